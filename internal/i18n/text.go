@@ -1,0 +1,63 @@
+// Package i18n holds sentences meant for people, so that they can be worded in the reader's language
+// at the edge. The English format string is the key of a translation.
+package i18n
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// A Language is one that Berth's sentences are translated into.
+type Language string
+
+// The languages on offer.
+const (
+	English Language = "en"
+	Chinese Language = "zh-CN"
+)
+
+// A Text is a sentence that has not been worded yet. In JSON it is a string.
+type Text struct {
+	format string
+	args   []any
+}
+
+// T makes a Text. The format must be a string literal, so that the catalogue's test finds it.
+// An argument may be another Text.
+func T(format string, args ...any) Text { return Text{format: format, args: args} }
+
+// Raw wraps words that are not Berth's own, such as a cluster's error. They are never translated.
+func Raw(words string) Text { return Text{format: "%s", args: []any{words}} }
+
+// In words the text in a language, or in English where it has no translation.
+func (t Text) In(lang Language) string {
+	args := make([]any, len(t.args))
+	for i, arg := range t.args {
+		if inner, ok := arg.(Text); ok {
+			arg = inner.In(lang)
+		}
+		args[i] = arg
+	}
+	return fmt.Sprintf(translate(t.format, lang), args...)
+}
+
+func (t Text) String() string { return t.In(English) }
+
+// IsZero reports whether there is nothing to say.
+func (t Text) IsZero() bool { return t.format == "" }
+
+// Equal reports whether two texts read the same.
+func (t Text) Equal(other Text) bool { return t.String() == other.String() }
+
+// MarshalJSON writes the English wording.
+func (t Text) MarshalJSON() ([]byte, error) { return json.Marshal(t.String()) }
+
+// UnmarshalJSON reads a sentence that is already worded.
+func (t *Text) UnmarshalJSON(data []byte) error {
+	var words string
+	if err := json.Unmarshal(data, &words); err != nil {
+		return fmt.Errorf("read a sentence: %w", err)
+	}
+	*t = Raw(words)
+	return nil
+}

@@ -1,0 +1,1 @@
+# English format string: its Simplified Chinese wording (model-translated). %[2]s reorders arguments.

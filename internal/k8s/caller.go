@@ -1,0 +1,22 @@
+package k8s
+
+// A Caller is on whose behalf a cluster is called. Exactly one of AsKubeconfig, Token and a bare User
+// applies. The zero Caller is nobody, and is refused: acting as the kubeconfig is never a fallback.
+type Caller struct {
+	// User and Groups are impersonated, unless Token is set; then they only say whose token it is.
+	User   string
+	Groups []string
+	// AsKubeconfig acts with the kubeconfig's own identity.
+	AsKubeconfig bool
+	// Token is the caller's own Kubernetes credential. It is sent to Cluster and to no other.
+	Token   string
+	Cluster string
+}
+
+// Name is how the caller appears in history and in the audit log.
+func (c Caller) Name() string {
+	if c.AsKubeconfig {
+		return "(kubeconfig)"
+	}
+	return c.User
+}
