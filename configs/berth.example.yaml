@@ -1,0 +1,36 @@
+# berth serve --config berth.yaml
+# Every key is optional. Relative paths start from this file's folder. See docs/configuration.md.
+format: 1
+
+listen: 127.0.0.1:8080
+readOnly: false
+sessionTTL: 12h
+
+# Each context in these files is a cluster. Default: $KUBECONFIG, else ~/.kube/config, else the pod's service account.
+#kubeconfigs: [clusters/east.yaml, clusters/west.yaml]
+
+# Behind an ingress: the path that Berth is served under, and whose X-Forwarded-For to believe.
+#basePath: /berth
+#trustedProxies: [10.0.0.0/8]
+
+#tls:
+#  certFile: tls/tls.crt
+#  keyFile: tls/tls.key
+
+# Password users are impersonated under these names and groups; the cluster's RBAC decides what they may do.
+# Changes take effect at once. Make a hash with: berth hash-password
+#users:
+#  - name: alice
+#    passwordHash: PASTE-THE-HASH-HERE
+#    groups: [platform]
+
+#oidc:
+#  name: Company sign-in
+#  issuer: https://id.example.com
+#  clientID: berth
+#  clientSecret: PASTE-THE-SECRET-HERE
+#  redirectURL: https://ops.example.com/berth/auth/oidc/callback
+#  scopes: [email, profile, groups]
+#  usernameClaim: email
+#  groupsClaim: groups
+#  prefix: "oidc:"

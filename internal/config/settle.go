@@ -1,0 +1,157 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+var (
+	plainPath  = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*$`)
+	bcryptHash = regexp.MustCompile(`^\$2[aby]\$(0[4-9]|1\d)\$[./A-Za-z0-9]{53}$`)
+)
+
+// settle checks the values, and puts each in the one form that the rest of Berth expects.
+func (r *reader) settle(c *Config) {
+	if c.Format != Format {
+		r.fault("format", "this release of Berth reads format %d", Format)
+	}
+	if c.SessionTTL < time.Second {
+		r.fault("sessionTTL", "must be at least 1s")
+	}
+	for i, path := range c.Kubeconfigs {
+		if c.Kubeconfigs[i] = r.resolve(path); c.Kubeconfigs[i] == "" {
+			r.fault(fmt.Sprintf("kubeconfigs[%d]", i), "must name a file")
+		}
+	}
+	r.settleServer(c)
+	r.settleUsers(c.Users)
+	if c.OIDC != nil {
+		r.settleProvider(c.OIDC, c.BasePath)
+		r.settleClaims(c.OIDC)
+	}
+}
+
+func (r *reader) settleServer(c *Config) {
+	trim(&c.Listen, &c.BasePath)
+	_, port, _ := net.SplitHostPort(c.Listen)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		r.fault("listen", "must be HOST:PORT, such as 127.0.0.1:8080")
+	}
+	if c.BasePath = strings.TrimSuffix("/"+strings.Trim(c.BasePath, "/"), "/"); !plainPath.MatchString(c.BasePath) {
+		r.fault("basePath", "must be a plain path, such as /berth")
+	}
+	for i := range c.TrustedProxies {
+		trim(&c.TrustedProxies[i])
+		if _, err := netip.ParsePrefix(c.TrustedProxies[i]); err != nil && net.ParseIP(c.TrustedProxies[i]) == nil {
+			r.fault(fmt.Sprintf("trustedProxies[%d]", i), "must be an IP address or a range, such as 10.0.0.0/8")
+		}
+	}
+	c.TLS = TLS{CertFile: r.resolve(c.TLS.CertFile), KeyFile: r.resolve(c.TLS.KeyFile)}
+	if (c.TLS.CertFile == "") != (c.TLS.KeyFile == "") {
+		r.fault("tls", "needs both certFile and keyFile")
+	}
+}
+
+func (r *reader) settleUsers(users []User) {
+	listed := map[string]bool{}
+	for i := range users {
+		user, key := &users[i], fmt.Sprintf("users[%d]", i)
+		r.settleName(key+".name", &user.Name)
+		if listed[user.Name] {
+			r.fault(key+".name", "another user has this name")
+		}
+		listed[user.Name] = true
+		if trim(&user.PasswordHash); !bcryptHash.MatchString(user.PasswordHash) {
+			r.fault(key+".passwordHash", "must be a bcrypt hash; make one with berth hash-password")
+		}
+		for j := range user.Groups {
+			r.settleName(fmt.Sprintf("%s.groups[%d]", key, j), &user.Groups[j])
+		}
+	}
+}
+
+func (r *reader) settleName(key string, name *string) {
+	if trim(name); !IsName(*name) {
+		r.fault(key, "must be one line, and not empty")
+	}
+}
+
+// IsName reports whether a user's or group's name survives the trip in an impersonation header.
+func IsName(name string) bool {
+	return name != "" && name == strings.TrimSpace(name) && !strings.ContainsFunc(name, unicode.IsControl)
+}
+
+func (r *reader) settleProvider(o *OIDC, basePath string) {
+	trim(&o.Issuer, &o.RedirectURL, &o.ClientSecret)
+	r.settleName("oidc.clientID", &o.ClientID)
+	issuer, err := url.Parse(o.Issuer)
+	if err != nil || issuer.Host == "" || issuer.Scheme != "https" && (issuer.Scheme != "http" || !IsLoopback(issuer.Hostname())) {
+		r.fault("oidc.issuer", "must be an https address (http is allowed on loopback)")
+	}
+	back, err := url.Parse(o.RedirectURL)
+	if err != nil || back.Host == "" || back.Path != basePath+CallbackPath {
+		r.fault("oidc.redirectURL", "must be Berth's address as browsers see it, in the form https://HOST%s%s", basePath, CallbackPath)
+	}
+	if o.ClientSecretFile = r.resolve(o.ClientSecretFile); o.ClientSecretFile == "" {
+		return
+	}
+	secret, err := os.ReadFile(o.ClientSecretFile)
+	if o.ClientSecret != "" {
+		r.fault("oidc.clientSecretFile", "cannot be set together with clientSecret")
+	} else if err != nil {
+		r.fault("oidc.clientSecretFile", "%v", err)
+	}
+	o.ClientSecret = strings.TrimSpace(string(secret))
+}
+
+func (r *reader) settleClaims(o *OIDC) {
+	trim(&o.UsernameClaim, &o.GroupsClaim)
+	o.UsernameClaim, o.GroupsClaim = cmp.Or(o.UsernameClaim, "email"), cmp.Or(o.GroupsClaim, "groups")
+	if o.Scopes == nil {
+		o.Scopes = []string{"email", "profile"}
+	}
+	if !slices.Contains(o.Scopes, "openid") {
+		o.Scopes = slices.Insert(o.Scopes, 0, "openid")
+	}
+	if o.Prefix == nil {
+		o.Prefix = new("oidc:")
+	}
+}
+
+// IsLoopback reports whether a host can be reached from this machine alone.
+func IsLoopback(host string) bool {
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}
+
+// resolve makes a path absolute. A relative one starts from the config file's folder.
+func (r *reader) resolve(path string) string {
+	if trim(&path); path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	folder, err := filepath.Abs(filepath.Dir(r.path))
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path = rest
+		folder, err = os.UserHomeDir()
+	}
+	if err != nil {
+		r.fault("", "cannot place the path %s: %v", path, err)
+	}
+	return filepath.Join(folder, path)
+}
+
+func trim(values ...*string) {
+	for _, value := range values {
+		*value = strings.TrimSpace(*value)
+	}
+}
