@@ -45,7 +45,7 @@ func (c *Cluster) awaitServed(ctx context.Context, crd *unstructured.Unstructure
 	group, _, _ := unstructured.NestedString(crd.Object, "spec", "group")
 	kind, _, _ := unstructured.NestedString(crd.Object, "spec", "names", "kind")
 	versions, _, _ := unstructured.NestedStringSlice(crd.Object, "status", "storedVersions")
-	return await(ctx.Done(), func() error {
+	return AwaitContext(ctx, func() error {
 		resource, err := c.Resource(group+"/"+versions[len(versions)-1], kind, metav1.NamespaceDefault)
 		if err == nil {
 			_, err = resource.List(ctx, metav1.ListOptions{Limit: 1})

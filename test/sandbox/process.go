@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -83,6 +84,9 @@ func (p *Process) Await(check func() error) error {
 // Await calls check until it returns nil. After a few minutes it gives up and returns check's last error.
 func Await(check func() error) error { return await(nil, check) }
 
+// AwaitContext is like Await, but also gives up when ctx ends.
+func AwaitContext(ctx context.Context, check func() error) error { return await(ctx.Done(), check) }
+
 func await(abort <-chan struct{}, check func() error) error {
 	deadline := time.After(patience)
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
@@ -93,7 +97,7 @@ func await(abort <-chan struct{}, check func() error) error {
 		select {
 		case <-time.After(pause):
 		case <-abort:
-			return fmt.Errorf("it has exited: %w", err)
+			return fmt.Errorf("gave up waiting: %w", err)
 		case <-deadline:
 			return fmt.Errorf("still after %s: %w", patience, err)
 		}

@@ -1,0 +1,109 @@
+// Demo runs Berth on two sandbox clusters until it is interrupted, and then removes everything.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"berth/test/demo/world"
+	"berth/test/sandbox"
+)
+
+type options struct{ berth, config, info string }
+
+func main() {
+	var o options
+	flag.StringVar(&o.berth, "berth", "bin/berth", "the Berth `program` to run")
+	flag.StringVar(&o.config, "config", "", "a config `file` for berth serve")
+	flag.StringVar(&o.info, "info", "", "when ready, write the URL, tokens and paths to this `file` as JSON")
+	flag.Parse()
+	log.SetFlags(0)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := run(ctx, o)
+	interrupted := ctx.Err() != nil
+	stop()
+	if err != nil && !interrupted {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, o options) error {
+	log.Println("Starting the clusters staging and production...")
+	w, err := world.Start(ctx)
+	if err != nil {
+		return err
+	}
+	defer w.Stop()
+	contexts := w.Contexts()
+
+	a := access{Kubeconfig: w.Staging.Path("demo.kubeconfig"), Kubectl: w.Staging.Program("kubectl")}
+	if err := sandbox.WriteKubeconfig(a.Kubeconfig, contexts); err != nil {
+		return err
+	}
+	berth, err := serve(ctx, o, &a)
+	if err != nil {
+		return err
+	}
+	defer berth.Kill()
+	if err := a.announce(o.info); err != nil {
+		return err
+	}
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-berth.Exited():
+		return fmt.Errorf("berth has exited:\n%s", berth.LogTail())
+	}
+}
+
+// access is what a person or a test needs to use the demo.
+type access struct {
+	URL string `json:"url"`
+	// Link signs in once, within five minutes.
+	Link  string `json:"link"`
+	Token string `json:"token"`
+	// LimitedToken is that of LimitedUser, whose only rights are to edit in LimitedNamespace.
+	LimitedToken     string `json:"limitedToken"`
+	LimitedUser      string `json:"limitedUser"`
+	LimitedNamespace string `json:"limitedNamespace"`
+	Kubeconfig       string `json:"kubeconfig"`
+	Kubectl          string `json:"kubectl"`
+	Log              string `json:"log"`
+}
+
+func (a access) announce(infoPath string) error {
+	fmt.Printf(`
+Berth is running at %s
+Sign in (once, within five minutes): %s
+Its log: %s
+
+For curl and kubectl, paste this into another terminal:
+
+export BERTH=%[1]s
+export TOKEN=%[4]s
+export KUBECONFIG=%q
+export PATH=%q:"$PATH"
+
+The Deployment ml/trainer in the cluster staging is pending. Ctrl-C stops and removes everything.
+`, a.URL, a.Link, a.Log, a.Token, a.Kubeconfig, filepath.Dir(a.Kubectl))
+	if infoPath == "" {
+		return nil
+	}
+	info, err := json.MarshalIndent(a, "", "  ")
+	if err != nil {
+		return err
+	}
+	// Whoever polls for the file must never read half of it.
+	if err := os.WriteFile(infoPath+".partial", info, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(infoPath+".partial", infoPath)
+}
