@@ -5,6 +5,7 @@ package i18n
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 )
 
 // A Language is one that Berth's sentences are translated into.
@@ -25,6 +26,12 @@ type Text struct {
 // T makes a Text. The format must be a string literal, so that the catalogue's test finds it.
 // An argument may be another Text.
 func T(format string, args ...any) Text { return Text{format: format, args: args} }
+
+// FromData makes a Text of a sentence kept in a data file, where only %s is a verb.
+func FromData(sentence string, args ...any) Text {
+	format := strings.NewReplacer("%s", "%s", "%", "%%").Replace(sentence)
+	return Text{format: format, args: args}
+}
 
 // Raw wraps words that are not Berth's own, such as a cluster's error. They are never translated.
 func Raw(words string) Text { return Text{format: "%s", args: []any{words}} }

@@ -1,0 +1,95 @@
+package kinds
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"berth/configs"
+)
+
+// A Catalogue holds the kinds that Berth knows by name. It is not changed after Load.
+type Catalogue struct {
+	order []schema.GroupKind
+	rows  map[schema.GroupKind][]*Kind
+}
+
+// Load reads the built-in catalogue and lays the operator's rows over it.
+func Load(overrides ...Kind) (*Catalogue, error) {
+	var builtIn []Kind
+	decoder := yaml.NewDecoder(bytes.NewReader(configs.Kinds))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&builtIn); err != nil {
+		return nil, fmt.Errorf("read the built-in kinds: %w", err)
+	}
+	c := &Catalogue{rows: map[schema.GroupKind][]*Kind{}}
+	for _, kind := range slices.Concat(overrides, builtIn) {
+		if err := kind.Validate(); err != nil {
+			return nil, fmt.Errorf("kind %s: %w", kind.GroupKind(), err)
+		}
+		name := kind.GroupKind()
+		if c.rows[name] == nil {
+			c.order = append(c.order, name)
+		}
+		c.rows[name] = append(c.rows[name], &kind)
+	}
+	return c, nil
+}
+
+// GroupKinds lists every catalogued kind once.
+func (c *Catalogue) GroupKinds() []schema.GroupKind { return c.order }
+
+// Find returns the row for one version of a kind, or nil.
+func (c *Catalogue) Find(gvk schema.GroupVersionKind) *Kind {
+	for _, kind := range c.rows[gvk.GroupKind()] {
+		if len(kind.Versions) == 0 || slices.Contains(kind.Versions, gvk.Version) {
+			return kind
+		}
+	}
+	return nil
+}
+
+// IsWorkload reports whether a kind is one of those that are cached and listed.
+func (c *Catalogue) IsWorkload(name schema.GroupKind) bool {
+	rows := c.rows[name]
+	return len(rows) > 0 && rows[0].Class == Workload
+}
+
+// Validate says what is wrong with a row, naming the key.
+func (k *Kind) Validate() error {
+	if k.Kind == "" {
+		return errors.New("kind is missing")
+	}
+	if len(k.Templates) == 0 && len(k.Fields) == 0 {
+		return errors.New("templates is missing: give the path of at least one pod spec")
+	}
+	errs := []error{
+		oneOf("class", k.Class, Workload, Pod, Node, Policy),
+		oneOf("pods", k.Pods, Replicated, Ordinal, PerNode, Instances, OnDemand),
+		k.Rollout.validate(),
+	}
+	for _, update := range k.Updates {
+		errs = append(errs, oneOf("updates.style", update.Style, Rolling, Recreate, BlueGreen, OnDelete, Paused, Never, Unknown))
+	}
+	for _, spec := range k.Templates {
+		if spec.Path == "" {
+			errs = append(errs, errors.New("templates.path is missing"))
+		}
+		for _, field := range slices.Concat(spec.Omit, slices.Sorted(maps.Keys(spec.Fields))) {
+			errs = append(errs, oneOf("templates.fields", field, podFields...))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func oneOf[T ~string](key string, value T, allowed ...T) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return fmt.Errorf("%s is %q, which is not one of %q", key, value, allowed)
+}

@@ -1,0 +1,112 @@
+// Package kinds knows where each kind keeps its scheduling fields and how its controller treats them.
+// The knowledge is data (configs/kinds.yaml). Inspect lays it over one unstructured object; a kind that
+// is not in the catalogue is read by its shape. The package does no I/O.
+package kinds
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// A Class says what sort of thing a kind is.
+type Class string
+
+// Only workloads are cached and listed.
+const (
+	Workload Class = ""
+	Pod      Class = "pod"
+	Node     Class = "node"
+	Policy   Class = "policy"
+)
+
+// A Style says what a controller does with running pods when their template changes.
+type Style string // @name UpdateStyle
+
+// The update styles.
+const (
+	Rolling   Style = "rolling"
+	Recreate  Style = "recreate"
+	BlueGreen Style = "blueGreen"
+	OnDelete  Style = "onDelete"
+	Paused    Style = "paused"
+	Never     Style = "never"
+	Unknown   Style = "unknown"
+)
+
+// A PodModel says how a controller decides which pods to run.
+type PodModel string
+
+// The pod models.
+const (
+	Replicated PodModel = ""          // so many interchangeable pods
+	Ordinal    PodModel = "ordinal"   // numbered pods, each with its own volumes
+	PerNode    PodModel = "perNode"   // one pod on each node that qualifies
+	Instances  PodModel = "instances" // TApp's numbered pods, each on a template of its choice
+	OnDemand   PodModel = "onDemand"  // pods come and go, so missing ones are not pending
+)
+
+// A Kind is one row of the catalogue. docs/kinds.md describes its keys.
+type Kind struct {
+	Group     string           `yaml:"group"`
+	Kind      string           `yaml:"kind"`
+	Versions  []string         `yaml:"versions"`
+	BuiltIn   bool             `yaml:"builtIn"`
+	Class     Class            `yaml:"class"`
+	Templates []TemplateSpec   `yaml:"templates"`
+	Fields    map[Field]string `yaml:"fields"`
+	Pods      PodModel         `yaml:"pods"`
+	Replicas  string           `yaml:"replicas"`
+	HashLabel string           `yaml:"hashLabel"`
+	Status    StatusPaths      `yaml:"status"`
+	Updates   []Update         `yaml:"updates"`
+	Quiet     []Field          `yaml:"quiet"`
+	Locks     []Lock           `yaml:"locks"`
+	Cautions  map[Field]string `yaml:"cautions"`
+	Hint      string           `yaml:"hint"`
+	Rollout   *Rollout         `yaml:"rollout"`
+}
+
+// GroupKind names the kind.
+func (k *Kind) GroupKind() schema.GroupKind { return schema.GroupKind{Group: k.Group, Kind: k.Kind} }
+
+// A TemplateSpec says where to find one pod spec, or with a "*" step, one in each element of a list or map.
+type TemplateSpec struct {
+	Path            string            `yaml:"path"`
+	Name            string            `yaml:"name"`
+	Flat            bool              `yaml:"flat"`
+	Fields          map[Field]string  `yaml:"fields"`
+	Omit            []Field           `yaml:"omit"`
+	PodLabels       map[string]string `yaml:"podLabels"`
+	OwnAntiAffinity string            `yaml:"ownAntiAffinity"`
+}
+
+// An Update gives the style that applies under a condition.
+type Update struct {
+	When  Condition `yaml:"when"`
+	Style Style     `yaml:"style"`
+}
+
+// A Lock makes the pod templates immutable under a condition, but for some fields.
+type Lock struct {
+	When   Condition `yaml:"when"`
+	Except []Field   `yaml:"except"`
+	Msg    string    `yaml:"msg"`
+	Args   []string  `yaml:"args"`
+}
+
+// A Condition holds if it is empty or if any of its tests does: "path" (is set), "path=value", "path!=value".
+type Condition []string
+
+func (c Condition) holds(content map[string]any) bool {
+	return len(c) == 0 || slices.ContainsFunc(c, func(test string) bool {
+		path, want, compares := strings.Cut(test, "=")
+		if !compares {
+			return lookup(content, path) != nil
+		}
+		path, negated := strings.CutSuffix(path, "!")
+		return (fmt.Sprint(lookup(content, path)) == want) != negated
+	})
+}

@@ -1,0 +1,126 @@
+package kinds
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"berth/internal/i18n"
+)
+
+// An Object is an unstructured object with its kind's knowledge laid over it.
+type Object struct {
+	Kind *Kind
+	// Content is the object itself. Its integers are int64.
+	Content   map[string]any
+	Templates []*Template
+	Slots     []Slot
+}
+
+// Inspect finds the templates and scheduling fields of an object. It keeps content, and does not change it.
+func (c *Catalogue) Inspect(gvk schema.GroupVersionKind, content map[string]any) *Object {
+	kind := c.Find(gvk)
+	if kind == nil {
+		kind = &Kind{Group: gvk.Group, Kind: gvk.Kind}
+	}
+	return kind.Inspect(content)
+}
+
+// Inspect reads content as an object of this kind.
+func (k *Kind) Inspect(content map[string]any) *Object {
+	o := &Object{Kind: k, Content: content}
+	o.Templates = o.findTemplates()
+	o.Slots = o.findSlots()
+	return o
+}
+
+// Clone returns a copy whose scheduling fields can be changed freely.
+func (o *Object) Clone() *Object {
+	clone := &Object{Kind: o.Kind, Content: runtime.DeepCopyJSON(o.Content), Slots: o.Slots}
+	for _, template := range o.Templates {
+		clone.Templates = append(clone.Templates, &Template{template.Name, template.Path, template.spec, clone})
+	}
+	return clone
+}
+
+// Name is the object's name.
+func (o *Object) Name() string { return stringAt(o.Content, "metadata.name") }
+
+// Namespace is the object's namespace.
+func (o *Object) Namespace() string { return stringAt(o.Content, "metadata.namespace") }
+
+// UID is the object's UID.
+func (o *Object) UID() string { return stringAt(o.Content, "metadata.uid") }
+
+// ResourceVersion is the version at which the object was read.
+func (o *Object) ResourceVersion() string { return stringAt(o.Content, "metadata.resourceVersion") }
+
+// Annotation returns one of the object's own annotations.
+func (o *Object) Annotation(key string) string {
+	value, _ := Path{"metadata", "annotations", key}.Get(o.Content).(string)
+	return value
+}
+
+// Template finds a pod template by name, or returns nil.
+func (o *Object) Template(name string) *Template {
+	for _, template := range o.Templates {
+		if template.Name == name {
+			return template
+		}
+	}
+	return nil
+}
+
+// TemplateNames lists the pod templates.
+func (o *Object) TemplateNames() []string {
+	names := make([]string, len(o.Templates))
+	for i, template := range o.Templates {
+		names[i] = template.Name
+	}
+	return names
+}
+
+// Style says what happens to running pods when a template changes, as the object stands.
+func (o *Object) Style() Style {
+	for _, update := range o.Kind.Updates {
+		if update.When.holds(o.Content) {
+			return update.Style
+		}
+	}
+	return Unknown
+}
+
+// Locked says why a field of the pod templates cannot change, and where to edit instead.
+// The text is zero if it can.
+func (o *Object) Locked(field Field) i18n.Text {
+	for _, lock := range o.Kind.Locks {
+		if !lock.When.holds(o.Content) {
+			continue
+		}
+		if slices.Contains(lock.Except, field) {
+			break
+		}
+		args := make([]any, len(lock.Args))
+		for i, path := range lock.Args {
+			args[i] = stringAt(o.Content, path)
+		}
+		return i18n.FromData(lock.Msg, args...)
+	}
+	return i18n.Text{}
+}
+
+// Restarts reports whether a change to the slot makes the controller replace running pods.
+// Where the controller is unknown, it is assumed to.
+func (o *Object) Restarts(slot Slot) bool {
+	template := o.Template(slot.Template)
+	if template == nil || slices.Contains(o.Kind.Quiet, slot.Field) {
+		return false
+	}
+	if style := o.Style(); style == OnDelete || style == Paused || style == Never {
+		return false
+	}
+	// A partition can hold every pod back, and a TApp can have a template that no pod uses.
+	heldBack := template.Replicas() <= template.Budget().Partition
+	return !heldBack || o.Replicas() == 0 || o.Style() == Recreate
+}

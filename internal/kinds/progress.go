@@ -1,0 +1,75 @@
+package kinds
+
+import "cmp"
+
+// StatusPaths says where a kind reports its pods, where that differs from a Deployment.
+type StatusPaths struct {
+	Current   string `yaml:"current"`
+	Updated   string `yaml:"updated"`
+	Ready     string `yaml:"ready"`
+	Available string `yaml:"available"`
+}
+
+// Progress is how far the controller says it has come.
+type Progress struct {
+	// Pods wanted.
+	Replicas int `json:"replicas" validate:"required"`
+	// Pods that exist, old and new.
+	Current   int `json:"current" validate:"required"`
+	Updated   int `json:"updated" validate:"required"`
+	Ready     int `json:"ready" validate:"required"`
+	Available int `json:"available" validate:"required"`
+	// Wanted pods that are not ready.
+	Missing int   `json:"missing" validate:"required"`
+	Style   Style `json:"style" validate:"required"`
+	// False if the kind has no status that Berth can read, so that the counts above say nothing.
+	Reported bool `json:"reported" validate:"required"`
+	// The controller has seen the latest spec, and every pod that it will update is updated and available.
+	Done bool `json:"done" validate:"required"`
+} // @name Progress
+
+// Progress reads the object's status.
+func (o *Object) Progress() Progress {
+	count := func(path, usual string) int {
+		number, _ := intAt(o.Content, cmp.Or(path, usual))
+		return number
+	}
+	paths := o.Kind.Status
+	p := Progress{
+		Replicas:  o.Replicas(),
+		Current:   count(paths.Current, "status.replicas"),
+		Updated:   count(paths.Updated, "status.updatedReplicas"),
+		Ready:     count(paths.Ready, "status.readyReplicas"),
+		Available: count(paths.Available, "status.availableReplicas"),
+		Style:     o.Style(),
+		Reported:  o.reportsPods(),
+	}
+	if !p.Reported {
+		return p
+	}
+	p.Missing = max(0, p.Replicas-p.Ready)
+	toUpdate := p.Replicas - o.Pods(Partition)
+	if p.Style == Never {
+		toUpdate = 0
+	}
+	p.Done = o.observed() && p.Updated >= toUpdate && p.Available >= p.Replicas && p.Current <= p.Replicas
+	return p
+}
+
+func (o *Object) reportsPods() bool {
+	if o.Kind.Class != Workload || o.Kind.Pods == OnDemand {
+		return false
+	}
+	// The API server omits a built-in kind's zero counts; a custom kind with none may have no controller.
+	return o.Kind.BuiltIn || lookup(o.Content, cmp.Or(o.Kind.Status.Current, "status.replicas")) != nil
+}
+
+func (o *Object) observed() bool {
+	generation, _ := intAt(o.Content, "metadata.generation")
+	seen := lookup(o.Content, "status.observedGeneration") // Argo Rollouts writes it as a string
+	if seen == nil {
+		return !o.Kind.BuiltIn
+	}
+	amount, ok := ParseAmount(seen)
+	return !ok || int(amount.Number) >= generation
+}
