@@ -1,0 +1,159 @@
+package k8s
+
+import (
+	"context"
+	"crypto/rand"
+	"net/http"
+	"strings"
+	"time"
+	"unicode"
+
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
+
+	"berth/internal/problem"
+)
+
+const (
+	maxCallers = 4096
+	// honouredFor is how long a passed impersonation check stands.
+	honouredFor = time.Minute
+)
+
+// asKubeconfig fills the shared caches.
+var asKubeconfig = Caller{AsKubeconfig: true}
+
+// An identity is a Caller in a form that can key a map.
+type identity struct {
+	user, groups, token string
+	asKubeconfig        bool
+}
+
+func (c Caller) identity() identity {
+	return identity{c.User, strings.Join(c.Groups, "\x00"), c.Token, c.AsKubeconfig}
+}
+
+func (c Caller) reaches(cluster string) bool { return c.Token == "" || c.Cluster == cluster }
+
+// roundTrip signs a request, which it may change, as the caller.
+func (conn *connection) roundTrip(caller Caller, req *http.Request) (*http.Response, error) {
+	switch {
+	case caller.Token != "":
+		req.Header.Set("Authorization", "Bearer "+caller.Token)
+		return conn.bare.RoundTrip(req)
+	case caller.AsKubeconfig:
+		return conn.own.RoundTrip(req)
+	case caller.User == "":
+		return nil, problem.New(problem.Unauthorized, "the request is made on nobody's behalf; sign in first")
+	}
+	req.Header.Set(transport.ImpersonateUserHeader, caller.User)
+	for _, group := range caller.Groups {
+		req.Header.Add(transport.ImpersonateGroupHeader, group)
+	}
+	return conn.own.RoundTrip(req)
+}
+
+// admit checks that the cluster will take requests as this caller's. Some proxies ignore impersonation,
+// and would give every caller the kubeconfig's rights.
+func (c *Cluster) admit(ctx context.Context, caller Caller) error {
+	if !caller.reaches(c.name) {
+		return problem.New(problem.Forbidden, "this sign-in is good for the cluster %q alone", caller.Cluster)
+	}
+	if caller.Token != "" || caller.AsKubeconfig {
+		return nil
+	}
+	_, err := c.honoured.get(ctx, caller.identity(), func(ctx context.Context) (struct{}, time.Duration, error) {
+		return struct{}{}, honouredFor, c.checkImpersonation(ctx, caller)
+	})
+	return c.Explain(caller, err)
+}
+
+func (c *Cluster) checkImpersonation(ctx context.Context, caller Caller) error {
+	seen, err := c.review(ctx, caller)
+	switch {
+	case problem.Is(err, problem.KindNotFound):
+		return problem.New(problem.Forbidden,
+			"the cluster %q cannot show whether it honours impersonation (that takes Kubernetes 1.28), so named users are not served there", c.name)
+	case problem.Is(err, problem.Forbidden):
+		return problem.New(problem.Forbidden, "the kubeconfig cannot impersonate %q on the cluster %q (berth doctor shows the binding it needs): %s",
+			caller.User, c.name, problem.From(err).Msg).Because(err)
+	case err == nil && seen.Username != caller.User:
+		return problem.New(problem.Forbidden,
+			"the cluster %q, or a proxy before it, ignores impersonation, so %q would act with the kubeconfig's rights; sign in with a Kubernetes token instead",
+			c.name, caller.User)
+	}
+	return err
+}
+
+type userInfo struct {
+	Username string   `json:"username"`
+	Groups   []string `json:"groups"`
+}
+
+// review asks the cluster whom it takes the caller for.
+func (c *Cluster) review(ctx context.Context, caller Caller) (userInfo, error) {
+	type selfSubjectReview struct {
+		Status struct {
+			UserInfo userInfo `json:"userInfo"`
+		} `json:"status"`
+	}
+	reply, err := fetchAs[selfSubjectReview](ctx, c, caller, request{
+		method: http.MethodPost, path: "/apis/authentication.k8s.io/v1/selfsubjectreviews",
+		body: []byte(`{"apiVersion":"authentication.k8s.io/v1","kind":"SelfSubjectReview"}`),
+	})
+	return reply.Status.UserInfo, err
+}
+
+// Whoami says whose Kubernetes token this is. It sends that token and none of the kubeconfig's credentials.
+func (c *Cluster) Whoami(ctx context.Context, token string) (user string, groups []string, err error) {
+	if token == "" || strings.ContainsFunc(token, unicode.IsControl) {
+		return "", nil, problem.New(problem.Unauthorized, "that is not a Kubernetes token")
+	}
+	seen, err := c.review(ctx, Caller{Token: token})
+	if err != nil {
+		return "", nil, err
+	}
+	// A proxy that signs requests itself, as kubectl proxy does, would let any text sign in.
+	stranger, err := c.review(ctx, Caller{Token: rand.Text()})
+	switch {
+	case err != nil && !problem.Is(err, problem.Unauthorized) && !problem.Is(err, problem.Forbidden):
+		return "", nil, err
+	case seen.Username == stranger.Username || seen.Username == "system:anonymous":
+		return "", nil, problem.New(problem.Unauthorized, "the cluster %q, or a proxy before it, does not check tokens, so a token cannot sign in there", c.name)
+	}
+	return seen.Username, seen.Groups, nil
+}
+
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
+
+// Dynamic gives a client that acts as the caller. Its requests have a time limit, so it cannot watch.
+// Pass its errors through Explain or ExplainWrite.
+func (c *Cluster) Dynamic(ctx context.Context, caller Caller) (dynamic.Interface, error) {
+	if err := c.admit(ctx, caller); err != nil {
+		return nil, err
+	}
+	config, client, err := c.clientFor(caller, requestTimeout)
+	if err != nil {
+		return nil, err
+	}
+	return dynamic.NewForConfigAndClient(config, client)
+}
+
+// clientFor gives what client-go's clients are made from, without their rate limit.
+func (c *Cluster) clientFor(caller Caller, timeout time.Duration) (*rest.Config, *http.Client, error) {
+	conn, err := c.connect()
+	if err != nil {
+		return nil, nil, err
+	}
+	config := &rest.Config{Host: conn.base.String(), QPS: -1, Timeout: timeout, UserAgent: userAgent, WarningHandler: rest.NoWarnings{}}
+	return config, &http.Client{
+		Transport: roundTripFunc(func(req *http.Request) (*http.Response, error) {
+			return conn.roundTrip(caller, req.Clone(req.Context()))
+		}),
+		// A redirect would carry the credentials to wherever it points.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}, nil
+}

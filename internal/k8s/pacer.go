@@ -1,0 +1,49 @@
+package k8s
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/singleflight"
+	"golang.org/x/time/rate"
+)
+
+const (
+	refreshEvery = 200 * time.Millisecond
+	refreshBurst = 2
+)
+
+// A pacer limits how often one discovery document is fetched, without ever giving an old answer.
+type pacer struct {
+	waiting  singleflight.Group
+	limiters *lru.Cache[string, *rate.Limiter]
+}
+
+func newPacer() *pacer {
+	limiters, _ := lru.New[string, *rate.Limiter](maxCallers) // fails only for a size below 1
+	return &pacer{limiters: limiters}
+}
+
+// pacedGet answers from a request sent after the call began. Calls inside the limit share the next one.
+func pacedGet[T any](ctx context.Context, c *Cluster, caller Caller, r request) (T, error) {
+	key := fmt.Sprint(caller.identity(), r.path)
+	next := c.pacer.waiting.DoChan(key, func() (any, error) {
+		limiter, ok := c.pacer.limiters.Get(key)
+		if !ok {
+			limiter = rate.NewLimiter(rate.Every(refreshEvery), refreshBurst)
+			c.pacer.limiters.Add(key, limiter)
+		}
+		time.Sleep(limiter.Reserve().Delay())
+		c.pacer.waiting.Forget(key)
+		return fetchAs[T](context.WithoutCancel(ctx), c, caller, r)
+	})
+	select {
+	case result := <-next:
+		return result.Val.(T), result.Err
+	case <-ctx.Done():
+		var none T
+		return none, ctx.Err()
+	}
+}

@@ -1,0 +1,87 @@
+package k8s
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"berth/internal/i18n"
+	"berth/internal/problem"
+)
+
+const (
+	statusTimeout  = 4 * time.Second
+	statusFor      = 2 * time.Second
+	statusPatience = 500 * time.Millisecond
+)
+
+// A Status says whether a cluster can be used.
+type Status struct {
+	// The context's name.
+	Name string `json:"name" validate:"required"`
+	// The UID of the kube-system namespace; empty where it cannot be read.
+	ID string `json:"id" validate:"required"`
+	// The Kubernetes version.
+	Version string `json:"version" validate:"required"`
+	Ready   bool   `json:"ready" validate:"required"`
+	// Why it is not ready.
+	Msg i18n.Text `json:"msg" validate:"required"`
+	// The context's own namespace, if it names one.
+	Namespace string `json:"namespace,omitzero"`
+} // @name Cluster
+
+// Statuses probes the caller's clusters, all at once, and waits a few seconds at most.
+func (r *Registry) Statuses(ctx context.Context, caller Caller) []Status {
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout+statusPatience)
+	defer cancel()
+	names := r.Names(caller)
+	statuses := make([]Status, len(names))
+	var probes sync.WaitGroup
+	for i, name := range names {
+		probes.Go(func() {
+			c, err := r.Cluster(caller, name)
+			if err == nil {
+				statuses[i], err = c.statusFor(ctx, caller)
+			}
+			statuses[i].Name = name
+			if err != nil {
+				statuses[i].Ready, statuses[i].Msg = false, problem.From(err).Msg
+			}
+		})
+	}
+	probes.Wait()
+	return statuses
+}
+
+func (c *Cluster) statusFor(ctx context.Context, caller Caller) (Status, error) {
+	if caller.Token != "" {
+		// The kubeconfig may hold no credentials of its own.
+		return c.probeStatus(ctx, caller), nil
+	}
+	status, err := c.status.get(ctx, func(ctx context.Context) (Status, time.Duration, error) {
+		return c.probeStatus(ctx, asKubeconfig), statusFor, nil
+	}, statusPatience, func(former Status) bool { return !former.Ready })
+	if err == nil && status.Ready {
+		err = c.admit(ctx, caller)
+	}
+	return status, c.Explain(caller, err)
+}
+
+func (c *Cluster) probeStatus(ctx context.Context, caller Caller) Status {
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
+	type versionInfo struct {
+		GitVersion string `json:"gitVersion"`
+	}
+	status := Status{Namespace: c.target.namespace}
+	version, err := fetchAs[versionInfo](ctx, c, caller, request{path: "/version"})
+	if err != nil {
+		status.Msg = problem.From(err).Msg
+		return status
+	}
+	status.Ready, status.Version = true, version.GitVersion
+	if system, err := fetchAs[envelope](ctx, c, caller, request{path: "/api/v1/namespaces/kube-system"}); err == nil {
+		status.ID = system.Metadata.UID
+	}
+	return status
+}
