@@ -1,0 +1,134 @@
+// Package patch turns edits into the smallest change to an object. It shows scheduling fields as sections
+// of rows, selects and validates rows, builds the patch, and keeps the history. It does no I/O.
+//
+// It works on unstructured values throughout, so rows that are not edited keep their content and order,
+// fields that Berth does not know included.
+package patch
+
+import (
+	"cmp"
+	"strings"
+
+	"berth/internal/i18n"
+	"berth/internal/kinds"
+	"berth/internal/problem"
+)
+
+// The verbs of an edit.
+const (
+	Add    = "add"
+	Update = "update"
+	Delete = "delete"
+)
+
+// MaxEdits is the most edits that one request may hold.
+const MaxEdits = 200
+
+// AllTemplates stands for every pod template of an object.
+const AllTemplates = "*"
+
+// A Row is one rule of a section, as listed or as sent.
+type Row = map[string]any
+
+// An Edit adds, updates or deletes one row.
+type Edit struct {
+	Verb    string `json:"verb" validate:"required" enums:"add,update,delete"`
+	Section string `json:"section" validate:"required" example:"tolerations"`
+	// One of several pod templates, or * for all of them.
+	Template string `json:"template,omitzero"`
+	// A row of that section.
+	Rule Row `json:"rule" validate:"required"`
+	// Change nothing, rather than fail, if no row is selected.
+	IfPresent bool `json:"ifPresent,omitzero"`
+} // @name Edit
+
+// A Plan is what some edits, or an undo, would make of an object.
+type Plan struct {
+	Before, After *kinds.Object
+	Changes       []Change
+	// Touched names the sections and templates that were edited, whether or not they changed.
+	Touched  []Scope
+	Summary  string
+	Warnings []problem.Warning
+	// Gates names the feature gates without which a cluster drops part of the change in silence.
+	Gates []string
+	// Undoes is the id of the history entry that this plan reverts.
+	Undoes string
+}
+
+// A Scope is one section of one template. Template is empty for a section of the whole object.
+type Scope struct{ Section, Template string }
+
+// Apply works out the edits on a copy of the object. Ids and terms in all of them refer to the object as given.
+func Apply(object *kinds.Object, edits []Edit) (*Plan, error) {
+	if err := CheckEdits(edits); err != nil {
+		return nil, err
+	}
+	w := newWorkbook(object)
+	for i, edit := range edits {
+		if err := w.apply(edit); err != nil {
+			return nil, blame(err, i, len(edits))
+		}
+	}
+	for _, scope := range w.plan.Touched {
+		if err := commit(w.tables[scope]); err != nil {
+			return nil, err
+		}
+	}
+	w.plan.Summary = summarize(w.notes)
+	return w.plan.finish()
+}
+
+// CheckEdits refuses edits that are wrong whatever object they are meant for.
+func CheckEdits(edits []Edit) error {
+	if len(edits) > MaxEdits {
+		return problem.New(problem.TooLarge, "a request may hold %d edits, and this one holds %d; send them in parts", MaxEdits, len(edits))
+	}
+	for i, edit := range edits {
+		var err error
+		switch verb := edit.verb(); {
+		case verb != Add && verb != Update && verb != Delete:
+			err = problem.InField(problem.Invalid, "verb", "%q is not one of %s", edit.Verb, "add, update, delete")
+		case FindSection(edit.Section) == nil:
+			err = problem.InField(problem.Invalid, "section", "%q is not one of %s", edit.Section, strings.Join(SectionNames(), ", "))
+		}
+		if err != nil {
+			return blame(err, i, len(edits))
+		}
+	}
+	return nil
+}
+
+func (e Edit) verb() string { return strings.ToLower(strings.TrimSpace(e.Verb)) }
+
+// WithTemplate gives the edits that name no template this one.
+func WithTemplate(edits []Edit, template string) []Edit {
+	scoped := make([]Edit, len(edits))
+	for i, edit := range edits {
+		edit.Template = cmp.Or(edit.Template, template)
+		scoped[i] = edit
+	}
+	return scoped
+}
+
+// blame says which edit of several was refused.
+func blame(err error, index, total int) error {
+	refusal := problem.From(err)
+	for i := range refusal.Fields {
+		refusal.Fields[i].Edit = &index
+	}
+	if total > 1 {
+		refusal.Msg = i18n.T("edit %d of %d: %s", index+1, total, refusal.Msg)
+	}
+	return refusal
+}
+
+const maxSummary = 200
+
+func summarize(notes []string) string {
+	summary := []rune(strings.Join(notes, "; "))
+	if len(summary) > maxSummary {
+		summary = append(summary[:maxSummary-1], '…')
+	}
+	return string(summary)
+}

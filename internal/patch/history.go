@@ -1,0 +1,110 @@
+package patch
+
+import (
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"berth/internal/kinds"
+)
+
+// The annotations that Berth leaves on an object's own metadata.
+const (
+	VersionAnnotation = "scheduling.berth/version"
+	HistoryAnnotation = "scheduling.berth/history"
+)
+
+const (
+	historyFormat  = 1
+	maxEntries     = 10
+	maxHistorySize = 16 << 10
+)
+
+// An Entry records one write.
+type Entry struct {
+	ID   string    `json:"id" validate:"required"`
+	Time time.Time `json:"time" validate:"required" format:"date-time"`
+	User string    `json:"user" validate:"required"`
+	// The release of Berth that made the edit.
+	Version string   `json:"version" validate:"required"`
+	Summary string   `json:"summary" validate:"required"`
+	Changes []Change `json:"changes" validate:"required"`
+	// The bulk change that this edit was part of.
+	Batch string `json:"batch,omitzero"`
+	// The id of the entry that this one undid.
+	Undoes string `json:"undoes,omitzero"`
+	// A later entry has undone this one.
+	Undone bool `json:"undone,omitzero"`
+} // @name HistoryEntry
+
+// A History is the last few edits of an object.
+type History struct {
+	// Entries are newest first.
+	Entries []Entry
+	// Newer is set if a later release wrote the history in a format that this one cannot read.
+	Newer bool
+	uid   string
+}
+
+type storedHistory[E any] struct {
+	Format int    `json:"format"`
+	UID    string `json:"uid"`
+	// Entries are stored oldest first.
+	Entries []E `json:"entries"`
+}
+
+// ReadHistory reads an object's history. Anyone who can edit the object can write the annotation, so one
+// that cannot be parsed, or that was copied from another object, reads as empty.
+func ReadHistory(object *kinds.Object) History {
+	history := History{uid: object.UID(), Entries: []Entry{}}
+	text := []byte(object.Annotation(HistoryAnnotation))
+	var stored storedHistory[Entry]
+	if err := json.Unmarshal(text, &stored, ExactIntegers); err != nil || stored.Format != historyFormat {
+		var header struct {
+			Format float64 `json:"format"`
+		}
+		history.Newer = json.Unmarshal(text, &header) == nil && header.Format > historyFormat
+		return history
+	}
+	if stored.UID != history.uid {
+		return history
+	}
+	undone := map[string]bool{}
+	for _, entry := range slices.Backward(stored.Entries[max(0, len(stored.Entries)-maxEntries):]) {
+		// Undoing an undo brings the first edit back.
+		if entry.Undone = undone[entry.ID]; !entry.Undone && entry.Undoes != "" {
+			undone[entry.Undoes] = true
+		}
+		history.Entries = append(history.Entries, entry)
+	}
+	return history
+}
+
+// Latest returns the newest edit that stands (it is not an undo, and is not undone) and that matches.
+func (h History) Latest(matches func(Entry) bool) (Entry, bool) {
+	for _, entry := range h.Entries {
+		if entry.Undoes == "" && !entry.Undone && matches(entry) {
+			return entry, true
+		}
+	}
+	return Entry{}, false
+}
+
+// With returns the annotation with one more entry, less the oldest that no longer fit.
+// It reports false if the entry alone is too large.
+func (h History) With(entry Entry) (string, bool) {
+	stored := storedHistory[jsontext.Value]{Format: historyFormat, UID: h.uid}
+	size := len(canonicalJSON(stored))
+	for _, e := range slices.Concat([]Entry{entry}, h.Entries) {
+		e.Undone = false // it follows from the later entries
+		encoded := canonicalJSON(e)
+		if size += len(encoded) + 1; size > maxHistorySize || len(stored.Entries) == maxEntries {
+			break
+		}
+		stored.Entries = append(stored.Entries, encoded)
+	}
+	slices.Reverse(stored.Entries)
+	return string(canonicalJSON(stored)), len(stored.Entries) > 0
+}

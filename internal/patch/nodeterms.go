@@ -1,0 +1,130 @@
+package patch
+
+import (
+	"slices"
+
+	"github.com/duke-git/lancet/v2/maputil"
+
+	"berth/internal/problem"
+)
+
+// This file decides which terms a node affinity row goes into.
+
+func (t *nodeAffinityTable) add(row Row) error {
+	places, err := t.placesFor(row)
+	if err != nil {
+		return err
+	}
+	for _, placed := range places {
+		t.insert(placed)
+	}
+	return nil
+}
+
+// placesFor returns a copy of the row for each term that should hold it and does not yet.
+func (t *nodeAffinityTable) placesFor(row Row) ([]Row, error) {
+	soft := preferred(row)
+	twins := t.agreeing(t.entries, row, requirementColumns...)
+	var indexes []int64
+	switch index, chosen := row["term"].(int64); {
+	case chosen:
+		if err := t.checkTerm(row, index); err != nil {
+			return nil, err
+		}
+		indexes = []int64{index}
+	case soft && len(twins) > 0:
+		return nil, nil
+	case !soft:
+		indexes = t.requiredTermsInUse()
+	}
+	if len(indexes) == 0 {
+		indexes = []int64{int64(len(t.terms[soft]))}
+	}
+	var places []Row
+	for _, index := range indexes {
+		if index == int64(len(t.terms[soft])) {
+			t.terms[soft] = append(t.terms[soft], &term{})
+		}
+		if !slices.ContainsFunc(twins, func(e *entry) bool { return e.row["term"] == index }) {
+			places = append(places, maputil.Merge(row, Row{"term": index}))
+		}
+	}
+	return places, nil
+}
+
+func (t *nodeAffinityTable) checkTerm(row Row, index int64) error {
+	if next := len(t.terms[preferred(row)]); index > int64(next) {
+		return problem.InField(problem.Invalid, "term", "there is no term %d; send %d to open a new one", index, next)
+	}
+	if others := t.inTerm(row); len(others) > 0 && others[0].row["weight"] != row["weight"] {
+		return problem.InField(problem.Invalid, "weight",
+			"preferred term %d has the weight %d; send that, or leave term out to open a new one", index, others[0].row["weight"])
+	}
+	return nil
+}
+
+// inTerm returns the rows of the term that a row names.
+func (t *nodeAffinityTable) inTerm(row Row) []*entry {
+	return t.matching(func(e *entry) bool { return preferred(e.row) == preferred(row) && e.row["term"] == row["term"] })
+}
+
+func (t *nodeAffinityTable) requiredTermsInUse() []int64 {
+	var indexes []int64
+	for _, e := range t.entries {
+		if index, _ := e.row["term"].(int64); !preferred(e.row) {
+			indexes = append(indexes, index)
+		}
+	}
+	slices.Sort(indexes)
+	return slices.Compact(indexes)
+}
+
+func (t *nodeAffinityTable) update(targets []*entry, row Row) error {
+	was := targets[0].row
+	sameTerm := row["term"] == nil || row["term"] == was["term"]
+	// A term has one weight, so a row can change it in place only if it is alone there.
+	keepsWeight := row["weight"] == was["weight"] || len(t.inTerm(was)) == 1
+	if sameTerm && preferred(row) == preferred(was) && keepsWeight {
+		for _, e := range targets {
+			t.rewrite(e, maputil.Merge(row, Row{"term": e.row["term"]}))
+		}
+		return nil
+	}
+	if sameTerm {
+		row = without(row, "term") // it named the term that the row is leaving
+	}
+	return t.move(targets, row)
+}
+
+func (t *nodeAffinityTable) move(targets []*entry, row Row) error {
+	for _, e := range targets {
+		t.remove(e)
+	}
+	places, err := t.placesFor(row)
+	if err != nil {
+		return err
+	}
+	moved := targets[0]
+	for i, placed := range places {
+		if i == 0 {
+			t.entries = append(t.entries, moved) // it keeps its id for the edits that follow
+			t.rewrite(moved, placed)
+		} else {
+			t.insert(maputil.Merge(moved.row, placed))
+		}
+	}
+	return nil
+}
+
+// removeTerm deletes a whole required term.
+func (t *nodeAffinityTable) removeTerm(row Row) error {
+	index, _ := row["term"].(int64)
+	if index < 0 || index >= int64(len(t.terms[false])) {
+		return problem.New(problem.RuleNotFound, "there is no required term %d; list the section to see its terms", index)
+	}
+	for _, e := range t.inTerm(row) {
+		t.remove(e)
+	}
+	t.terms[false][index].touched, t.dirty = true, true
+	return nil
+}

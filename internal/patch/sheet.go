@@ -1,0 +1,221 @@
+package patch
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/duke-git/lancet/v2/maputil"
+	"github.com/duke-git/lancet/v2/slice"
+
+	"berth/internal/kinds"
+	"berth/internal/problem"
+)
+
+// A table is one section of one template, opened for editing. A sheet supplies all but store.
+type table interface {
+	base() *sheet
+	add(row Row) error
+	update(targets []*entry, row Row) error
+	// store writes the rows back into the object.
+	store() error
+}
+
+// An entry is one row of a table.
+type entry struct {
+	id string
+	// row holds the row as stored, unknown fields included.
+	row Row
+	// read is the row as it was read; it is nil for a new one.
+	read Row
+	// derived holds read-only fields for listing.
+	derived Row
+	// wrapper is the stored element around the row, where there is one.
+	wrapper map[string]any
+	edited  bool
+	hidden  bool
+	clean   Row
+}
+
+// A sheet is a flat list of rows.
+type sheet struct {
+	section  *Section
+	plan     *Plan
+	template string
+	entries  []*entry
+	// asRead keeps what ids refer to, whatever has been edited since.
+	asRead []*entry
+	dirty  bool
+	// malformed is the first stored value that had the wrong type.
+	malformed error
+}
+
+func (s *Section) load(plan *Plan, template string) (table, error) {
+	base := &sheet{section: s, plan: plan, template: template}
+	t := s.open(base)
+	base.asRead = slices.Clone(base.entries)
+	return t, base.malformed
+}
+
+func (s *sheet) base() *sheet { return s }
+
+func (s *sheet) object() *kinds.Object { return s.plan.After }
+
+// slot is where the section's first field lives.
+func (s *sheet) slot() kinds.Slot {
+	slot, _ := s.object().Slot(s.template, s.section.fields[0])
+	return slot
+}
+
+func (s *sheet) stored() any { return s.slot().Path.Get(s.object().Content) }
+
+func (s *sheet) set(value any) { s.slot().Set(s.object().Content, value) }
+
+// hold adds a stored row while the table is being opened.
+func (s *sheet) hold(row Row) *entry {
+	e := &entry{row: row, read: row}
+	s.entries = append(s.entries, e)
+	return e
+}
+
+// as reads a stored value. A schemaless kind can hold anything, and overwriting that would lose it.
+func as[T any](s *sheet, value any) T {
+	typed, ok := value.(T)
+	if !ok && value != nil && s.malformed == nil {
+		s.malformed = problem.New(problem.Invalid,
+			"%s is not stored in the form that Kubernetes defines; repair it with kubectl edit", s.slot().Path)
+	}
+	return typed
+}
+
+func (s *sheet) objects(value any) []map[string]any {
+	return slice.Map(as[[]any](s, value), func(_ int, item any) map[string]any { return as[map[string]any](s, item) })
+}
+
+// assignIDs names each row by its content as read, and its number among equal rows.
+func (s *sheet) assignIDs() {
+	seen := map[string]int{}
+	for _, e := range s.asRead {
+		if e.id != "" {
+			return
+		}
+		sum := sha256.Sum256(canonicalJSON([]any{s.section.Name, s.template, e.read}))
+		digest := hex.EncodeToString(sum[:6])
+		e.id = digest + "-" + strconv.Itoa(seen[digest])
+		seen[digest]++
+	}
+}
+
+func (s *sheet) matching(keep func(*entry) bool) []*entry {
+	return slice.Filter(s.entries, func(_ int, e *entry) bool { return keep(e) })
+}
+
+// meaning is a row's known fields, with what is implied filled in, so that rows can be compared.
+func (s *sheet) meaning(row Row) Row {
+	clean := maputil.Merge(s.section.implied, s.section.Shape.Known(row))
+	s.section.tidyRow(s, clean)
+	return clean
+}
+
+func (s *sheet) meaningOf(e *entry) Row {
+	if e.clean == nil {
+		e.clean = s.meaning(e.row)
+	}
+	return e.clean
+}
+
+func (s *sheet) same(e *entry, row Row) bool {
+	return reflect.DeepEqual(s.meaningOf(e), s.meaning(row))
+}
+
+// agreeing returns the rows that mean the same as row in all those columns.
+func (s *sheet) agreeing(among []*entry, row Row, columns ...string) []*entry {
+	want := s.meaning(row)
+	return slice.Filter(among, func(_ int, e *entry) bool {
+		have := s.meaningOf(e)
+		return !slices.ContainsFunc(columns, func(c string) bool { return !equalValues(have[c], want[c]) })
+	})
+}
+
+func (s *sheet) add(row Row) error {
+	if s.section.keyed {
+		if held := s.agreeing(s.entries, row, s.section.selectors...); len(held) > 0 {
+			s.rewrite(held[0], row)
+			return nil
+		}
+	}
+	if len(s.agreeing(s.entries, row, s.section.Shape.names...)) == 0 {
+		s.insert(row)
+	}
+	return nil
+}
+
+func (s *sheet) insert(row Row) *entry {
+	e := &entry{row: row, edited: true}
+	s.entries, s.dirty = append(s.entries, e), true
+	return e
+}
+
+func (s *sheet) update(targets []*entry, row Row) error {
+	s.rewrite(targets[0], row)
+	return nil
+}
+
+// rewrite replaces the fields that Berth knows, and keeps the others.
+func (s *sheet) rewrite(e *entry, row Row) {
+	e.row = maputil.Merge(s.section.Shape.unknown(e.row), row)
+	e.edited, e.clean, s.dirty = true, nil, true
+}
+
+func (s *sheet) remove(e *entry) {
+	s.entries = slices.DeleteFunc(s.entries, func(other *entry) bool { return other == e })
+	s.dirty = true
+}
+
+func (s *sheet) moveToEnd(e *entry) {
+	s.remove(e)
+	s.entries = append(s.entries, e)
+}
+
+func (s *sheet) refuseDuplicates() error {
+	columns := s.section.unique
+	for _, e := range s.entries {
+		if e.edited && len(columns) > 0 && len(s.agreeing(s.entries, e.row, columns...)) > 1 {
+			return problem.InField(problem.Invalid, columns[len(columns)-1],
+				"this would be a duplicate: another row has the same %s; update that row instead", strings.Join(columns, " + "))
+		}
+	}
+	return nil
+}
+
+// without returns a row less some columns.
+func without(row Row, columns ...string) Row {
+	rest := maps.Clone(row)
+	for _, column := range columns {
+		delete(rest, column)
+	}
+	return rest
+}
+
+// putList sets a list, or removes it if an edit emptied it. One that was stored empty is left alone.
+func putList(parent map[string]any, key string, list []any) {
+	held, _ := parent[key].([]any)
+	switch {
+	case len(list) > 0:
+		parent[key] = list
+	case len(held) > 0:
+		delete(parent, key)
+	}
+}
+
+// orNil turns an emptied map into the nil that removes a field.
+func orNil(fields map[string]any) any {
+	if len(fields) == 0 {
+		return nil
+	}
+	return fields
+}

@@ -1,0 +1,156 @@
+package patch
+
+import (
+	"slices"
+	"strings"
+
+	"berth/internal/kinds"
+	"berth/internal/problem"
+)
+
+// A workbook holds the tables that one request has opened.
+type workbook struct {
+	plan   *Plan
+	tables map[Scope]table
+	notes  []string
+}
+
+func newWorkbook(object *kinds.Object) *workbook {
+	return &workbook{plan: &Plan{Before: object, After: object.Clone()}, tables: map[Scope]table{}}
+}
+
+func (w *workbook) apply(edit Edit) error {
+	section, object := FindSection(edit.Section), w.plan.Before
+	if err := section.Editable(object); err != nil {
+		return err
+	}
+	templates, err := section.templates(object, chosenTemplate(edit))
+	if err != nil {
+		return err
+	}
+	// Over several templates, a row needs to be found in only one.
+	var notFound error
+	found := false
+	for _, template := range templates {
+		switch err := w.applyTo(section, template, edit); {
+		case err == nil:
+			found = true
+		case problem.Is(err, problem.RuleNotFound):
+			notFound = err
+		default:
+			return err
+		}
+	}
+	if found || edit.IfPresent {
+		return nil
+	}
+	return notFound
+}
+
+// chosenTemplate lets a row that was listed with its template be posted back as it is.
+func chosenTemplate(edit Edit) string {
+	listed, _ := edit.Rule["template"].(string)
+	if edit.Template == "" {
+		return strings.TrimSpace(listed)
+	}
+	return strings.TrimSpace(edit.Template)
+}
+
+func (w *workbook) applyTo(section *Section, template string, edit Edit) error {
+	t, err := w.table(section, template)
+	if err != nil {
+		return err
+	}
+	b, err := t.base().read(edit.Rule)
+	if err != nil {
+		return err
+	}
+	var row Row
+	switch edit.verb() {
+	case Add:
+		row, err = addRow(t, b)
+	case Update:
+		row, err = updateRow(t, b)
+	default:
+		row, err = deleteRow(t, b)
+	}
+	if err != nil {
+		return err
+	}
+	if note := edit.verb() + " " + section.Name + " " + section.label(row); !slices.Contains(w.notes, note) {
+		w.notes = append(w.notes, note)
+	}
+	return nil
+}
+
+func (w *workbook) table(section *Section, template string) (table, error) {
+	scope := Scope{section.Name, template}
+	if t, open := w.tables[scope]; open {
+		return t, nil
+	}
+	t, err := section.load(w.plan, template)
+	if err != nil {
+		return nil, err
+	}
+	w.tables[scope] = t
+	w.plan.Touched = append(w.plan.Touched, scope)
+	return t, nil
+}
+
+func addRow(t table, b *body) (Row, error) {
+	s := t.base()
+	if err := b.refuseUnknown(s.matching(func(e *entry) bool { return s.same(e, b.row) })); err != nil {
+		return nil, err
+	}
+	if err := s.validate(b.row); err != nil {
+		return nil, err
+	}
+	return b.row, t.add(b.row)
+}
+
+func updateRow(t table, b *body) (Row, error) {
+	s := t.base()
+	targets, err := pick(t, b, Update)
+	if err != nil {
+		return nil, err
+	}
+	// An id already says which key of a keyed section is meant.
+	for _, column := range s.section.selectors {
+		if held := targets[0].row[column]; s.section.keyed && b.row[column] == nil && held != nil {
+			b.row[column] = held
+		}
+	}
+	s.section.tidyRow(s, b.row)
+	if s.same(targets[0], b.row) && len(targets) == 1 && !s.section.keyed {
+		return b.row, nil // a row that was valid enough to be stored may be saved untouched
+	}
+	if err := s.validate(b.row); err != nil {
+		return nil, err
+	}
+	return b.row, t.update(targets, b.row)
+}
+
+func deleteRow(t table, b *body) (Row, error) {
+	if grouped, ok := t.(*nodeAffinityTable); ok && b.id == "" && len(b.row) == 1 && b.row["term"] != nil {
+		return b.row, grouped.removeTerm(b.row)
+	}
+	targets, err := pick(t, b, Delete)
+	if err != nil {
+		return nil, err
+	}
+	for _, target := range targets {
+		t.base().remove(target)
+	}
+	return targets[0].row, nil
+}
+
+func commit(t table) error {
+	s := t.base()
+	if !s.dirty {
+		return nil
+	}
+	if err := s.refuseDuplicates(); err != nil {
+		return err
+	}
+	return t.store()
+}
