@@ -148,8 +148,9 @@ func (c *Cluster) clientFor(caller Caller, timeout time.Duration) (*rest.Config,
 	if err != nil {
 		return nil, nil, err
 	}
-	config := &rest.Config{Host: conn.base.String(), QPS: -1, Timeout: timeout, UserAgent: userAgent, WarningHandler: rest.NoWarnings{}}
+	config := &rest.Config{Host: conn.base.String(), QPS: -1, UserAgent: userAgent, WarningHandler: rest.NoWarnings{}}
 	return config, &http.Client{
+		Timeout: timeout,
 		Transport: roundTripFunc(func(req *http.Request) (*http.Response, error) {
 			return conn.roundTrip(caller, req.Clone(req.Context()))
 		}),
