@@ -34,3 +34,11 @@ sessionTTL: 12h
 #  usernameClaim: email
 #  groupsClaim: groups
 #  prefix: "oidc:"
+
+# Presets of your own. Changes take effect at once.
+#presets:
+#  - name: batch-pool
+#    title: {en: Run on the batch pool, zh-CN: 在批处理节点池运行}
+#    edits:
+#      - {verb: add, section: node_selector, rule: {key: pool, value: batch}}
+#      - {verb: add, section: tolerations, rule: {key: batch, operator: Exists, effect: NoSchedule}}

@@ -4,6 +4,8 @@ package config
 
 import (
 	"time"
+
+	"berth/internal/presets"
 )
 
 // Format is the newest version of the file's layout that this release reads.
@@ -25,6 +27,8 @@ type Config struct {
 	SessionTTL time.Duration `yaml:"sessionTTL"`
 	Users      []User        `yaml:"users"`
 	OIDC       *OIDC         `yaml:"oidc"`
+	// Presets are added to the built-in ones, and replace those of the same name.
+	Presets []presets.Preset `yaml:"presets"`
 }
 
 // TLS names the PEM files to serve HTTPS with. Both are set, or neither.

@@ -97,7 +97,7 @@ func (f *File) follow(config Config, text []byte, err error) *Config {
 		return &config
 	}
 	f.log.Info("the config file has changed; keys other than users and presets take effect at the next start")
-	config.Users = saved.Users
+	config.Users, config.Presets = saved.Users, saved.Presets
 	return &config
 }
 

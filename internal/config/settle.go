@@ -36,6 +36,11 @@ func (r *reader) settle(c *Config) {
 	}
 	r.settleServer(c)
 	r.settleUsers(c.Users)
+	for i, preset := range c.Presets {
+		if key, err := preset.Validate(); err != nil {
+			r.fault(fmt.Sprintf("presets[%d].%s", i, key), "%v", err)
+		}
+	}
 	if c.OIDC != nil {
 		r.settleProvider(c.OIDC, c.BasePath)
 		r.settleClaims(c.OIDC)

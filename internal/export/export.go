@@ -38,6 +38,8 @@ type Patch struct {
 	Application     string
 	Kind            schema.GroupVersionKind
 	Namespace, Name string
+	// BuiltIn is set for Kubernetes' own kinds, whose lists Kustomize merges by key.
+	BuiltIn bool
 	// Type is "strategic", "merge" or "json", as kubectl patch takes it.
 	Type string
 	// Body is JSON.

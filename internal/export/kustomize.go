@@ -55,9 +55,23 @@ func entryFor(p Patch) (entry, error) {
 	if err := utiljson.Unmarshal(p.Body, &document.Object); err != nil {
 		return entry{}, err
 	}
+	if p.BuiltIn {
+		replaceSpread(document.Object)
+	}
 	document.SetGroupVersionKind(p.Kind)
 	document.SetNamespace(p.Namespace)
 	document.SetName(p.Name)
 	text, err := yaml.Marshal(document.Object)
 	return entry{Patch: string(text)}, err
+}
+
+// replaceSpread marks the one scheduling list that Kustomize would merge, so that removed rows do go.
+func replaceSpread(fields map[string]any) {
+	for key, value := range fields {
+		if rows, isList := value.([]any); isList && key == "topologySpreadConstraints" {
+			fields[key] = append([]any{map[string]any{"$patch": "replace"}}, rows...)
+		} else if below, isMap := value.(map[string]any); isMap {
+			replaceSpread(below)
+		}
+	}
 }

@@ -3,6 +3,7 @@
 package i18n
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -42,6 +43,8 @@ func (t Text) In(lang Language) string {
 	for i, arg := range t.args {
 		if inner, ok := arg.(Text); ok {
 			arg = inner.In(lang)
+		} else if words, ok := arg.(wordings); ok {
+			arg = cmp.Or(words[lang], words[English])
 		}
 		args[i] = arg
 	}

@@ -39,7 +39,9 @@ type Edit struct {
 	// A row of that section.
 	Rule Row `json:"rule" validate:"required"`
 	// Change nothing, rather than fail, if no row is selected.
-	IfPresent bool `json:"ifPresent,omitzero"`
+	IfPresent bool `json:"ifPresent,omitzero" yaml:"ifPresent"`
+	// With delete and an empty rule: remove every row of the section.
+	All bool `json:"all,omitzero"`
 } // @name Edit
 
 // A Plan is what some edits, or an undo, would make of an object.
@@ -91,6 +93,8 @@ func CheckEdits(edits []Edit) error {
 			err = problem.InField(problem.Invalid, "verb", "%q is not one of %s", edit.Verb, "add, update, delete")
 		case FindSection(edit.Section) == nil:
 			err = problem.InField(problem.Invalid, "section", "%q is not one of %s", edit.Section, strings.Join(SectionNames(), ", "))
+		case edit.All && (verb != Delete || len(edit.Rule) > 0):
+			err = problem.InField(problem.Invalid, "all", "goes only with delete and an empty rule")
 		}
 		if err != nil {
 			return blame(err, i, len(edits))

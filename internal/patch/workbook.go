@@ -66,10 +66,14 @@ func (w *workbook) applyTo(section *Section, template string, edit Edit) error {
 		return err
 	}
 	var row Row
-	switch edit.verb() {
-	case Add:
+	switch verb := edit.verb(); {
+	case edit.All:
+		for _, e := range slices.Clone(t.base().entries) {
+			t.base().remove(e)
+		}
+	case verb == Add:
 		row, err = addRow(t, b)
-	case Update:
+	case verb == Update:
 		row, err = updateRow(t, b)
 	default:
 		row, err = deleteRow(t, b)
