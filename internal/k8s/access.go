@@ -7,13 +7,17 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
 )
 
 const (
-	maxReviews = 16384
+	maxReviews    = 32768
+	reviewsAtOnce = 16
 	// allowedFor is how long a revoked right lingers; deniedFor, how long a granted one is missed.
-	allowedFor = 5 * time.Second
-	deniedFor  = time.Second
+	allowedFor      = 5 * time.Second
+	deniedFor       = time.Second
+	deniedForEach   = 10 * time.Millisecond
+	deniedForAtMost = 30 * time.Second
 )
 
 // An Access is something to do to a resource. An empty Namespace or Name means all of them.
@@ -29,16 +33,41 @@ type Access struct {
 type question struct {
 	who  identity
 	what Access
+	// inBulk keeps the long-lived refusals of CanEach from answering Can.
+	inBulk bool
 }
 
 // Can asks the cluster whether the caller has a right, and remembers the answer for a few seconds.
 func (c *Cluster) Can(ctx context.Context, caller Caller, access Access) (bool, error) {
-	allowed, err := c.rights.get(ctx, question{caller.identity(), access}, func(ctx context.Context) (bool, time.Duration, error) {
+	return c.can(ctx, caller, access, deniedFor)
+}
+
+// CanEach is Can for many rights at once. The more there are, the longer it remembers the refusals,
+// so that one caller's sweep of every namespace does not keep the API server busy.
+func (c *Cluster) CanEach(ctx context.Context, caller Caller, accesses []Access) ([]bool, error) {
+	refusalsLast := min(max(deniedFor, time.Duration(len(accesses))*deniedForEach), deniedForAtMost)
+	allowed := make([]bool, len(accesses))
+	var reviews errgroup.Group
+	lanes := min(reviewsAtOnce, len(accesses))
+	for lane := range lanes {
+		reviews.Go(func() (err error) {
+			for i := lane; i < len(accesses) && err == nil; i += lanes {
+				allowed[i], err = c.can(ctx, caller, accesses[i], refusalsLast)
+			}
+			return err
+		})
+	}
+	return allowed, reviews.Wait()
+}
+
+func (c *Cluster) can(ctx context.Context, caller Caller, access Access, refusalLasts time.Duration) (bool, error) {
+	key := question{caller.identity(), access, refusalLasts > deniedFor}
+	allowed, err := c.rights.get(ctx, key, func(ctx context.Context) (bool, time.Duration, error) {
 		allowed, err := c.reviewAccess(ctx, caller, access)
 		if allowed {
 			return true, allowedFor, err
 		}
-		return false, deniedFor, err
+		return false, refusalLasts, err
 	})
 	return allowed, c.Explain(caller, err)
 }

@@ -107,7 +107,7 @@ func (c *Cluster) review(ctx context.Context, caller Caller) (userInfo, error) {
 
 // Whoami says whose Kubernetes token this is. It sends that token and none of the kubeconfig's credentials.
 func (c *Cluster) Whoami(ctx context.Context, token string) (user string, groups []string, err error) {
-	if token == "" || strings.ContainsFunc(token, unicode.IsControl) {
+	if token == "" || strings.ContainsFunc(token, unicode.IsControl) || strings.Contains(token, " ") {
 		return "", nil, problem.New(problem.Unauthorized, "that is not a Kubernetes token")
 	}
 	seen, err := c.review(ctx, Caller{Token: token})

@@ -94,11 +94,12 @@ func (w *Watch) follow(ctx context.Context) error {
 	lasts := wait.Jitter(watchFor, 0.5)
 	ctx, cancel := context.WithTimeout(ctx, lasts+requestTimeout)
 	defer cancel()
+	unanswered := time.AfterFunc(requestTimeout, cancel)
 	resp, err := w.cluster.open(ctx, asKubeconfig, w.source.request(w.feed.accept, url.Values{
 		"watch": {"true"}, "allowWatchBookmarks": {"true"},
 		"resourceVersion": {w.version}, "timeoutSeconds": {strconv.Itoa(int(lasts.Seconds()))},
 	}))
-	if err != nil {
+	if unanswered.Stop(); err != nil {
 		return err
 	}
 	defer discard(resp.Body)
