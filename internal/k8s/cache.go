@@ -50,6 +50,21 @@ func newCache(c *Cluster, resource Resource, namespace string) *Cache {
 	return cache
 }
 
+// Healthy reports whether the cache is current. It restarts a watch that has failed to deliver a change
+// which this process knows of.
+func (c *Cache) Healthy() bool {
+	if !c.Watch.Healthy() {
+		return false
+	}
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	stalled := len(c.ahead) > 0 && time.Since(c.moved) > stalledAfter
+	if stalled {
+		c.restart()
+	}
+	return !stalled
+}
+
 // find gives an object no older than floor, or nil where only a live read can tell.
 func (c *Cache) find(key Key, floor uint64) *Object {
 	if c == nil || !c.Healthy() {
@@ -58,10 +73,6 @@ func (c *Cache) find(key Key, floor uint64) *Object {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	obj, asOf := c.objects[key], c.reached
-	if len(c.ahead) > 0 && time.Since(c.moved) > stalledAfter {
-		c.restart()
-		return nil
-	}
 	if seen, ok := c.ahead[key]; ok {
 		obj, asOf = seen.object, seen.revision
 	}

@@ -105,6 +105,15 @@ func (c *Cluster) review(ctx context.Context, caller Caller) (userInfo, error) {
 	return reply.Status.UserInfo, err
 }
 
+// Self says whom the cluster takes a caller for. For a named caller it is an error if that is someone else.
+func (c *Cluster) Self(ctx context.Context, caller Caller) (user string, err error) {
+	if err := c.admit(ctx, caller); err != nil {
+		return "", err
+	}
+	seen, err := c.review(ctx, caller)
+	return seen.Username, err
+}
+
 // Whoami says whose Kubernetes token this is. It sends that token and none of the kubeconfig's credentials.
 func (c *Cluster) Whoami(ctx context.Context, token string) (user string, groups []string, err error) {
 	if token == "" || strings.ContainsFunc(token, unicode.IsControl) || strings.Contains(token, " ") {

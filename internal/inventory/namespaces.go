@@ -1,0 +1,116 @@
+package inventory
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"berth/internal/k8s"
+	"berth/internal/problem"
+)
+
+var allNamespaces = k8s.Source{Resource: corev1.SchemeGroupVersion.WithResource("namespaces")}
+
+// A Namespace is one choice for the namespace filter.
+type Namespace struct {
+	Name string `json:"name" validate:"required"`
+} // @name Namespace
+
+// A NamespaceList holds the namespaces that a caller may know of.
+type NamespaceList struct {
+	Count int         `json:"count" validate:"required"`
+	Rows  []Namespace `json:"rows" validate:"required"`
+	// False if the caller may not list namespaces: rows are then those where they may list workloads, as far as known.
+	Complete bool `json:"complete" validate:"required"`
+} // @name NamespaceList
+
+// Namespaces lists all namespaces, or for a caller who may not, those whose workloads they may list.
+func (w *Workloads) Namespaces(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) (*NamespaceList, error) {
+	complete, err := c.Can(ctx, caller, allNamespaces.Access("list"))
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	if complete {
+		names, err = namespaceNames(ctx, c, caller)
+	} else {
+		names, err = w.workloadNamespaces(ctx, c, caller)
+	}
+	list := &NamespaceList{Count: len(names), Complete: complete}
+	for _, name := range names {
+		list.Rows = append(list.Rows, Namespace{name})
+	}
+	return list, err
+}
+
+func (w *Workloads) workloadNamespaces(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) ([]string, error) {
+	v, err := w.view(ctx, c, caller, nil, nil)
+	if problem.Is(err, problem.Forbidden) && v != nil && len(v.refused) > 0 {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	rows, _, err := v.collect(ctx, func(row *Workload) bool { return row.shelf.resource.Namespaced })
+	scopes := slices.DeleteFunc(v.allowed, func(s scope) bool { return s.namespace == "" })
+	for _, row := range rows {
+		scopes = append(scopes, scope{namespace: row.Namespace})
+	}
+	return namespacesOf(scopes), err
+}
+
+// namespaceCandidates are the namespaces in which a caller may have rights. They are not to be shown.
+func namespaceCandidates(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) []string {
+	names, _ := namespaceNames(ctx, c, caller) // where nobody may list them, the two hints below remain
+	names = append(names, c.Namespace())
+	if account, ok := strings.CutPrefix(caller.User, "system:serviceaccount:"); ok {
+		home, _, _ := strings.Cut(account, ":")
+		names = append(names, home)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// namespaceNames lists every namespace, from a watch if the kubeconfig may, or else as the caller.
+func namespaceNames(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) ([]string, error) {
+	set := k8s.Attached(c, func(c *k8s.Cluster) *nameSet {
+		set := &nameSet{}
+		set.watch = k8s.StartWatch[corev1.Namespace](c, allNamespaces, set)
+		return set
+	})
+	waiting, cancel := context.WithTimeout(ctx, cachePatience)
+	defer cancel()
+	if set.watch.Wait(waiting) == nil {
+		return set.sorted(), nil
+	}
+	var names []string
+	err := k8s.List(ctx, c, caller, allNamespaces, func(ns *corev1.Namespace) { names = append(names, ns.Name) })
+	slices.Sort(names)
+	return names, err
+}
+
+// A nameSet is read only while its watch is healthy, so a relist may simply start it afresh.
+type nameSet struct {
+	watch *k8s.Watch
+	mu    sync.Mutex
+	names map[string]struct{}
+}
+
+func (s *nameSet) with(do func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	do()
+}
+
+func (s *nameSet) BeginRelist()                { s.with(func() { s.names = map[string]struct{}{} }) }
+func (s *nameSet) Upsert(ns *corev1.Namespace) { s.with(func() { s.names[ns.Name] = struct{}{} }) }
+func (s *nameSet) Delete(ns *corev1.Namespace) { s.with(func() { delete(s.names, ns.Name) }) }
+func (s *nameSet) Synced()                     {}
+
+func (s *nameSet) sorted() (names []string) {
+	s.with(func() { names = slices.Sorted(maps.Keys(s.names)) })
+	return names
+}

@@ -1,0 +1,42 @@
+package inventory
+
+import (
+	"cmp"
+
+	"berth/internal/problem"
+)
+
+const (
+	defaultPerPage = 50
+	maxPerPage     = 10_000
+)
+
+// Paging picks one page of a list.
+type Paging struct {
+	// Counted from 1.
+	Page *int `json:"page,omitzero" form:"page" minimum:"1" default:"1"`
+	// Rows on a page.
+	PerPage *int `json:"perPage,omitzero" form:"perPage" minimum:"1" maximum:"10000" default:"50"`
+}
+
+// Check names the parameter that is out of range, if one is.
+func (p Paging) Check() error {
+	switch page, size := p.values(); {
+	case page < 1:
+		return problem.InField(problem.BadRequest, "page", "must be 1 or more")
+	case size < 1 || size > maxPerPage:
+		return problem.InField(problem.BadRequest, "perPage", "must be from 1 to %d", maxPerPage)
+	}
+	return nil
+}
+
+func (p Paging) values() (page, size int) {
+	return *cmp.Or(p.Page, new(1)), *cmp.Or(p.PerPage, new(defaultPerPage))
+}
+
+// pageOf cuts a page that has passed Check. One past the end is empty.
+func pageOf[T any](rows []T, p Paging) []T {
+	page, size := p.values()
+	start := min(min(page-1, len(rows))*size, len(rows))
+	return rows[start:min(start+size, len(rows))]
+}

@@ -1,0 +1,76 @@
+package inventory
+
+import (
+	"cmp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"berth/internal/k8s"
+	"berth/internal/managers"
+	"berth/internal/patch"
+)
+
+// A Workload is one row of the list. It is shared: do not change it.
+type Workload struct {
+	// "core" for the core group.
+	Group   string `json:"group" validate:"required"`
+	Version string `json:"version" validate:"required"`
+	Kind    string `json:"kind" validate:"required"`
+	// "-" for a cluster-scoped object.
+	Namespace string `json:"ns" validate:"required"`
+	Name      string `json:"name" validate:"required"`
+	// Pods wanted.
+	Replicas int `json:"replicas" validate:"required"`
+	// Pods that are ready; absent if the kind does not say.
+	Ready *int `json:"ready,omitzero" extensions:"x-nullable"`
+	// Wanted pods that are not ready.
+	Pending int `json:"pending" validate:"required"`
+	// The sections that hold rules.
+	Rules     []Digest          `json:"rules" validate:"required"`
+	ManagedBy *managers.Manager `json:"managedBy,omitzero"`
+	// The release of Berth that last edited it.
+	EditedWith string `json:"editedWith,omitzero"`
+
+	shelf  *shelf
+	labels labels.Set
+	// references holds each key, and each key=value, that a rule mentions, between line breaks.
+	references string
+} // @name Workload
+
+// Ref says where to find the object.
+func (w *Workload) Ref() k8s.Ref {
+	return k8s.Ref{Resource: w.shelf.resource, Namespace: w.Namespace, Name: w.Name}
+}
+
+// placeholder has just enough to find a workload's place in a sorted list.
+func (s *shelf) placeholder(key k8s.Key) *Workload {
+	r := s.resource
+	return &Workload{Group: groupName(r), Version: r.Version, Kind: r.Kind, Namespace: cmp.Or(key.Namespace, "-"), Name: key.Name, shelf: s}
+}
+
+func (s *shelf) workload(obj *k8s.Object) *Workload {
+	content := &unstructured.Unstructured{Object: obj.Content()}
+	object := s.kind.Inspect(content.Object)
+	progress := object.Progress()
+	w := s.placeholder(obj.Key)
+	w.Replicas, w.Pending = progress.Replicas, progress.Missing
+	if progress.Reported {
+		w.Ready = new(progress.Ready)
+	}
+	w.Rules, w.references = digest(object)
+	w.ManagedBy, w.EditedWith, w.labels = managers.Of(content), object.Annotation(patch.VersionAnnotation), content.GetLabels()
+	return w
+}
+
+// byName is the order in which rows are kept, and which breaks ties in the other orders.
+func byName(a, b *Workload) int {
+	if order := strings.Compare(a.Name, b.Name); order != 0 {
+		return order
+	}
+	return cmp.Or(
+		strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Kind, b.Kind), strings.Compare(a.Group, b.Group),
+		cmp.Compare(a.shelf.number, b.shelf.number),
+	)
+}

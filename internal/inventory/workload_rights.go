@@ -1,0 +1,174 @@
+package inventory
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"berth/internal/k8s"
+	"berth/internal/problem"
+)
+
+// cachePatience is how long a query waits for a cache that is loading before it lists live.
+const cachePatience = 2 * time.Second
+
+// A scope is a kind in one namespace, or in all for "".
+type scope struct {
+	resource  k8s.Resource
+	namespace string
+}
+
+// A view is a cluster's workloads as one caller may see them.
+type view struct {
+	*Workloads
+	cluster *k8s.Cluster
+	caller  k8s.Caller
+	index   *workloadIndex
+	// patience ends the wait for caches.
+	patience time.Time
+
+	served  *k8s.Served
+	allowed []scope
+	// partial kinds may be listed in only some of the namespaces asked for; refused ones, in none.
+	partial, refused []k8s.Resource
+}
+
+// view finds where the caller may list the kinds named. It is Forbidden if that is nowhere.
+func (w *Workloads) view(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, kinds, namespaces []string) (v *view, err error) {
+	v = &view{Workloads: w, cluster: c, caller: caller, index: workloadIndexOf(c), patience: time.Now().Add(cachePatience)}
+	if v.served, err = c.Served(ctx, caller); err != nil {
+		return nil, err
+	}
+	resources, err := w.ofKinds(w.Resources(v.served), kinds)
+	if err != nil {
+		return nil, err
+	}
+	if len(namespaces) > 0 {
+		resources = slices.DeleteFunc(resources, func(r k8s.Resource) bool { return !r.Namespaced })
+		err = v.review(ctx, resources, namespaces)
+	} else {
+		err = v.reviewEverywhere(ctx, resources)
+	}
+	if err == nil && len(v.allowed) == 0 && len(v.refused) > 0 {
+		err = problem.New(problem.Forbidden, "%s may not list these workloads; if you have rights in one namespace, name it with ns", caller.Name())
+	}
+	return v, err
+}
+
+// review sorts kinds by whether the caller may list them in all, some or none of the namespaces.
+func (v *view) review(ctx context.Context, resources []k8s.Resource, namespaces []string) error {
+	allowed, err := v.permitted(ctx, scopesOf(resources, namespaces))
+	v.allowed = append(v.allowed, allowed...)
+	counts := map[k8s.Resource]int{}
+	for _, s := range allowed {
+		counts[s.resource]++
+	}
+	for _, resource := range resources {
+		if counts[resource] == 0 {
+			v.refused = append(v.refused, resource)
+		} else if counts[resource] < len(namespaces) {
+			v.partial = append(v.partial, resource)
+		}
+	}
+	return err
+}
+
+func (v *view) reviewEverywhere(ctx context.Context, resources []k8s.Resource) error {
+	if err := v.review(ctx, resources, []string{""}); err != nil {
+		return err
+	}
+	var narrow []k8s.Resource
+	v.refused = slices.DeleteFunc(v.refused, func(r k8s.Resource) bool {
+		if r.Namespaced {
+			narrow = append(narrow, r)
+		}
+		return r.Namespaced
+	})
+	if len(narrow) == 0 {
+		return nil
+	}
+	homes, err := v.homes(ctx, narrow)
+	if err == nil {
+		err = v.review(ctx, narrow, homes)
+	}
+	v.partial = slices.DeleteFunc(narrow, func(r k8s.Resource) bool { return slices.Contains(v.refused, r) })
+	return err
+}
+
+// homes finds the namespaces in which the caller may list any of the kinds. Kubernetes has no such
+// question, so it asks about each namespace: for the first kind, and for others where they have objects.
+func (v *view) homes(ctx context.Context, resources []k8s.Resource) ([]string, error) {
+	everywhere := namespaceCandidates(ctx, v.cluster, v.caller)
+	scopes := scopesOf(resources[:1], everywhere)
+	cached := map[*shelf]bool{}
+	for _, resource := range resources[1:] {
+		if s := v.shelf(ctx, scope{resource, ""}); s != nil {
+			cached[s] = true
+		} else {
+			scopes = append(scopes, scopesOf([]k8s.Resource{resource}, everywhere)...)
+		}
+	}
+	// The namespaces may be hidden even from the kubeconfig, while the first kind's objects are not.
+	cached[v.shelf(ctx, scope{resources[0], ""})] = true
+	occupied := map[scope]bool{}
+	for _, row := range v.index.rows() {
+		if s := (scope{row.shelf.resource, row.Namespace}); cached[row.shelf] && !occupied[s] {
+			occupied[s], scopes = true, append(scopes, s)
+		}
+	}
+	allowed, err := v.permitted(ctx, scopes)
+	return namespacesOf(allowed), err
+}
+
+func (v *view) permitted(ctx context.Context, scopes []scope) ([]scope, error) {
+	accesses := make([]k8s.Access, len(scopes))
+	for i, s := range scopes {
+		accesses[i] = s.resource.In(s.namespace).Access("list")
+	}
+	answers, err := v.cluster.CanEach(ctx, v.caller, accesses)
+	var allowed []scope
+	for i, yes := range answers {
+		if yes {
+			allowed = append(allowed, scopes[i])
+		}
+	}
+	return allowed, err
+}
+
+// shelf gives the shelf that holds a scope's rows as they are now, or nil if no cache does.
+func (v *view) shelf(ctx context.Context, s scope) *shelf {
+	cache := v.cluster.Cache(ctx, s.resource, s.namespace)
+	if cache == nil {
+		return nil
+	}
+	if !cache.Healthy() {
+		waiting, cancel := context.WithDeadline(ctx, v.patience)
+		defer cancel()
+		// A refusal for all namespaces may leave a cache of this one.
+		if cache.Wait(waiting) != nil {
+			if cache = v.cluster.Cache(ctx, s.resource, s.namespace); cache.Wait(waiting) != nil {
+				return nil
+			}
+		}
+	}
+	return v.index.follow(cache, s.resource, v.describe(s.resource))
+}
+
+func scopesOf(resources []k8s.Resource, namespaces []string) []scope {
+	scopes := make([]scope, 0, len(resources)*len(namespaces))
+	for _, resource := range resources {
+		for _, namespace := range namespaces {
+			scopes = append(scopes, scope{resource, namespace})
+		}
+	}
+	return scopes
+}
+
+func namespacesOf(scopes []scope) []string {
+	namespaces := make([]string, len(scopes))
+	for i, s := range scopes {
+		namespaces[i] = s.namespace
+	}
+	slices.Sort(namespaces)
+	return slices.Compact(namespaces)
+}

@@ -1,0 +1,94 @@
+package inventory
+
+import (
+	"context"
+	"slices"
+
+	"berth/internal/i18n"
+	"berth/internal/k8s"
+	"berth/internal/kinds"
+	"berth/internal/problem"
+)
+
+// Workloads lists the objects of every catalogued workload kind. Its state is attached to each cluster.
+type Workloads struct{ catalogue *kinds.Catalogue }
+
+// NewWorkloads lists the kinds of a catalogue.
+func NewWorkloads(catalogue *kinds.Catalogue) *Workloads { return &Workloads{catalogue} }
+
+// A WorkloadQuery asks for one page of workloads.
+type WorkloadQuery struct {
+	Filter
+	// In byte order; - reverses.
+	Sort string `json:"sort,omitzero" form:"sort" enums:"name,-name,ns,-ns,kind,-kind,pending,-pending"`
+	Paging
+}
+
+// A WorkloadList holds workloads, and says which kinds it may be missing.
+type WorkloadList struct {
+	// The total before paging.
+	Count int         `json:"count" validate:"required"`
+	Rows  []*Workload `json:"rows" validate:"required"`
+	// Kinds that were not listed in full.
+	Gaps []Gap `json:"gaps" validate:"required"`
+	// API groups that do not answer.
+	Warnings []problem.Warning `json:"warnings" validate:"required"`
+} // @name WorkloadList
+
+// A Gap is a kind whose objects may exist though the list does not show them.
+type Gap struct {
+	Group string `json:"group" validate:"required"`
+	Kind  string `json:"kind" validate:"required"`
+	// Forbidden, or why the list failed.
+	Reason problem.Reason `json:"reason" validate:"required"`
+	// True if the kind is listed in some namespaces.
+	Partial bool      `json:"partial" validate:"required"`
+	Msg     i18n.Text `json:"msg" validate:"required"`
+} // @name Gap
+
+// List gives a page of the workloads that the caller may list.
+func (w *Workloads) List(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, query WorkloadQuery) (*WorkloadList, error) {
+	order, err := parseSort(query.Sort)
+	if err != nil {
+		return nil, err
+	}
+	if err := query.Paging.Check(); err != nil {
+		return nil, err
+	}
+	list, err := w.Select(ctx, c, caller, query.Filter)
+	if err != nil {
+		return nil, err
+	}
+	order(list.Rows)
+	list.Rows = pageOf(list.Rows, query.Paging)
+	return list, nil
+}
+
+// Select gives all the workloads that pass a filter and that the caller may list, sorted by name.
+// It is Forbidden if the caller may list none of the kinds.
+func (w *Workloads) Select(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, filter Filter) (*WorkloadList, error) {
+	criteria, err := filter.parse()
+	if err != nil {
+		return nil, err
+	}
+	v, err := w.view(ctx, c, caller, criteria.kinds, criteria.namespaces)
+	if err != nil {
+		return nil, err
+	}
+	rows, failures, err := v.collect(ctx, criteria.passes)
+	if err != nil {
+		return nil, err
+	}
+	return &WorkloadList{Count: len(rows), Rows: rows, Gaps: slices.Concat(failures, v.gaps()), Warnings: groupsDown(v.served)}, nil
+}
+
+func (v *view) gaps() []Gap {
+	var gaps []Gap
+	for _, r := range v.refused {
+		gaps = append(gaps, Gap{groupName(r), r.Kind, problem.Forbidden, false, i18n.T("no access to %s", r.GroupResource().String())})
+	}
+	for _, r := range v.partial {
+		gaps = append(gaps, Gap{groupName(r), r.Kind, problem.Forbidden, true, i18n.T("no access to %s in some namespaces", r.GroupResource().String())})
+	}
+	return gaps
+}
