@@ -19,20 +19,16 @@ func (o *Object) instancesByTemplate() map[string]int {
 		number, err := strconv.Atoi(id)
 		return err == nil && number >= 0 && number < replicas && strconv.Itoa(number) == id
 	}
-	templateOf := func(id string) string {
-		name, _ := chosen[id].(string)
-		return cmp.Or(name, fallback)
-	}
 	counts := map[string]int{fallback: replicas}
 	for id := range chosen {
 		if exists(id) {
 			counts[fallback]--
-			counts[templateOf(id)]++
+			counts[o.InstanceTemplate(id)]++
 		}
 	}
 	for id, status := range statuses {
 		if exists(id) && status == "Killed" {
-			counts[templateOf(id)]--
+			counts[o.InstanceTemplate(id)]--
 		}
 	}
 	return counts
@@ -50,4 +46,10 @@ func (t *Template) unavailableKey() string {
 		return ForceMaxUnavailable
 	}
 	return MaxUnavailable
+}
+
+// InstanceTemplate names the template that one of a TApp's numbered pods uses.
+func (o *Object) InstanceTemplate(id string) string {
+	name, _ := Path{"spec", "templates", id}.Get(o.Content).(string)
+	return cmp.Or(name, o.defaultInstanceTemplate())
 }
