@@ -1,0 +1,76 @@
+package placement
+
+import (
+	"slices"
+	"strings"
+
+	"berth/internal/i18n"
+)
+
+// symmetryFilter keeps the pod out of the domains of pods whose own anti-affinity matches it.
+type symmetryFilter struct {
+	*fitter
+	occupied
+	// repellers is the cohorts that keep it out, to be named in an explanation.
+	repellers []*cohort
+}
+
+func newSymmetryFilter(f *fitter) *symmetryFilter {
+	s := &symmetryFilter{fitter: f}
+	for _, c := range f.namespace(f.pod.Namespace).repelling {
+		s.consider(c)
+	}
+	for c := range f.farReaching {
+		s.consider(c)
+	}
+	slices.SortFunc(s.counts, func(a, b *census) int { return strings.Compare(a.key, b.key) })
+	return s
+}
+
+func (s *symmetryFilter) consider(c *cohort) {
+	for _, term := range c.repels {
+		if s.matches(term, c.Namespace, s.pod.traits) {
+			s.countCohort(s.under(term.TopologyKey), c)
+			s.repellers = append(s.repellers, c)
+		}
+	}
+}
+
+func (s *symmetryFilter) under(key string) *census {
+	at := slices.IndexFunc(s.counts, func(c *census) bool { return c.key == key })
+	if at < 0 {
+		at, s.counts = len(s.counts), append(s.counts, s.census(key))
+	}
+	return s.counts[at]
+}
+
+func (s *symmetryFilter) follow(p *Pod, h *host, delta int) {
+	for _, term := range p.repels {
+		if s.matches(term, p.Namespace, s.pod.traits) {
+			s.under(term.TopologyKey).add(h, delta)
+		}
+	}
+}
+
+func (s *symmetryFilter) explain(h *host) Rejection {
+	key := s.counts[slices.IndexFunc(s.counts, func(c *census) bool { return c.around(h) > 0 })].key
+	detail := i18n.T("the anti-affinity of a pod in the same %s keeps this one away", key)
+	if names := s.repellerNames(key); names != "" {
+		detail = i18n.T("the anti-affinity of a pod in the same %s keeps this one away (%s)", key, names)
+	}
+	return Rejection{Rule: interPodRule, Detail: detail}
+}
+
+func (s *symmetryFilter) repellerNames(key string) string {
+	const most = 3
+	var names []string
+	for _, c := range s.repellers {
+		underKey := slices.ContainsFunc(c.repels, func(t podTerm) bool { return t.TopologyKey == key })
+		if underKey && s.mayName(c.Namespace) {
+			ref := c.pods[0].ref()
+			names = append(names, ref.Kind+" "+ref.Namespace+"/"+ref.Name)
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(capped(slices.Compact(names), most), ", ")
+}
