@@ -5,6 +5,7 @@ package config
 import (
 	"time"
 
+	"berth/internal/kinds"
 	"berth/internal/presets"
 )
 
@@ -29,6 +30,8 @@ type Config struct {
 	OIDC       *OIDC         `yaml:"oidc"`
 	// Presets are added to the built-in ones, and replace those of the same name.
 	Presets []presets.Preset `yaml:"presets"`
+	// Kinds are added to the built-in catalogue, and take precedence over its rows.
+	Kinds []kinds.Kind `yaml:"kinds"`
 }
 
 // TLS names the PEM files to serve HTTPS with. Both are set, or neither.

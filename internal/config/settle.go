@@ -41,6 +41,11 @@ func (r *reader) settle(c *Config) {
 			r.fault(fmt.Sprintf("presets[%d].%s", i, key), "%v", err)
 		}
 	}
+	for i, kind := range c.Kinds {
+		if err := kind.Validate(); err != nil {
+			r.fault(fmt.Sprintf("kinds[%d]", i), "%v", err)
+		}
+	}
 	if c.OIDC != nil {
 		r.settleProvider(c.OIDC, c.BasePath)
 		r.settleClaims(c.OIDC)

@@ -30,14 +30,19 @@ const AllTemplates = "*"
 // A Row is one rule of a section, as listed or as sent.
 type Row = map[string]any
 
+// A Rule is a row inside an edit, of whichever section.
+type Rule map[string]any
+
+// Tables holds rows by the name of their section.
+type Tables map[string][]Row
+
 // An Edit adds, updates or deletes one row.
 type Edit struct {
 	Verb    string `json:"verb" validate:"required" enums:"add,update,delete"`
 	Section string `json:"section" validate:"required" example:"tolerations"`
 	// One of several pod templates, or * for all of them.
 	Template string `json:"template,omitzero"`
-	// A row of that section.
-	Rule Row `json:"rule" validate:"required"`
+	Rule     Rule   `json:"rule" validate:"required"`
 	// Change nothing, rather than fail, if no row is selected.
 	IfPresent bool `json:"ifPresent,omitzero" yaml:"ifPresent"`
 	// With delete and an empty rule: remove every row of the section.

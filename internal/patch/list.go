@@ -45,12 +45,12 @@ func (s *Section) listTemplates(object *kinds.Object, templates []string) ([]Row
 }
 
 // Rows lists, from one state of the object, the sections and templates that the plan touched.
-func (p *Plan) Rows(object *kinds.Object) (map[string][]Row, error) {
+func (p *Plan) Rows(object *kinds.Object) (Tables, error) {
 	templates := map[string][]string{}
 	for _, scope := range p.Touched {
 		templates[scope.Section] = append(templates[scope.Section], scope.Template)
 	}
-	listed := make(map[string][]Row, len(templates))
+	listed := make(Tables, len(templates))
 	for name, scoped := range templates {
 		rows, err := FindSection(name).listTemplates(object, scoped)
 		if err != nil {

@@ -9,8 +9,8 @@ import (
 // A Shape is the set of fields that Berth knows in a section's rows. It is read off the struct that
 // documents the row, so the two cannot drift apart.
 type Shape struct {
-	// Name is the struct's name.
-	Name string
+	// Type is that struct.
+	Type reflect.Type
 	// names are the columns that are stored.
 	names   []string
 	columns map[string]column
@@ -31,7 +31,7 @@ type Listed struct {
 }
 
 func shapeOf[T any]() *Shape {
-	shape := &Shape{Name: reflect.TypeFor[T]().Name(), columns: map[string]column{}}
+	shape := &Shape{Type: reflect.TypeFor[T](), columns: map[string]column{}}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
 		if field.Anonymous {
 			continue

@@ -57,7 +57,7 @@ func (p *Plan) revert(change Change) error {
 	if section == nil || (exists && slot.Path.String() != change.Path && !slot.Path.CrossesList()) {
 		return problem.New(problem.Invalid, "the history entry names %q, which is not a scheduling field", change.Path)
 	}
-	if !exists || !reflect.DeepEqual(slot.Path.Get(p.Before.Content), change.After) {
+	if !exists || !sameValue(p.Before, change.Field, slot.Path.Get(p.Before.Content), change.After) {
 		return problem.New(problem.Conflict, "%s has been changed since that edit; undo the later edits first, or edit it directly", change.Path)
 	}
 	if !restorable(change) {

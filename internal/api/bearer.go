@@ -1,0 +1,40 @@
+package api
+
+import (
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"berth/internal/auth"
+	"berth/internal/k8s"
+	"berth/internal/problem"
+)
+
+type sessionKey struct{}
+
+// authenticate is the one door by which identity enters.
+func (s *Server) authenticate(c *gin.Context) {
+	session, err := s.verify(c)
+	if err != nil {
+		c.Header("WWW-Authenticate", "Bearer")
+		s.fail(c, err)
+		return
+	}
+	c.Set(sessionKey{}, session)
+}
+
+func (s *Server) verify(c *gin.Context) (*auth.Session, error) {
+	scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return nil, problem.New(problem.Unauthorized, "send the header Authorization: Bearer TOKEN, with a token from berth token or /auth/login")
+	}
+	return s.Auth.Verify(strings.TrimSpace(token))
+}
+
+// sessionOf panics on a route that does not authenticate, so that nobody is ever served as somebody.
+func sessionOf(c *gin.Context) *auth.Session {
+	session, _ := c.MustGet(sessionKey{}).(*auth.Session)
+	return session
+}
+
+func callerOf(c *gin.Context) k8s.Caller { return sessionOf(c).Caller }

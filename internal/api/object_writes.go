@@ -1,0 +1,99 @@
+package api
+
+import (
+	"github.com/gin-gonic/gin"
+
+	"berth/internal/editor"
+	"berth/internal/patch"
+)
+
+// WriteQuery holds the parameters of a write.
+type WriteQuery struct {
+	// One of several pod templates, or * for all of them.
+	Template string `json:"template"`
+	// From a read. If the object's scheduling has changed since, the write is a Conflict.
+	Basis string `json:"basis"`
+	// Have the cluster check the write, and store nothing.
+	DryRun bool `json:"dryRun"`
+	// Allow a write that deletes pods or resources outside a rollout's budget.
+	Confirm bool `json:"confirm"`
+}
+
+func (q WriteQuery) options() editor.Options {
+	return editor.Options{Basis: q.Basis, DryRun: q.DryRun, Confirm: q.Confirm}
+}
+
+func readWrite(c *gin.Context, body any) (query WriteQuery, err error) {
+	if err := readQuery(c, &query); err != nil {
+		return query, err
+	}
+	return query, readBody(c, maxBody, body)
+}
+
+// Edits are made in one write, or not at all.
+type Edits struct {
+	Edits []patch.Edit `json:"edits"`
+} // @name Edits
+
+func (s *Server) edit(c *gin.Context, query WriteQuery, edits ...patch.Edit) (any, error) {
+	return s.Editor.Edit(c.Request.Context(), callerOf(c), targetOf(c), patch.WithTemplate(edits, query.Template), query.options())
+}
+
+func (s *Server) editSection(verb string, section *patch.Section) handler {
+	return func(c *gin.Context) (any, error) {
+		edit := patch.Edit{Verb: verb, Section: section.Name}
+		query, err := readWrite(c, &edit.Rule)
+		if err != nil {
+			return nil, err
+		}
+		return s.edit(c, query, edit)
+	}
+}
+
+// editScheduling makes several edits at once.
+//
+//	@ID			editScheduling
+//	@Summary	Make several edits in one write and one rollout
+//	@Tags		scheduling
+//	@Param		target	path		editor.Target	true	"object"
+//	@Param		query	query		WriteQuery		false	"options"
+//	@Param		body	body		Edits			true	"edits"
+//	@Success	200		{object}	Reply[editor.Result]
+//	@Failure	default	{object}	Failure
+//	@Security	Bearer
+//	@Router		/k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/edit_scheduling/ns/{ns}/name/{name} [post]
+func (s *Server) editScheduling(c *gin.Context) (any, error) {
+	var body Edits
+	query, err := readWrite(c, &body)
+	if err != nil {
+		return nil, err
+	}
+	return s.edit(c, query, body.Edits...)
+}
+
+// An Undo names the history entry to revert.
+type Undo struct {
+	// Absent means the newest edit not yet undone.
+	ID string `json:"id,omitzero"`
+} // @name Undo
+
+// undoScheduling reverts an edit.
+//
+//	@ID			undoScheduling
+//	@Summary	Undo an edit from the object's history
+//	@Tags		history
+//	@Param		target	path		editor.Target	true	"object"
+//	@Param		query	query		WriteQuery		false	"options"
+//	@Param		body	body		Undo			true	"entry"
+//	@Success	200		{object}	Reply[editor.Result]
+//	@Failure	default	{object}	Failure
+//	@Security	Bearer
+//	@Router		/k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/undo_scheduling/ns/{ns}/name/{name} [post]
+func (s *Server) undoScheduling(c *gin.Context) (any, error) {
+	var body Undo
+	query, err := readWrite(c, &body)
+	if err != nil {
+		return nil, err
+	}
+	return s.Editor.Undo(c.Request.Context(), callerOf(c), targetOf(c), body.ID, query.options())
+}

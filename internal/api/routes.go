@@ -1,0 +1,34 @@
+package api
+
+import (
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"berth/internal/problem"
+)
+
+const objectRoute = "/:kind/group/:group/version/:version/:action/ns/:ns/name/:name"
+
+func (s *Server) routes(root *gin.RouterGroup) {
+	root.GET("/healthz", health)
+	root.GET("/swagger/*file", swaggerFiles(root.BasePath()))
+
+	k8s := root.Group("/k8s", s.authenticate)
+	k8s.GET("/clusters", s.answer(s.listClusters))
+
+	cluster := k8s.Group("/cluster/:cluster")
+	objectActions := s.objectActions()
+	cluster.GET(objectRoute, objectActions)
+	cluster.POST(objectRoute, objectActions)
+}
+
+func (s *Server) noRoute(c *gin.Context) {
+	if strings.HasPrefix(c.Request.URL.Path, s.Config.Current().BasePath+"/k8s/") {
+		if s.authenticate(c); c.IsAborted() {
+			return
+		}
+	}
+	s.fail(c, problem.New(problem.NotFound,
+		"there is no route %s %.200s; /swagger/index.html lists them, and a slash in a cluster's name is written %%2F", c.Request.Method, c.Request.URL.Path))
+}

@@ -1,0 +1,70 @@
+// Package api is Berth's HTTP interface: routes, their Swagger annotations, and the one place where an
+// error becomes a status. It holds no scheduling logic.
+//
+//	@title						Berth
+//	@version					1
+//	@description				Edit how Kubernetes workloads are scheduled, and see where their pods will land first.
+//	@BasePath					/
+//	@accept						json
+//	@produce					json
+//	@securityDefinitions.apikey	Bearer
+//	@in							header
+//	@name						Authorization
+//	@description				"Bearer ", then a token from berth token or from /auth/login.
+package api
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+
+	"github.com/gin-gonic/gin"
+
+	"berth/internal/auth"
+	"berth/internal/config"
+	"berth/internal/editor"
+	"berth/internal/k8s"
+	"berth/internal/problem"
+)
+
+// A Server holds what the routes need.
+type Server struct {
+	Config   *config.File
+	Auth     *auth.Service
+	Clusters *k8s.Registry
+	Editor   *editor.Editor
+	Log      *slog.Logger
+}
+
+// Handler builds the router.
+func (s *Server) Handler() (*gin.Engine, error) {
+	gin.SetMode(gin.ReleaseMode)
+	engine := gin.New()
+	// A cluster's name can hold slashes, pluses and percent signs, so segments are unescaped once, by param.
+	engine.UseEscapedPath, engine.UnescapePathValues = true, false
+	engine.RedirectTrailingSlash = false
+	if err := engine.SetTrustedProxies(s.Config.Current().TrustedProxies); err != nil {
+		return nil, fmt.Errorf("trustedProxies: %w", err)
+	}
+	engine.Use(gin.CustomRecoveryWithWriter(io.Discard, s.recovered))
+	engine.NoRoute(s.noRoute)
+	s.routes(engine.Group(s.Config.Current().BasePath))
+	return engine, nil
+}
+
+func (s *Server) recovered(c *gin.Context, cause any) {
+	s.Log.Error("panic", "route", c.FullPath(), "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+	s.fail(c, problem.New(problem.Internal, "Berth failed on this request; its log has the details"))
+}
+
+// health answers while the process runs.
+//
+//	@ID			health
+//	@Summary	Say that the process is alive
+//	@Tags		operations
+//	@Produce	plain
+//	@Success	200	{string}	string
+//	@Router		/healthz [get]
+func health(c *gin.Context) { c.String(http.StatusOK, "ok\n") }

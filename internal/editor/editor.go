@@ -1,0 +1,88 @@
+// Package editor holds the use cases on one object: read, edit, preview and undo.
+// Every kind and section goes through the one write path in write.go.
+package editor
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+
+	"berth/internal/k8s"
+	"berth/internal/kinds"
+	"berth/internal/problem"
+)
+
+// An Editor reads and changes the scheduling of objects, as their callers.
+type Editor struct {
+	Clusters  *k8s.Registry
+	Catalogue *kinds.Catalogue
+	// Version is the release that edits are stamped with.
+	Version  string
+	ReadOnly bool
+	// Audit gets one record for each write.
+	Audit *slog.Logger
+
+	writers queues
+}
+
+// CoreGroup is how URLs spell the core API group, whose name is empty.
+const CoreGroup = "core"
+
+// NoNamespace is how URLs spell the namespace of a cluster-scoped object.
+const NoNamespace = "-"
+
+// A Target names one object, as a URL does.
+type Target struct {
+	// The context's name.
+	Cluster string `json:"cluster" validate:"required"`
+	// The API group; core for the core group.
+	Group   string `json:"group" validate:"required"`
+	Version string `json:"version" validate:"required"`
+	// In any letter case, singular or plural.
+	Kind string `json:"kind" validate:"required"`
+	// The namespace; a hyphen for a cluster-scoped object.
+	Namespace string `json:"ns" validate:"required"`
+	Name      string `json:"name" validate:"required"`
+} // @name Target
+
+// A subject is a target that has been found on its cluster, for one caller.
+type subject struct {
+	caller    k8s.Caller
+	cluster   *k8s.Cluster
+	ref       k8s.Ref
+	catalogue *kinds.Catalogue
+}
+
+func (e *Editor) locate(ctx context.Context, caller k8s.Caller, target Target) (*subject, error) {
+	cluster, err := e.Clusters.Cluster(caller, target.Cluster)
+	if err != nil {
+		return nil, err
+	}
+	group := strings.ToLower(target.Group)
+	if group == CoreGroup {
+		group = ""
+	}
+	resource, err := cluster.Resolve(ctx, caller, group, target.Version, target.Kind)
+	if err != nil {
+		return nil, err
+	}
+	ref := k8s.Ref{Resource: resource, Name: target.Name}
+	if resource.Namespaced {
+		if ref.Namespace = target.Namespace; ref.Namespace == NoNamespace || ref.Namespace == "" {
+			return nil, problem.InField(problem.BadRequest, "ns", "a %s lives in a namespace; name it", resource.Kind)
+		}
+	}
+	return &subject{caller: caller, cluster: cluster, ref: ref, catalogue: e.Catalogue}, nil
+}
+
+func (s *subject) inspect(snapshot *k8s.Object) *kinds.Object {
+	return s.catalogue.Inspect(s.ref.GroupVersion().WithKind(s.ref.Kind), snapshot.Content())
+}
+
+// RefuseIfReadOnly is the refusal that every write gets from a read-only server.
+func (e *Editor) RefuseIfReadOnly() error {
+	if e.ReadOnly {
+		return problem.New(problem.Forbidden, "this Berth runs read-only; export the change, or use one that may write")
+	}
+	return nil
+}

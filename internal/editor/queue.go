@@ -1,0 +1,66 @@
+package editor
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"berth/internal/k8s"
+	"berth/internal/problem"
+)
+
+// maxQueueWait keeps writers from piling up behind one whose cluster hangs.
+const maxQueueWait = 9 * time.Second
+
+// queues lets this process's writers of one object take turns, rather than conflict with each other.
+type queues struct {
+	mu    sync.Mutex
+	byKey map[queueKey]*queue
+}
+
+type queueKey struct {
+	cluster *k8s.Cluster
+	kind    schema.GroupKind
+	object  k8s.Key
+}
+
+type queue struct {
+	turn    chan struct{}
+	members int
+}
+
+// enter waits for the subject's turn. A queue exists only while someone is in it.
+func (q *queues) enter(ctx context.Context, s *subject) (leave func(), err error) {
+	key := queueKey{s.cluster, s.ref.GroupKind(), k8s.Key{Namespace: s.ref.Namespace, Name: s.ref.Name}}
+	line := q.count(key, +1)
+	select {
+	case line.turn <- struct{}{}:
+		return func() {
+			<-line.turn
+			q.count(key, -1)
+		}, nil
+	case <-ctx.Done():
+	case <-time.After(maxQueueWait):
+	}
+	q.count(key, -1)
+	return nil, problem.New(problem.ClusterUnavailable, "earlier writes to this object have not finished; nothing was written, so try again")
+}
+
+func (q *queues) count(key queueKey, change int) *queue {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.byKey == nil {
+		q.byKey = map[queueKey]*queue{}
+	}
+	line := q.byKey[key]
+	if line == nil {
+		line = &queue{turn: make(chan struct{}, 1)}
+		q.byKey[key] = line
+	}
+	if line.members += change; line.members == 0 {
+		delete(q.byKey, key)
+	}
+	return line
+}

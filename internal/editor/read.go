@@ -1,0 +1,56 @@
+package editor
+
+import (
+	"context"
+
+	"berth/internal/k8s"
+	"berth/internal/patch"
+)
+
+// A View is one state of an object that the caller may read.
+type View struct {
+	subject  *subject
+	snapshot *k8s.Object
+	editor   *Editor
+}
+
+// Open reads an object, no older than the resource version after.
+func (e *Editor) Open(ctx context.Context, caller k8s.Caller, target Target, after string) (*View, error) {
+	s, err := e.locate(ctx, caller, target)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, _, err := s.cluster.Read(ctx, caller, s.ref, after)
+	if err != nil {
+		return nil, err
+	}
+	return &View{subject: s, snapshot: snapshot, editor: e}, nil
+}
+
+// Memo keeps bytes for as long as the object stays as it is. They are shared between callers,
+// so the key must hold everything else that they depend on.
+func (v *View) Memo(key string, build func() ([]byte, error)) ([]byte, error) {
+	return v.snapshot.Memo(key, build)
+}
+
+// A Listing is the rows of one section, or of a history.
+type Listing[T any] struct {
+	Count int `json:"count" validate:"required"`
+	Rows  []T `json:"rows" validate:"required"`
+	// A hash of the object's UID and scheduling fields. Send it with a write to refuse a stale one.
+	Basis string `json:"basis" validate:"required"`
+} // @name Listing
+
+// List returns the rows of one section.
+func (v *View) List(section *patch.Section, template string) (Listing[patch.Row], error) {
+	object := v.subject.inspect(v.snapshot)
+	rows, err := section.List(object, template)
+	return Listing[patch.Row]{Count: len(rows), Rows: rows, Basis: patch.Basis(object)}, err
+}
+
+// History returns the object's last edits, newest first.
+func (v *View) History() Listing[patch.Entry] {
+	object := v.subject.inspect(v.snapshot)
+	entries := patch.ReadHistory(object).Entries
+	return Listing[patch.Entry]{Count: len(entries), Rows: entries, Basis: patch.Basis(object)}
+}

@@ -1,0 +1,72 @@
+package editor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/duke-git/lancet/v2/slice"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"berth/internal/kinds"
+	"berth/internal/managers"
+	"berth/internal/patch"
+	"berth/internal/problem"
+)
+
+// A Result is what a write did, or with a dry run, would do. Sections holds the rows now stored, for those edited.
+type Result struct {
+	Changed bool `json:"changed" validate:"required"`
+	// The controller replaces running pods because of it.
+	RestartsPods bool `json:"restartsPods" validate:"required"`
+	// The object's basis after the write.
+	Basis string `json:"basis" validate:"required"`
+	// Send it as after, and a read is no older than this write on any replica.
+	ResourceVersion string         `json:"resourceVersion" validate:"required"`
+	Sections        patch.Tables   `json:"sections" validate:"required"`
+	Changes         []patch.Change `json:"changes" validate:"required"`
+	// The change as kubectl patch takes it, without Berth's annotations.
+	Patch     any               `json:"patch" validate:"required"`
+	PatchType patch.Format      `json:"patchType" validate:"required"`
+	Warnings  []problem.Warning `json:"warnings" validate:"required"`
+
+	// Plan is what was asked for, and Stored the object as the cluster then held it.
+	Plan   *patch.Plan   `json:"-"`
+	Stored *kinds.Object `json:"-"`
+} // @name Result
+
+// newResult answers with what the cluster stored, which a webhook can make differ from the plan.
+func newResult(plan *patch.Plan, stored *kinds.Object, warnings []problem.Warning) (*Result, error) {
+	rows, err := plan.Rows(stored)
+	if err != nil {
+		return nil, err
+	}
+	changes := patch.Diff(plan.Before, stored)
+	if altered := plan.Altered(stored); len(altered) > 0 {
+		warnings = append(warnings, problem.Warn("Mutated",
+			"The cluster stores %s otherwise than it was sent, probably because of a webhook; the rows show what it holds.", strings.Join(altered, ", ")))
+	}
+	return &Result{
+		Changed:         len(changes) > 0,
+		RestartsPods:    patch.Restarts(stored, changes),
+		Basis:           patch.Basis(stored),
+		ResourceVersion: stored.ResourceVersion(),
+		Sections:        rows,
+		Changes:         changes,
+		Patch:           plan.Patch(),
+		PatchType:       plan.Format(),
+		Warnings:        slices.Concat(plan.Warnings, warnings, managerWarnings(plan)),
+		Plan:            plan,
+		Stored:          stored,
+	}, nil
+}
+
+func managerWarnings(plan *patch.Plan) []problem.Warning {
+	if len(plan.Changes) == 0 {
+		return nil
+	}
+	paths := slice.Map(plan.Changes, func(_ int, change patch.Change) []string {
+		return slice.Map(change.Slot.Path, func(_ int, step any) string { return fmt.Sprint(step) })
+	})
+	return managers.Warnings(&unstructured.Unstructured{Object: plan.Before.Content}, paths)
+}

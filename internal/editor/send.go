@@ -1,0 +1,96 @@
+package editor
+
+import (
+	"context"
+	"crypto/rand"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"berth/internal/i18n"
+	"berth/internal/patch"
+	"berth/internal/problem"
+)
+
+// send makes the one PATCH, after a dry run of it if the cluster might drop a gated field in silence.
+func (w *write) send(ctx context.Context) (*Result, error) {
+	annotations, warnings := w.annotations()
+	body := w.plan.Request(annotations)
+	w.sent = true
+	var said []string
+	var err error
+	if w.options.DryRun || len(w.plan.Gates) > 0 {
+		if said, err = w.patch(ctx, body, true); err != nil {
+			return nil, err
+		}
+		if dropped := w.plan.Dropped(w.stored); len(dropped) > 0 && len(w.plan.Gates) > 0 {
+			return nil, problem.InField(problem.NotStored, dropped[0],
+				"this cluster would drop the value in silence; it needs the feature gate %s", strings.Join(w.plan.Gates, ", "))
+		}
+	}
+	if !w.options.DryRun {
+		// A caller who hangs up must not leave the outcome unknown to the audit log.
+		if said, err = w.patch(context.WithoutCancel(ctx), body, false); err != nil {
+			return nil, err
+		}
+	}
+	for _, words := range said {
+		warnings = append(warnings, problem.Warning{Code: "ClusterWarning", Msg: i18n.Raw(words)})
+	}
+	return newResult(w.plan, w.stored, warnings)
+}
+
+func (w *write) patch(ctx context.Context, body []byte, dryRun bool) (warnings []string, err error) {
+	reply, warnings, err := w.cluster.Patch(ctx, w.caller, w.ref, w.plan.Format().MediaType(), body, dryRun)
+	if err != nil {
+		return nil, w.explain(err)
+	}
+	w.stored = w.inspect(reply)
+	return warnings, nil
+}
+
+// explain adds what the catalogue knows to the cluster's refusal.
+func (w *write) explain(err error) error {
+	refusal, kind := problem.From(err), w.plan.Before.Kind
+	switch {
+	case apierrors.IsInvalid(err) && kind.BuiltIn && len(kind.Locks) > 0 && saysImmutable(err):
+		lock := kind.Locks[0]
+		return &problem.Error{Reason: problem.Immutable, Msg: i18n.FromData(lock.Msg)}
+	case kind.Hint != "" && (refusal.Reason == problem.Invalid || refusal.Reason == problem.NotStored):
+		return &problem.Error{Reason: refusal.Reason, Msg: i18n.T("%s %s", i18n.FromData(kind.Hint), refusal.Msg), Fields: refusal.Fields}
+	}
+	return err
+}
+
+// saysImmutable recognises the API server's refusals for Jobs and gated Pods. They have no code of their own.
+func saysImmutable(err error) bool {
+	words := err.Error()
+	return strings.Contains(words, "field is immutable") || strings.Contains(words, "only additions") ||
+		strings.Contains(words, "no additions/deletions") || strings.Contains(words, "may not change")
+}
+
+// annotations are the version stamp, and the history with this write in it.
+func (w *write) annotations() (map[string]any, []problem.Warning) {
+	annotations := map[string]any{patch.VersionAnnotation: w.editor.Version}
+	history := patch.ReadHistory(w.plan.Before)
+	if history.Newer {
+		return annotations, []problem.Warning{problem.Warn("HistoryNotKept",
+			"A later release of Berth wrote this object's history, so this edit is not added to it and cannot be undone.")}
+	}
+	text, fits := history.With(patch.Entry{
+		ID:      strings.ToLower(rand.Text()[:12]),
+		Time:    time.Now().UTC().Truncate(time.Second),
+		User:    w.caller.Name(),
+		Version: w.editor.Version,
+		Summary: w.plan.Summary,
+		Changes: w.plan.Changes,
+		Batch:   w.options.Batch,
+		Undoes:  w.plan.Undoes,
+	})
+	if !fits {
+		return annotations, []problem.Warning{problem.Warn("HistoryNotKept", "This edit is too large for the history, so it cannot be undone.")}
+	}
+	annotations[patch.HistoryAnnotation] = text
+	return annotations, nil
+}

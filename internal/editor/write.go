@@ -1,0 +1,119 @@
+package editor
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"berth/internal/k8s"
+	"berth/internal/kinds"
+	"berth/internal/patch"
+	"berth/internal/problem"
+)
+
+// Options are the terms of one write.
+type Options struct {
+	// Basis, if set, must still be the object's.
+	Basis  string
+	DryRun bool
+	// Confirm allows a write that destroys something outside a rollout's budget.
+	Confirm bool
+	// Batch names the bulk change that the write is part of.
+	Batch string
+}
+
+// A planner works out a write from one state of the object. It runs again on each retry.
+type planner func(*kinds.Object) (*patch.Plan, error)
+
+// Edit makes all the edits in one write, or none of them.
+func (e *Editor) Edit(ctx context.Context, caller k8s.Caller, target Target, edits []patch.Edit, options Options) (*Result, error) {
+	if err := patch.CheckEdits(edits); err != nil {
+		return nil, err
+	}
+	return e.write(ctx, caller, target, options, func(object *kinds.Object) (*patch.Plan, error) {
+		return patch.Apply(object, edits)
+	})
+}
+
+// Undo reverts the history entry with that id, or with none, the newest edit that stands.
+func (e *Editor) Undo(ctx context.Context, caller k8s.Caller, target Target, id string, options Options) (*Result, error) {
+	return e.write(ctx, caller, target, options, func(object *kinds.Object) (*patch.Plan, error) {
+		return patch.Undo(object, id)
+	})
+}
+
+// A write is one request's way through the write path.
+type write struct {
+	*subject
+	editor  *Editor
+	options Options
+	planner planner
+	// plan is the latest attempt's, and stored what the cluster made of it.
+	plan   *patch.Plan
+	stored *kinds.Object
+	sent   bool
+}
+
+func (e *Editor) write(ctx context.Context, caller k8s.Caller, target Target, options Options, plan planner) (result *Result, err error) {
+	w := &write{editor: e, options: options, planner: plan}
+	if !options.DryRun {
+		defer func() { e.audit(ctx, caller, target, w, result, err) }()
+		if err := e.RefuseIfReadOnly(); err != nil {
+			return nil, err
+		}
+	}
+	if w.subject, err = e.locate(ctx, caller, target); err != nil {
+		return nil, err
+	}
+	if !options.DryRun {
+		leave, err := e.writers.enter(ctx, w.subject)
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
+	}
+	return w.run(ctx)
+}
+
+const (
+	maxAttempts = 40
+	maxBackoff  = 200 * time.Millisecond
+)
+
+func (w *write) run(ctx context.Context) (*Result, error) {
+	snapshot, live, err := w.cluster.Read(ctx, w.caller, w.ref, "")
+	for attempt := 0; err == nil; attempt++ {
+		result, refusal := w.attempt(ctx, w.inspect(snapshot))
+		// Only the API server's word, or a live read, may settle a request: the cache can be behind.
+		if !apierrors.IsConflict(refusal) && (live || w.sent) {
+			return result, refusal
+		}
+		if attempt == maxAttempts {
+			return nil, problem.New(problem.Conflict, "something else keeps changing this object; nothing was written, so try again")
+		}
+		if attempt > 0 {
+			time.Sleep(rand.N(min(maxBackoff, time.Millisecond<<attempt)))
+		}
+		snapshot, err = w.cluster.Get(ctx, w.caller, w.ref)
+		live = true
+	}
+	return nil, err
+}
+
+func (w *write) attempt(ctx context.Context, object *kinds.Object) (*Result, error) {
+	w.plan, w.sent = nil, false
+	if w.options.Basis != "" && w.options.Basis != patch.Basis(object) {
+		return nil, problem.New(problem.Conflict, "the scheduling of this object has changed since it was read; read it again and review the edit")
+	}
+	var err error
+	if w.plan, err = w.planner(object); err != nil {
+		return nil, err
+	}
+	if len(w.plan.Changes) == 0 {
+		w.stored = object
+		return newResult(w.plan, object, nil)
+	}
+	return w.send(ctx)
+}
