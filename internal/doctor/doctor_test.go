@@ -1,0 +1,68 @@
+package doctor
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"k8s.io/client-go/rest"
+
+	"berth/internal/inventory"
+	"berth/internal/k8s"
+	"berth/internal/kinds"
+	"berth/test/sandbox"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheBindingThatIsPrintedCuresWhatIsReported(t *testing.T) {
+	box, err := sandbox.Start(sandbox.Options{})
+	must(t, err)
+	defer box.Stop()
+	account, err := box.ServiceAccount(t.Context(), "default", "berth")
+	must(t, err)
+	kubeconfig := filepath.Join(t.TempDir(), "config")
+	must(t, sandbox.WriteKubeconfig(kubeconfig, map[string]*rest.Config{
+		"admin": box.Config, "bare": account, "dead": {Host: "https://" + sandbox.Loopback(sandbox.FreePort())},
+	}))
+	registry, err := k8s.Open(k8s.Options{Kubeconfigs: []string{kubeconfig}})
+	must(t, err)
+	defer registry.Close()
+	catalogue, err := kinds.Load()
+	must(t, err)
+	users := []k8s.Caller{{User: "ann", Groups: []string{"ops"}}, {User: "system:serviceaccount:default:deployer"}}
+	examine := func() []*Report { return Examine(t.Context(), registry, inventory.NewWorkloads(catalogue), users) }
+
+	reports := examine()
+	admin, bare, dead := reports[0], reports[1], reports[2]
+	if !admin.Healthy() || admin.Binding() != "" || bare.Healthy() || dead.Healthy() {
+		t.Fatalf("reports:\n%s", reports)
+	}
+	for report, words := range map[*Report]string{admin: "impersonation is honoured", bare: "may not impersonate users/ann, groups/ops", dead: "not reachable"} {
+		if !strings.Contains(report.String(), words) {
+			t.Errorf("no %q in:\n%s", words, report)
+		}
+	}
+
+	manifest := filepath.Join(t.TempDir(), "binding.yaml")
+	must(t, os.WriteFile(manifest, []byte(bare.Binding()), 0o600))
+	_, err = box.Kubectl(t.Context(), "apply", "-f", manifest)
+	must(t, err)
+	must(t, sandbox.Await(func() error {
+		if bare := examine()[1]; !bare.Healthy() {
+			return errors.New(bare.String())
+		}
+		return nil
+	}))
+	users = []k8s.Caller{{User: "bob"}}
+	if examine()[1].Healthy() {
+		t.Error("the binding lets Berth impersonate a user who was not named")
+	}
+}

@@ -1,0 +1,102 @@
+package doctor
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"berth/internal/inventory"
+	"berth/internal/k8s"
+)
+
+// A need is a set of rights of the kubeconfig's own identity, and what is lost without them.
+type need struct {
+	what, without string
+	rights        []k8s.Access
+	// optional rights are not put into the binding.
+	optional bool
+}
+
+// placementKinds are what a preview reads beside the workload.
+var placementKinds = []schema.GroupKind{
+	{Kind: "Node"}, {Kind: "Pod"}, {Kind: "Namespace"}, {Kind: "PersistentVolume"}, {Kind: "PersistentVolumeClaim"}, {Kind: "LimitRange"},
+	{Group: "policy", Kind: "PodDisruptionBudget"}, {Group: "scheduling.k8s.io", Kind: "PriorityClass"},
+	{Group: "node.k8s.io", Kind: "RuntimeClass"}, {Group: "karpenter.sh", Kind: "NodePool"},
+}
+
+func needs(served *k8s.Served, workloads *inventory.Workloads) []need {
+	var placement []k8s.Resource
+	for _, kind := range placementKinds {
+		if versions := served.Kinds[kind]; len(versions) > 0 {
+			placement = append(placement, versions[0])
+		}
+	}
+	listed := workloads.Resources(served)
+	return []need{
+		{what: "cache workloads", without: "they are read from the API server each time", rights: rightsOn(listed, "list", "watch")},
+		{what: "follow nodes and pods", without: "previews are slower or incomplete", rights: rightsOn(placement, "list", "watch")},
+		{
+			what: "edit workloads as the kubeconfig", without: "this limits only the sign-in link and tokens made without --user",
+			rights: rightsOn(listed, "get", "patch"), optional: true,
+		},
+	}
+}
+
+func rightsOn(resources []k8s.Resource, verbs ...string) []k8s.Access {
+	var rights []k8s.Access
+	for _, resource := range resources {
+		for _, verb := range verbs {
+			rights = append(rights, resource.In("").Access(verb))
+		}
+	}
+	return rights
+}
+
+func impersonationOf(user k8s.Caller) []k8s.Access {
+	rights := []k8s.Access{{Verb: "impersonate", Resource: "users", Name: user.User}}
+	if account, ok := strings.CutPrefix(user.User, serviceAccountPrefix); ok {
+		rights[0].Resource = "serviceaccounts"
+		rights[0].Namespace, rights[0].Name, _ = strings.Cut(account, ":")
+	}
+	for _, group := range user.Groups {
+		rights = append(rights, k8s.Access{Verb: "impersonate", Resource: "groups", Name: group})
+	}
+	return rights
+}
+
+func (r *Report) checkRights(ctx context.Context, c *k8s.Cluster, n need) error {
+	missing, err := lacking(ctx, c, n.rights)
+	switch {
+	case err != nil:
+		return err
+	case len(missing) == 0:
+		r.add(OK, "has the rights to %s", n.what)
+	case n.optional:
+		r.add(Note, "lacks the rights to %s in every namespace; %s", n.what, n.without)
+	default:
+		r.add(Fail, "lacks the rights to %s, so %s: it may not list and watch all %s", n.what, n.without, describe(missing))
+		r.missing = append(r.missing, missing...)
+	}
+	return nil
+}
+
+func lacking(ctx context.Context, c *k8s.Cluster, rights []k8s.Access) ([]k8s.Access, error) {
+	allowed, err := c.CanEach(ctx, self, rights)
+	var missing []k8s.Access
+	for i, right := range rights {
+		if !allowed[i] {
+			missing = append(missing, right)
+		}
+	}
+	return missing, err
+}
+
+func describe(rights []k8s.Access) string {
+	names := make([]string, len(rights))
+	for i, right := range rights {
+		names[i] = strings.TrimSuffix(schema.GroupResource{Group: right.Group, Resource: right.Resource}.String()+"/"+right.Name, "/")
+	}
+	return strings.Join(slices.Compact(names), ", ")
+}
