@@ -1,0 +1,91 @@
+// Bench times Berth, through HTTP and on a real control plane, beside the yardstick of each speed target.
+// It prints a table, and fails if a target is missed. docs/performance.md gives the method.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// A row is one line of work. It sets up what it needs through the bench, which clears it away afterwards.
+type row struct {
+	name string
+	run  func(*bench) ([]result, error)
+}
+
+var rows = []row{
+	{"read", readRules},
+	{"edit", oneEdit},
+	{"five", fiveEdits},
+	{"list", listPage},
+}
+
+type options struct {
+	berth string
+	seed  uint64
+	scale float64
+}
+
+func main() {
+	log.SetFlags(log.Ltime)
+	var o options
+	flag.StringVar(&o.berth, "berth", "bin/berth", "the program to measure")
+	flag.Uint64Var(&o.seed, "seed", 1, "the seed from which the data is made")
+	flag.Float64Var(&o.scale, "scale", 1, "the share of the full sizes to use, such as 0.1")
+	only := flag.String("rows", "", "the rows to run, with commas (default all)")
+	flag.Parse()
+	if err := run(o, *only); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(o options, only string) error {
+	picked, err := pick(only)
+	if err != nil {
+		return err
+	}
+	if o.scale <= 0 {
+		return errors.New("-scale must be more than zero")
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	var results []result
+	var failures error
+	for _, r := range picked {
+		log.Printf("running %s", r.name)
+		b := newBench(ctx, o)
+		measured, err := r.run(b)
+		b.close()
+		if results = append(results, measured...); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", r.name, err))
+		}
+	}
+	return errors.Join(failures, report(os.Stdout, o, results))
+}
+
+func pick(only string) ([]row, error) {
+	if only == "" {
+		return rows, nil
+	}
+	var picked []row
+	for name := range strings.SplitSeq(only, ",") {
+		i := slices.IndexFunc(rows, func(r row) bool { return r.name == strings.TrimSpace(name) })
+		if i < 0 {
+			var names []string
+			for _, r := range rows {
+				names = append(names, r.name)
+			}
+			return nil, fmt.Errorf("there is no row %q; the rows are %s", name, strings.Join(names, ", "))
+		}
+		picked = append(picked, rows[i])
+	}
+	return picked, nil
+}
