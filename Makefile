@@ -2,7 +2,7 @@
 TOOL := go tool -modfile=$(CURDIR)/tools/go.mod
 GENERATED := docs/swagger internal/api/sections_gen.go
 
-.PHONY: build demo programs test lint swagger generate fresh
+.PHONY: build demo programs test bench lint swagger generate fresh
 
 build:
 	go build -o bin/berth .
@@ -16,6 +16,11 @@ demo: programs
 
 test: programs
 	go test -timeout 30m ./...
+
+# For example: make bench BENCH='-rows read,edit -scale 0.1 -seed 7'
+bench: programs
+	go build -o bin/ . ./test/bench
+	bin/bench $(BENCH)
 
 lint:
 	$(TOOL) golangci-lint run

@@ -19,7 +19,7 @@ func param(c *gin.Context, name string) string {
 	return segment
 }
 
-// readQuery fills a struct's string, bool, int and []string fields by their json tags, which Swagger reads too.
+// readQuery fills a struct's string, bool, int, *int and []string fields by their json tags, which Swagger reads too.
 // It refuses a parameter that the struct lacks: a mistyped dryRun must not become a write.
 func readQuery(c *gin.Context, into any) error {
 	if c.Request.URL.RawQuery == "" {
@@ -70,7 +70,10 @@ func setParameter(field reflect.Value, name string, values []string) error {
 		if err != nil {
 			return problem.InField(problem.BadRequest, name, "must be a whole number")
 		}
-		field.SetInt(number)
+		if field.Kind() == reflect.Pointer {
+			field.Set(reflect.New(field.Type().Elem()))
+		}
+		reflect.Indirect(field).SetInt(number)
 	}
 	return nil
 }

@@ -18,6 +18,10 @@ func (s *Server) routes(root *gin.RouterGroup) {
 	k8s.GET("/clusters", s.answer(s.listClusters))
 
 	cluster := k8s.Group("/cluster/:cluster")
+	cluster.GET("/kinds", s.answer(s.listKinds))
+	cluster.GET("/namespaces", s.answer(s.listNamespaces))
+	cluster.GET("/workloads", s.answer(s.listWorkloads))
+	cluster.GET("/events", s.streamEvents)
 	objectActions := s.objectActions()
 	cluster.GET(objectRoute, objectActions)
 	cluster.POST(objectRoute, objectActions)

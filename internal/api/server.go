@@ -25,17 +25,21 @@ import (
 	"berth/internal/auth"
 	"berth/internal/config"
 	"berth/internal/editor"
+	"berth/internal/inventory"
 	"berth/internal/k8s"
 	"berth/internal/problem"
 )
 
 // A Server holds what the routes need.
 type Server struct {
-	Config   *config.File
-	Auth     *auth.Service
-	Clusters *k8s.Registry
-	Editor   *editor.Editor
-	Log      *slog.Logger
+	Config    *config.File
+	Auth      *auth.Service
+	Clusters  *k8s.Registry
+	Editor    *editor.Editor
+	Workloads *inventory.Workloads
+	Log       *slog.Logger
+	// Stopping closes when the server begins to shut down, and ends the streams.
+	Stopping <-chan struct{}
 }
 
 // Handler builds the router.

@@ -46,7 +46,7 @@ func (o doctorOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	catalogue, err := kinds.Load()
+	catalogue, err := kinds.Load(cfg.Kinds...)
 	if err != nil {
 		return err
 	}

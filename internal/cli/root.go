@@ -19,7 +19,7 @@ func Root() *cobra.Command {
 		Version:      Version,
 		SilenceUsage: true,
 	}
-	root.AddCommand(serveCommand(), tokenCommand(), hashPasswordCommand(), versionCommand())
+	root.AddCommand(serveCommand(), tokenCommand(), doctorCommand(), hashPasswordCommand(), versionCommand())
 	return root
 }
 

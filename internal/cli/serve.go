@@ -15,6 +15,7 @@ import (
 	"berth/internal/auth"
 	"berth/internal/config"
 	"berth/internal/editor"
+	"berth/internal/inventory"
 	"berth/internal/k8s"
 	"berth/internal/kinds"
 )
@@ -55,6 +56,7 @@ func serve(ctx context.Context, cmd *cobra.Command, flags serveFlags) error {
 		return err
 	}
 	defer server.Clusters.Close()
+	server.Stopping = ctx.Done()
 	return listen(ctx, cmd.OutOrStdout(), server, flags.listen)
 }
 
@@ -80,11 +82,12 @@ func newServer(flags serveFlags, log *slog.Logger) (*api.Server, error) {
 		return nil, err
 	}
 	return &api.Server{
-		Config:   file,
-		Auth:     auth.New(key, file, whoami(clusters)),
-		Clusters: clusters,
-		Editor:   &editor.Editor{Clusters: clusters, Catalogue: catalogue, Version: Version, ReadOnly: flags.readOnly || settings.ReadOnly, Audit: log},
-		Log:      log,
+		Config:    file,
+		Auth:      auth.New(key, file, whoami(clusters)),
+		Clusters:  clusters,
+		Editor:    &editor.Editor{Clusters: clusters, Catalogue: catalogue, Version: Version, ReadOnly: flags.readOnly || settings.ReadOnly, Audit: log},
+		Workloads: inventory.NewWorkloads(catalogue),
+		Log:       log,
 	}, nil
 }
 

@@ -14,9 +14,9 @@ const (
 // Paging picks one page of a list.
 type Paging struct {
 	// Counted from 1.
-	Page *int `json:"page,omitzero" form:"page" minimum:"1" default:"1"`
+	Page *int `json:"page,omitzero" minimum:"1" default:"1"`
 	// Rows on a page.
-	PerPage *int `json:"perPage,omitzero" form:"perPage" minimum:"1" maximum:"10000" default:"50"`
+	PerPage *int `json:"perPage,omitzero" minimum:"1" maximum:"10000" default:"50"`
 }
 
 // Check names the parameter that is out of range, if one is.

@@ -17,19 +17,19 @@ import (
 // A Filter chooses workloads. A workload must pass every field that is set.
 type Filter struct {
 	// A namespace, or several with commas.
-	Namespace string `json:"ns,omitzero" form:"ns"`
+	Namespace string `json:"ns,omitzero"`
 	// A kind in any letter case, singular or plural, or several with commas. KIND.GROUP tells namesakes apart.
-	Kind string `json:"kind,omitzero" form:"kind"`
+	Kind string `json:"kind,omitzero"`
 	// Part of a name.
-	Search string `json:"q,omitzero" form:"q"`
+	Search string `json:"q,omitzero"`
 	// A label selector on the workload's own labels.
-	Selector string `json:"selector,omitzero" form:"selector"`
+	Selector string `json:"selector,omitzero"`
 	// A key, or key=value, that any of its rules mentions.
-	References string `json:"references,omitzero" form:"references"`
+	References string `json:"references,omitzero"`
 	// A node selector: some pod of the workload runs on a node that matches.
-	RunningOn string `json:"runningOn,omitzero" form:"runningOn"`
+	RunningOn string `json:"runningOn,omitzero"`
 	// Only workloads with replicas missing.
-	Pending bool `json:"pending,omitzero" form:"pending"`
+	Pending bool `json:"pending,omitzero"`
 }
 
 // criteria are a Filter, checked and ready to apply.

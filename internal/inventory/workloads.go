@@ -20,7 +20,7 @@ func NewWorkloads(catalogue *kinds.Catalogue) *Workloads { return &Workloads{cat
 type WorkloadQuery struct {
 	Filter
 	// In byte order; - reverses.
-	Sort string `json:"sort,omitzero" form:"sort" enums:"name,-name,ns,-ns,kind,-kind,pending,-pending"`
+	Sort string `json:"sort,omitzero" enums:"name,-name,ns,-ns,kind,-kind,pending,-pending"`
 	Paging
 }
 

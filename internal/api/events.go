@@ -1,0 +1,121 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"berth/internal/inventory"
+	"berth/internal/problem"
+)
+
+const (
+	// heartbeatEvery keeps proxies from closing a quiet stream.
+	heartbeatEvery = 15 * time.Second
+	// eventTimeout drops a client that has stopped reading.
+	eventTimeout = 10 * time.Second
+)
+
+// EventsQuery holds the parameters of the change stream.
+type EventsQuery struct {
+	// A namespace, or several with commas.
+	Namespace string `json:"ns"`
+}
+
+// streamEvents signals changes until the caller leaves, or may no longer hear them.
+//
+//	@ID				streamEvents
+//	@Summary		Follow changes to the workloads that the caller may list
+//	@Description	Server-sent events: "ready" once, "change" with a ChangeSignal at most twice a second, and "error" with a Failure as the last.
+//	@Tags			inventory
+//	@Produce		text/event-stream
+//	@Param			cluster	path		string		true	"The context's name."
+//	@Param			query	query		EventsQuery	false	"filters"
+//	@Success		200		{object}	inventory.Signal
+//	@Failure		default	{object}	Failure
+//	@Security		Bearer
+//	@Router			/k8s/cluster/{cluster}/events [get]
+func (s *Server) streamEvents(c *gin.Context) {
+	ctx, cancel := context.WithCancel(c.Request.Context())
+	defer cancel()
+	var query EventsQuery
+	var stream *inventory.Stream
+	cluster, err := s.clusterOf(c, &query)
+	if err == nil {
+		stream, err = s.Workloads.Follow(ctx, cluster, callerOf(c), query.Namespace)
+	}
+	if err != nil {
+		s.fail(c, err)
+		return
+	}
+	defer stream.Close()
+	go func() {
+		select {
+		case <-s.Stopping:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	beginEvents(c)
+	if err := s.relay(ctx, c, stream); ctx.Err() == nil {
+		refusal := problem.From(err)
+		_ = sendEvent(c, "error", Failure{Status: 1, Msg: refusal.Msg, Reason: refusal.Reason}) // the stream ends either way
+	}
+}
+
+func (s *Server) relay(ctx context.Context, c *gin.Context, stream *inventory.Stream) error {
+	err, sent := sendEvent(c, "ready", inventory.Signal{}), time.Now()
+	for err == nil {
+		var signal *inventory.Signal
+		if signal, err = stream.Next(ctx); err == nil {
+			err = s.stillSignedIn(c)
+		}
+		switch {
+		case err != nil:
+		case signal != nil:
+			err, sent = sendEvent(c, "change", signal), time.Now()
+		case time.Since(sent) > heartbeatEvery:
+			err, sent = sendFrame(c, ":\n\n"), time.Now()
+		}
+	}
+	return err
+}
+
+// stillSignedIn fails once the token has expired, or the config has removed its user or changed their groups.
+func (s *Server) stillSignedIn(c *gin.Context) error {
+	session, err := s.verify(c)
+	if err == nil && !slices.Equal(session.Caller.Groups, callerOf(c).Groups) {
+		return problem.New(problem.Forbidden, "your groups have changed; open the stream again")
+	}
+	return err
+}
+
+func beginEvents(c *gin.Context) {
+	header := c.Writer.Header()
+	header["Content-Type"], header["Cache-Control"] = []string{"text/event-stream"}, noStore
+	header.Set("X-Accel-Buffering", "no") // nginx would hold the events back
+	c.Writer.WriteHeader(http.StatusOK)
+}
+
+func sendEvent(c *gin.Context, name string, data any) error {
+	body, err := encode(c, data)
+	if err != nil {
+		return err
+	}
+	return sendFrame(c, fmt.Sprintf("event: %s\ndata: %s\n\n", name, body))
+}
+
+func sendFrame(c *gin.Context, frame string) error {
+	control := http.NewResponseController(c.Writer)
+	// The deadline is lifted again because HTTP/2 enforces it on an idle stream too.
+	_ = control.SetWriteDeadline(time.Now().Add(eventTimeout))
+	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
+	if _, err := c.Writer.WriteString(frame); err != nil {
+		return err
+	}
+	return control.Flush()
+}
