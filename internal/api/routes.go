@@ -13,9 +13,12 @@ const objectRoute = "/:kind/group/:group/version/:version/:action/ns/:ns/name/:n
 func (s *Server) routes(root *gin.RouterGroup) {
 	root.GET("/healthz", health)
 	root.GET("/swagger/*file", swaggerFiles(root.BasePath()))
+	s.signInRoutes(root.Group("/auth"))
 
 	k8s := root.Group("/k8s", s.authenticate)
 	k8s.GET("/clusters", s.answer(s.listClusters))
+	k8s.GET("/presets", s.answer(s.listPresets))
+	k8s.POST("/presets/:name/expand", s.answer(s.expandPreset))
 
 	cluster := k8s.Group("/cluster/:cluster")
 	cluster.GET("/kinds", s.answer(s.listKinds))

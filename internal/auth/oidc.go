@@ -71,7 +71,7 @@ func (s *Service) redeem(ctx context.Context, f flow, code string) (map[string]a
 	tokens, err := client.Exchange(withTimeout(ctx), code, oauth2.VerifierOption(f.Verifier))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		// The provider's description may repeat the code or the client secret, so it goes nowhere.
-		return nil, problem.New(problem.Unauthorized, "The identity provider refused the sign-in (%s). Start it again.", refusal.ErrorCode)
+		return nil, problem.New(problem.Unauthorized, "The identity provider refused the sign-in (%.40s). Start it again.", refusal.ErrorCode)
 	}
 	if err != nil {
 		return nil, unreachable(err)

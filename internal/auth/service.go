@@ -39,6 +39,8 @@ type Grant struct {
 	// Send it as "Authorization: Bearer TOKEN".
 	Token   string    `json:"token" validate:"required"`
 	Expires time.Time `json:"expires" validate:"required" format:"date-time"`
+	// Whom it stands for.
+	User string `json:"user" validate:"required"`
 } // @name Grant
 
 // Whoami asks a cluster whose token this is.

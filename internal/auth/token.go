@@ -60,7 +60,7 @@ func (s *Service) sign(session Session) (Grant, error) {
 	if err != nil {
 		return Grant{}, fmt.Errorf("sign a token: %w", err)
 	}
-	return Grant{Token: token, Expires: c.ExpiresAt.UTC()}, nil
+	return Grant{Token: token, Expires: c.ExpiresAt.UTC(), User: caller.Name()}, nil
 }
 
 // namesOneCaller holds that the kubeconfig's identity is claimed outright, and never by an empty name.

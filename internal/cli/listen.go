@@ -23,19 +23,30 @@ func listen(ctx context.Context, out io.Writer, server *api.Server, address stri
 	if err != nil {
 		return err
 	}
+	secure, err := tlsConfig(settings.TLS, server.Log)
+	if err != nil {
+		return err
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(address, settings.Listen))
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	web := &http.Server{
 		Handler:           handler,
+		TLSConfig:         secure,
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(server.Log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(listener) }()
-	if _, err := fmt.Fprintf(out, "Berth %s is serving at http://%s%s/\n", Version, listener.Addr(), settings.BasePath); err != nil {
+	go func() {
+		if secure != nil {
+			failed <- web.ServeTLS(listener, "", "")
+		} else {
+			failed <- web.Serve(listener)
+		}
+	}()
+	if err := announce(out, server, listener.Addr()); err != nil {
 		return err
 	}
 	select {
