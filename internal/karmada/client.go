@@ -1,0 +1,96 @@
+package karmada
+
+import (
+	"context"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
+)
+
+const pageSize = 500
+
+// A Client reads a control plane live, with whatever identity its dynamic client has.
+type Client struct{ dynamic.Interface }
+
+// Clusters lists the members.
+func (c Client) Clusters(ctx context.Context) ([]*Cluster, error) {
+	return list[Cluster](ctx, c.Resource(Clusters))
+}
+
+// Cluster reads one member.
+func (c Client) Cluster(ctx context.Context, name string) (*Cluster, error) {
+	raw, err := c.Resource(Clusters).Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return View[Cluster](raw)
+}
+
+// Bindings lists the bindings of one namespace, or for "" those of all namespaces and the cluster-scoped ones.
+func (c Client) Bindings(ctx context.Context, namespace string) ([]*Binding, error) {
+	bindings, err := list[Binding](ctx, c.Resource(ResourceBindings).Namespace(namespace))
+	if err != nil || namespace != "" {
+		return bindings, err
+	}
+	clusterScoped, err := list[Binding](ctx, c.Resource(ClusterResourceBindings))
+	return append(bindings, clusterScoped...), err
+}
+
+// Works lists a member's Works.
+func (c Client) Works(ctx context.Context, member string) ([]*Work, error) {
+	return list[Work](ctx, c.Resource(Works).Namespace(ExecutionSpace(member)))
+}
+
+// List reads every object of a resource, a page at a time.
+func List(ctx context.Context, resource dynamic.ResourceInterface) ([]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
+	for options := (metav1.ListOptions{Limit: pageSize}); ; {
+		page, err := resource.List(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		for i := range page.Items {
+			objects = append(objects, &page.Items[i])
+		}
+		if options.Continue = page.GetContinue(); options.Continue == "" {
+			return objects, nil
+		}
+	}
+}
+
+type viewOf[T any] interface {
+	*T
+	keep(raw *unstructured.Unstructured)
+}
+
+func (c *Cluster) keep(raw *unstructured.Unstructured) { c.Raw = raw }
+func (b *Binding) keep(raw *unstructured.Unstructured) { b.Raw = raw }
+func (w *Work) keep(raw *unstructured.Unstructured)    { w.Raw = raw }
+func (p *Policy) keep(raw *unstructured.Unstructured)  { p.Raw = raw }
+
+// View reads an object as a Cluster, a Binding, a Work or a Policy.
+func View[T any, P viewOf[T]](raw *unstructured.Unstructured) (*T, error) {
+	view := new(T)
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(raw.Object, view); err != nil {
+		return nil, fmt.Errorf("read %s: %w", ObjectOf(raw), err)
+	}
+	P(view).keep(raw)
+	return view, nil
+}
+
+func list[T any, P viewOf[T]](ctx context.Context, resource dynamic.ResourceInterface) ([]*T, error) {
+	objects, err := List(ctx, resource)
+	if err != nil {
+		return nil, err
+	}
+	views := make([]*T, len(objects))
+	for i, raw := range objects {
+		if views[i], err = View[T, P](raw); err != nil {
+			return nil, err
+		}
+	}
+	return views, nil
+}

@@ -1,0 +1,160 @@
+package karmada
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"berth/internal/i18n"
+	"berth/internal/k8s"
+	"berth/internal/problem"
+)
+
+// A Member is a cluster that a Karmada control plane places things on.
+type Member struct {
+	Name string `json:"name" validate:"required"`
+	// The UID of the member's kube-system namespace, as in /k8s/clusters.
+	ID    string `json:"id" validate:"required"`
+	Mode  string `json:"mode" validate:"required" enums:"Push,Pull"`
+	Ready bool   `json:"ready" validate:"required"`
+	// Why it is not ready.
+	Msg     i18n.Text         `json:"msg" validate:"required"`
+	Version string            `json:"version" validate:"required"`
+	Labels  map[string]string `json:"labels" validate:"required"`
+	Taints  []Taint           `json:"taints" validate:"required"`
+	// How many templates are placed on it; null if the caller may not list bindings.
+	PlacedCount *int `json:"placedCount" extensions:"x-nullable"`
+	// Those templates, up to the limit.
+	Placed []Placed `json:"placed" validate:"required"`
+	// The other members with this id: they are the same cluster.
+	SameAs []string `json:"sameAs" validate:"required"`
+	// Berth's contexts with this id: they are the same cluster.
+	Contexts []string `json:"contexts" validate:"required"`
+	// The name that an unfinished rename is giving it.
+	RenamingTo string `json:"renamingTo,omitzero"`
+} // @name Member
+
+// A Taint keeps policies that do not tolerate it off a member.
+type Taint struct {
+	Key    string `json:"key" validate:"required"`
+	Value  string `json:"value" validate:"required"`
+	Effect string `json:"effect" validate:"required"`
+} // @name MemberTaint
+
+// A Placed is a template on a member.
+type Placed struct {
+	Object
+	// The member's share; 0 for a kind without replicas.
+	Replicas int `json:"replicas" validate:"required"`
+	// The policy that places it; absent for a dependency.
+	Policy *Object `json:"policy,omitzero"`
+} // @name Placed
+
+// Connect gives a client for a control plane that acts as the caller. Any other cluster is refused.
+func Connect(ctx context.Context, cluster *k8s.Cluster, caller k8s.Caller) (Client, error) {
+	if _, err := cluster.Resolve(ctx, caller, Clusters.Group, Clusters.Version, "Cluster"); problem.Is(err, problem.KindNotFound) {
+		return Client{}, problem.New(problem.KindNotFound, "the cluster %q is not a Karmada control plane: it does not serve %s", cluster.Name(), Clusters.Group)
+	} else if err != nil {
+		return Client{}, err
+	}
+	client, err := cluster.Dynamic(ctx, caller)
+	return Client{client}, err
+}
+
+// Members lists the members by name, each with at most limit of the templates placed on it.
+func (c Client) Members(ctx context.Context, contexts []k8s.Status, limit int) ([]Member, error) {
+	clusters, err := c.Clusters(ctx)
+	if err != nil {
+		return nil, err
+	}
+	bindings, err := c.Bindings(ctx, "")
+	hidden := apierrors.IsForbidden(err)
+	if err != nil && !hidden {
+		return nil, err
+	}
+	placed := placedByMember(bindings)
+	members := make([]Member, len(clusters))
+	for i, cluster := range clusters {
+		members[i] = describe(cluster)
+		members[i].findTwins(clusters, contexts)
+		if rows := placed[cluster.Name]; !hidden {
+			members[i].PlacedCount, members[i].Placed = new(len(rows)), rows[:min(len(rows), limit)]
+		}
+	}
+	return members, nil
+}
+
+func describe(c *Cluster) Member {
+	member := Member{Name: c.Name, ID: c.Spec.ID, Mode: c.Spec.SyncMode, Ready: c.Ready(), Version: c.Status.KubernetesVersion, Labels: c.Labels}
+	for _, taint := range c.Spec.Taints {
+		member.Taints = append(member.Taints, Taint{Key: taint.Key, Value: taint.Value, Effect: string(taint.Effect)})
+	}
+	if ready := meta.FindStatusCondition(c.Status.Conditions, "Ready"); ready == nil {
+		member.Msg = i18n.T("Karmada has not heard from this member yet.")
+	} else if !member.Ready {
+		member.Msg = i18n.Raw(ready.Message)
+	}
+	return member
+}
+
+func (m *Member) findTwins(clusters []*Cluster, contexts []k8s.Status) {
+	if m.ID == "" {
+		return
+	}
+	for _, other := range clusters {
+		if other.Spec.ID == m.ID && other.Name != m.Name {
+			m.SameAs = append(m.SameAs, other.Name)
+		}
+	}
+	for _, context := range contexts {
+		if context.ID == m.ID {
+			m.Contexts = append(m.Contexts, context.Name)
+		}
+	}
+}
+
+func placedByMember(bindings []*Binding) map[string][]Placed {
+	placed := map[string][]Placed{}
+	for _, b := range bindings {
+		for _, target := range b.Targets() {
+			placed[target.Name] = append(placed[target.Name], Placed{Object: b.Template(), Replicas: target.Replicas, Policy: b.policy()})
+		}
+	}
+	return placed
+}
+
+func (b *Binding) policy() *Object {
+	policy := Object{Group: "policy.karmada.io", Version: "v1alpha1"}
+	if name := b.Annotations["propagationpolicy.karmada.io/name"]; name != "" {
+		policy.Kind, policy.Namespace, policy.Name = "PropagationPolicy", b.Namespace, name
+	} else if name := b.Annotations["clusterpropagationpolicy.karmada.io/name"]; name != "" {
+		policy.Kind, policy.Name = "ClusterPropagationPolicy", name
+	} else {
+		return nil
+	}
+	return &policy
+}
+
+// Find returns the member of that name, or nil.
+func Find(clusters []*Cluster, name string) *Cluster {
+	if i := slices.IndexFunc(clusters, func(c *Cluster) bool { return c.Name == name }); i >= 0 {
+		return clusters[i]
+	}
+	return nil
+}
+
+// NoSuchMember says that a name is not a member's, and offers the nearest that is.
+func NoSuchMember(clusters []*Cluster, name string) i18n.Text {
+	if len(clusters) == 0 {
+		return i18n.T("there is no member named %q; this control plane has no members", name)
+	}
+	typed := strings.ToLower(name[:min(len(name), 100)])
+	nearest := slices.MinFunc(clusters, func(a, b *Cluster) int {
+		return levenshtein.ComputeDistance(typed, a.Name) - levenshtein.ComputeDistance(typed, b.Name)
+	})
+	return i18n.T("there is no member named %q; the nearest name is %q", name, nearest.Name)
+}

@@ -1,0 +1,118 @@
+package karmada
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	scheduling "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/klog/v2"
+)
+
+// A Policy is a PropagationPolicy or a ClusterPropagationPolicy.
+type Policy struct {
+	Raw               *unstructured.Unstructured `json:"-"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Placement            Placement `json:"placement"`
+		ActivationPreference string    `json:"activationPreference"`
+	} `json:"spec"`
+}
+
+// places reports whether a binding is one of the policy's.
+func (p *Policy) places(b *Binding) bool {
+	policy := b.policy()
+	return policy != nil && policy.Namespace == p.Namespace && policy.Name == p.Name
+}
+
+// A Placement is the part of a policy that chooses members.
+type Placement struct {
+	ClusterAffinity    *Affinity           `json:"clusterAffinity"`
+	ClusterAffinities  []AffinityGroup     `json:"clusterAffinities"`
+	ClusterTolerations []corev1.Toleration `json:"clusterTolerations"`
+	SpreadConstraints  []struct{}          `json:"spreadConstraints"`
+	WorkloadAffinity   *struct{}           `json:"workloadAffinity"`
+	ReplicaScheduling  *struct {
+		Type             string `json:"replicaSchedulingType"`
+		Division         string `json:"replicaDivisionPreference"`
+		WeightPreference struct {
+			Static []struct {
+				TargetCluster Affinity `json:"targetCluster"`
+				Weight        int64    `json:"weight"`
+			} `json:"staticWeightList"`
+			Dynamic string `json:"dynamicWeight"`
+		} `json:"weightPreference"`
+	} `json:"replicaScheduling"`
+}
+
+// An AffinityGroup is one of several affinities that are tried in order.
+type AffinityGroup struct {
+	Name     string `json:"affinityName"`
+	Affinity `json:",inline"`
+	Overflow []Affinity `json:"overflowAffinities"`
+}
+
+// An Affinity selects members. All its parts must hold, and an empty part holds for every member.
+type Affinity struct {
+	ClusterNames  []string              `json:"clusterNames"`
+	Exclude       []string              `json:"exclude"`
+	LabelSelector *metav1.LabelSelector `json:"labelSelector"`
+	FieldSelector struct {
+		MatchExpressions []corev1.NodeSelectorRequirement `json:"matchExpressions"`
+	} `json:"fieldSelector"`
+}
+
+// Matches reports whether the affinity selects a member. A nil affinity selects all.
+func (a *Affinity) Matches(c *Cluster) bool {
+	if a == nil {
+		return true
+	}
+	if slices.Contains(a.Exclude, c.Name) || len(a.ClusterNames) > 0 && !slices.Contains(a.ClusterNames, c.Name) {
+		return false
+	}
+	if a.LabelSelector != nil {
+		selector, err := metav1.LabelSelectorAsSelector(a.LabelSelector)
+		if err != nil || !selector.Matches(labels.Set(c.Labels)) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(a.FieldSelector.MatchExpressions, func(r corev1.NodeSelectorRequirement) bool { return !c.meets(r) })
+}
+
+// meets judges a requirement on a field. A member in several zones is In if any of them is, and NotIn if none is.
+func (c *Cluster) meets(r corev1.NodeSelectorRequirement) bool {
+	values := map[string][]string{"provider": {c.Spec.Provider}, "region": {c.Spec.Region}, "zone": c.Spec.Zones}[r.Key]
+	listed := slices.ContainsFunc(values, func(value string) bool { return slices.Contains(r.Values, value) })
+	return listed == (r.Operator == corev1.NodeSelectorOpIn)
+}
+
+func (g AffinityGroup) matches(c *Cluster) bool {
+	return g.Matches(c) || slices.ContainsFunc(g.Overflow, func(a Affinity) bool { return a.Matches(c) })
+}
+
+// Selects reports whether the placement's affinity, or any group of it, selects a member.
+func (p *Placement) Selects(c *Cluster) bool {
+	return slices.ContainsFunc(p.groups(""), func(g AffinityGroup) bool { return g.matches(c) })
+}
+
+// groups returns the affinities in the order in which they are tried, from the one in use.
+func (p *Placement) groups(inUse string) []AffinityGroup {
+	switch {
+	case len(p.ClusterAffinities) > 0:
+		return p.ClusterAffinities[max(0, slices.IndexFunc(p.ClusterAffinities, func(g AffinityGroup) bool { return g.Name == inUse })):]
+	case p.ClusterAffinity != nil:
+		return []AffinityGroup{{Affinity: *p.ClusterAffinity}}
+	default:
+		return []AffinityGroup{{}}
+	}
+}
+
+// untolerated returns a taint that keeps the placement off a member. Taints that only say the member is
+// down for the moment do not count: an edit is judged by what it does for good.
+func (p *Placement) untolerated(c *Cluster) (corev1.Taint, bool) {
+	return scheduling.FindMatchingUntoleratedTaint(klog.Background(), c.Spec.Taints, p.ClusterTolerations, func(taint *corev1.Taint) bool {
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !IsHealthTaint(*taint)
+	}, false)
+}
