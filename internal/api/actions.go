@@ -22,6 +22,7 @@ func (s *Server) objectActions() gin.HandlerFunc {
 	actions := map[string]action{
 		"get_scheduling":  {http.MethodGet, s.answer(s.getScheduling)},
 		"edit_scheduling": {http.MethodPost, s.answer(s.editScheduling)},
+		"copy_scheduling": {http.MethodGet, s.answer(s.copyScheduling)},
 		"list_history":    {http.MethodGet, s.answer(s.listHistory)},
 		"undo_scheduling": {http.MethodPost, s.answer(s.undoScheduling)},
 	}

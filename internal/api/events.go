@@ -62,8 +62,7 @@ func (s *Server) streamEvents(c *gin.Context) {
 	}()
 	beginEvents(c)
 	if err := s.relay(ctx, c, stream); ctx.Err() == nil {
-		refusal := problem.From(err)
-		_ = sendEvent(c, "error", Failure{Status: 1, Msg: refusal.Msg, Reason: refusal.Reason}) // the stream ends either way
+		_ = sendEvent(c, "error", failureOf(err)) // the stream ends either way
 	}
 }
 

@@ -70,12 +70,17 @@ func (s *Server) fail(c *gin.Context, err error) {
 
 func (s *Server) failWith(c *gin.Context, status int, err error) {
 	refusal := problem.From(err)
-	body, encodingErr := encode(c, Failure{Status: 1, Msg: refusal.Msg, Reason: refusal.Reason, Fields: refusal.Fields, Data: refusal.Data})
+	body, encodingErr := encode(c, failureOf(err))
 	if refusal.Reason == problem.Internal || encodingErr != nil {
 		s.Log.Error("request failed", "route", c.FullPath(), "error", err, "encoding", encodingErr)
 	}
 	send(c, status, body)
 	c.Abort()
+}
+
+func failureOf(err error) Failure {
+	refusal := problem.From(err)
+	return Failure{Status: 1, Msg: refusal.Msg, Reason: refusal.Reason, Fields: refusal.Fields, Data: refusal.Data}
 }
 
 func statusOf(reason problem.Reason) int {

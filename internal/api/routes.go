@@ -19,6 +19,7 @@ func (s *Server) routes(root *gin.RouterGroup) {
 	k8s.GET("/clusters", s.answer(s.listClusters))
 	k8s.GET("/presets", s.answer(s.listPresets))
 	k8s.POST("/presets/:name/expand", s.answer(s.expandPreset))
+	s.bulkRoutes(k8s.Group("/bulk"))
 
 	cluster := k8s.Group("/cluster/:cluster")
 	cluster.GET("/kinds", s.answer(s.listKinds))

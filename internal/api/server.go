@@ -23,6 +23,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"berth/internal/auth"
+	"berth/internal/bulk"
 	"berth/internal/config"
 	"berth/internal/editor"
 	"berth/internal/inventory"
@@ -37,6 +38,7 @@ type Server struct {
 	Clusters  *k8s.Registry
 	Editor    *editor.Editor
 	Workloads *inventory.Workloads
+	Bulk      *bulk.Service
 	Log       *slog.Logger
 	// Stopping closes when the server begins to shut down, and ends the streams.
 	Stopping <-chan struct{}

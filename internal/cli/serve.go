@@ -13,6 +13,7 @@ import (
 
 	"berth/internal/api"
 	"berth/internal/auth"
+	"berth/internal/bulk"
 	"berth/internal/config"
 	"berth/internal/editor"
 	"berth/internal/inventory"
@@ -81,14 +82,16 @@ func newServer(flags serveFlags, log *slog.Logger) (*api.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &api.Server{
+	server := &api.Server{
 		Config:    file,
 		Auth:      auth.New(key, file, whoami(clusters)),
 		Clusters:  clusters,
 		Editor:    &editor.Editor{Clusters: clusters, Catalogue: catalogue, Version: Version, ReadOnly: flags.readOnly || settings.ReadOnly, Audit: log},
 		Workloads: inventory.NewWorkloads(catalogue),
 		Log:       log,
-	}, nil
+	}
+	server.Bulk = &bulk.Service{Editor: server.Editor, Workloads: server.Workloads}
+	return server, nil
 }
 
 func whoami(clusters *k8s.Registry) auth.Whoami {

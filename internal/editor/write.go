@@ -104,10 +104,10 @@ func (w *write) run(ctx context.Context) (*Result, error) {
 
 func (w *write) attempt(ctx context.Context, object *kinds.Object) (*Result, error) {
 	w.plan, w.sent = nil, false
-	if w.options.Basis != "" && w.options.Basis != patch.Basis(object) {
-		return nil, problem.New(problem.Conflict, "the scheduling of this object has changed since it was read; read it again and review the edit")
+	err := checkBasis(w.options.Basis, object)
+	if err != nil {
+		return nil, err
 	}
-	var err error
 	if w.plan, err = w.planner(object); err != nil {
 		return nil, err
 	}
@@ -116,4 +116,11 @@ func (w *write) attempt(ctx context.Context, object *kinds.Object) (*Result, err
 		return newResult(w.plan, object, nil)
 	}
 	return w.send(ctx)
+}
+
+func checkBasis(basis string, object *kinds.Object) error {
+	if basis != "" && basis != patch.Basis(object) {
+		return problem.New(problem.Conflict, "the scheduling of this object has changed since it was read; read it again and review the edit")
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,13 +22,15 @@ const maxErrorBody = 4 << 20
 func statusError(resp *http.Response) *apierrors.StatusError {
 	defer discard(resp.Body)
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody))
-	if status, err := decodeStatus(body); err == nil && status.Status == metav1.StatusFailure {
-		status.Code = int32(resp.StatusCode)
-		return &apierrors.StatusError{ErrStatus: status}
+	status, err := decodeStatus(body)
+	if err != nil || status.Status != metav1.StatusFailure {
+		status = metav1.Status{Status: metav1.StatusFailure, Message: resp.Status}
 	}
-	return &apierrors.StatusError{ErrStatus: metav1.Status{
-		Status: metav1.StatusFailure, Code: int32(resp.StatusCode), Message: resp.Status,
-	}}
+	status.Code = int32(resp.StatusCode)
+	if seconds, err := strconv.ParseInt(resp.Header.Get("Retry-After"), 10, 32); err == nil && resp.StatusCode == http.StatusTooManyRequests {
+		status.Details = &metav1.StatusDetails{RetryAfterSeconds: int32(seconds)}
+	}
+	return &apierrors.StatusError{ErrStatus: status}
 }
 
 // Explain turns an error from a Dynamic client's read or dry run into a *problem.Error. Nil stays nil.

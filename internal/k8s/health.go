@@ -82,6 +82,9 @@ func (c *Cluster) probe() {
 	}
 }
 
+// Answers reports whether the API server is there at all.
+func (c *Cluster) Answers(ctx context.Context) bool { return c.ping(ctx) == nil }
+
 // ping takes any answer from the API server itself, even a refusal, as a sign of life.
 func (c *Cluster) ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)

@@ -52,7 +52,7 @@ func (o *Object) Progress() Progress {
 	if p.Style == Never {
 		toUpdate = 0
 	}
-	p.Done = o.observed() && p.Updated >= toUpdate && p.Available >= p.Replicas && p.Current <= p.Replicas
+	p.Done = o.Observed() && p.Updated >= toUpdate && p.Available >= p.Replicas && p.Current <= p.Replicas
 	return p
 }
 
@@ -64,7 +64,8 @@ func (o *Object) reportsPods() bool {
 	return o.Kind.BuiltIn || lookup(o.Content, cmp.Or(o.Kind.Status.Current, "status.replicas")) != nil
 }
 
-func (o *Object) observed() bool {
+// Observed reports whether the status describes the present spec.
+func (o *Object) Observed() bool {
 	generation, _ := intAt(o.Content, "metadata.generation")
 	seen := lookup(o.Content, "status.observedGeneration") // Argo Rollouts writes it as a string
 	if seen == nil {

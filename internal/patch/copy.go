@@ -14,11 +14,11 @@ import (
 
 // A Copy says which of a workload's rules to give to others, and how.
 type Copy struct {
-	// Default: every section of the pod template that holds a rule.
-	Sections []string `json:"sections,omitzero"`
-	// Remove the targets' own rules in those sections first. Otherwise the copies are added to them.
-	Replace bool `json:"replace,omitzero"`
-} // @name CopyOptions
+	// Sections default to every section of the pod template that holds a rule.
+	Sections []string
+	// Replace removes the targets' own rules in those sections first. Otherwise the copies are added to them.
+	Replace bool
+}
 
 // Edits turns the rules of one template into edits that suit any workload.
 // A rule about the source's own pods becomes a rule about each target's own.

@@ -1,0 +1,93 @@
+package api
+
+import (
+	"github.com/gin-gonic/gin"
+
+	"berth/internal/bulk"
+)
+
+const maxBulkBody = 8 << 20
+
+func (s *Server) bulkRoutes(routes *gin.RouterGroup) {
+	routes.POST("/plan", s.answer(s.planBulk))
+	routes.POST("/apply", s.applyBulk)
+	routes.POST("/undo", s.undoBulk)
+	routes.POST("/export", s.answer(s.exportBulk))
+}
+
+// BulkQuery holds the parameters of a bulk write.
+type BulkQuery struct {
+	// Allow writes that delete pods or resources outside a rollout's budget.
+	Confirm bool `json:"confirm"`
+}
+
+func readBulk(c *gin.Context, query, body any) error {
+	if err := readQuery(c, query); err != nil {
+		return err
+	}
+	return readBody(c, maxBulkBody, body)
+}
+
+// planBulk rehearses a change.
+//
+//	@ID			planBulk
+//	@Summary	Say what edits would do to many workloads; writes nothing
+//	@Tags		bulk
+//	@Param		body	body		bulk.PlanRequest	true	"workloads and edits"
+//	@Success	200		{object}	Reply[bulk.Plan]
+//	@Failure	default	{object}	Failure
+//	@Security	Bearer
+//	@Router		/k8s/bulk/plan [post]
+func (s *Server) planBulk(c *gin.Context) (any, error) {
+	var body bulk.PlanRequest
+	if err := readBulk(c, &struct{}{}, &body); err != nil {
+		return nil, err
+	}
+	return s.Bulk.Plan(c.Request.Context(), callerOf(c), body)
+}
+
+// applyBulk carries out a plan.
+//
+//	@ID				applyBulk
+//	@Summary		Apply a plan in waves
+//	@Description	With Accept: text/event-stream it sends "progress" events, then "done" with the report. Closing the connection cancels the job; sending it again resumes it.
+//	@Tags			bulk
+//	@Param			query	query		BulkQuery			false	"options"
+//	@Param			body	body		bulk.ApplyRequest	true	"plan"
+//	@Success		200		{object}	Reply[bulk.Report]
+//	@Failure		default	{object}	Failure
+//	@Security		Bearer
+//	@Router			/k8s/bulk/apply [post]
+func (s *Server) applyBulk(c *gin.Context) { serveJob(s, c, s.Bulk.Apply) }
+
+// undoBulk takes a batch back.
+//
+//	@ID				undoBulk
+//	@Summary		Undo a batch in waves
+//	@Description	It streams, is cancelled and resumes as apply does.
+//	@Tags			bulk
+//	@Param			query	query		BulkQuery	false	"options"
+//	@Param			body	body		bulk.Batch	true	"batch"
+//	@Success		200		{object}	Reply[bulk.Report]
+//	@Failure		default	{object}	Failure
+//	@Security		Bearer
+//	@Router			/k8s/bulk/undo [post]
+func (s *Server) undoBulk(c *gin.Context) { serveJob(s, c, s.Bulk.Undo) }
+
+// exportBulk writes a change down.
+//
+//	@ID			exportBulk
+//	@Summary	Give a plan, or one workload's draft, as kubectl lines or Kustomize patches; writes nothing
+//	@Tags		bulk
+//	@Param		body	body		bulk.ExportRequest	true	"targets and edits"
+//	@Success	200		{object}	Reply[bulk.Export]
+//	@Failure	default	{object}	Failure
+//	@Security	Bearer
+//	@Router		/k8s/bulk/export [post]
+func (s *Server) exportBulk(c *gin.Context) (any, error) {
+	var body bulk.ExportRequest
+	if err := readBulk(c, &struct{}{}, &body); err != nil {
+		return nil, err
+	}
+	return s.Bulk.Export(c.Request.Context(), callerOf(c), body)
+}

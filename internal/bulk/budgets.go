@@ -1,0 +1,64 @@
+package bulk
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"berth/internal/k8s"
+	"berth/internal/kinds"
+	"berth/internal/problem"
+)
+
+// budgets reads each namespace's PodDisruptionBudgets once.
+type budgets struct {
+	*fleet
+	reads sync.Map // [cluster, namespace] to a budgetRead
+}
+
+type budgetRead = func() (map[string]labels.Selector, error)
+
+// over identifies the budgets that cover a workload's pods. If they cannot be read, one is assumed over the namespace.
+func (b *budgets) over(ctx context.Context, cluster string, object *kinds.Object) (guards []string, known bool) {
+	namespace := object.Namespace()
+	if namespace == "" || len(object.Templates) == 0 {
+		return nil, true
+	}
+	stored, _ := b.reads.LoadOrStore([2]string{cluster, namespace}, sync.OnceValues(func() (map[string]labels.Selector, error) {
+		return ask(ctx, b.fleet, cluster, func() (map[string]labels.Selector, error) { return b.read(ctx, cluster, namespace) })
+	}))
+	read, _ := stored.(budgetRead)
+	selectors, err := read()
+	if err != nil {
+		return []string{cluster + "/" + namespace}, false
+	}
+	for uid, selector := range selectors {
+		if slices.ContainsFunc(object.Templates, func(t *kinds.Template) bool { return selector.Matches(labels.Set(t.Labels())) }) {
+			guards = append(guards, uid)
+		}
+	}
+	return guards, true
+}
+
+// read falls back on Berth's own rights: a budget that the caller may not list counts, and is never named.
+func (b *budgets) read(ctx context.Context, name, namespace string) (map[string]labels.Selector, error) {
+	cluster, err := b.editor.Clusters.Cluster(b.caller, name)
+	if err != nil {
+		return nil, err
+	}
+	source := k8s.Source{Resource: policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets"), Namespace: namespace}
+	selectors := map[string]labels.Selector{}
+	keep := func(budget *policyv1.PodDisruptionBudget) {
+		if selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector); err == nil {
+			selectors[string(budget.UID)] = selector
+		}
+	}
+	if err = k8s.List(ctx, cluster, b.caller, source, keep); problem.Is(err, problem.Forbidden) {
+		err = k8s.List(ctx, cluster, k8s.Caller{AsKubeconfig: true}, source, keep)
+	}
+	return selectors, err
+}

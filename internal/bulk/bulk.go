@@ -1,0 +1,131 @@
+// Package bulk makes one change to many workloads: it plans it, applies or undoes it in waves, or exports it.
+//
+// Nothing is kept between requests. Each target's own history says whether a batch has reached it,
+// so a job that was cut short is finished by sending it again, to any replica.
+package bulk
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/duke-git/lancet/v2/slice"
+
+	"berth/internal/editor"
+	"berth/internal/i18n"
+	"berth/internal/inventory"
+	"berth/internal/managers"
+	"berth/internal/patch"
+	"berth/internal/problem"
+)
+
+// MaxTargets is the most objects that one request may cover.
+const MaxTargets = 5000
+
+// A Service runs bulk changes through the editor's one write path.
+type Service struct {
+	Editor    *editor.Editor
+	Workloads *inventory.Workloads
+}
+
+// An Outcome is what a plan would do to a target (change, unchanged, refused), or what a job did.
+type Outcome string // @name BulkOutcome
+
+// The outcomes.
+const (
+	Change     Outcome = "change"
+	Changed    Outcome = "changed"
+	Unchanged  Outcome = "unchanged"
+	Conflict   Outcome = "conflict"
+	Refused    Outcome = "refused"
+	NotStarted Outcome = "notStarted"
+)
+
+// A State is what became of a target after its write.
+type State string // @name BulkState
+
+// The states.
+const (
+	Waiting    State = "waiting"
+	Done       State = "done"
+	Stalled    State = "stalled"
+	NotAwaited State = "notAwaited"
+	Reverted   State = "reverted"
+)
+
+// A Row is one target. Rows of any reply can be sent back as targets; only the name and the basis are needed.
+type Row struct {
+	editor.Target
+	// From the plan. If the target's scheduling has changed since, it is a conflict.
+	Basis   string  `json:"basis"`
+	Outcome Outcome `json:"outcome"`
+	// Why it is refused, stalled or not waited for.
+	Msg          i18n.Text         `json:"msg"`
+	Reason       problem.Reason    `json:"reason,omitzero"`
+	Warnings     []problem.Warning `json:"warnings"`
+	RestartsPods bool              `json:"restartsPods"`
+	// The change destroys something outside a rollout's budget, so the job needs confirm=true.
+	NeedsConfirmation bool              `json:"needsConfirmation,omitzero"`
+	ManagedBy         *managers.Manager `json:"managedBy,omitzero"`
+	State             State             `json:"state,omitzero"`
+} // @name BulkRow
+
+func (r *Row) refuse(err error) {
+	refusal := problem.From(err)
+	r.Outcome, r.Reason, r.Msg = Refused, refusal.Reason, refusal.Msg
+}
+
+// fail is refuse for a target that has a basis to be stale.
+func (r *Row) fail(err error) {
+	if r.refuse(err); r.Reason == problem.Conflict {
+		r.Outcome = Conflict
+	}
+}
+
+// fresh keeps of each row only what identifies the target and its state.
+func fresh(targets []Row) []Row {
+	return slice.Map(targets, func(_ int, row Row) Row { return Row{Target: row.Target, Basis: row.Basis, Outcome: NotStarted} })
+}
+
+// take records what the editor made of the target. The outcome is for a result that holds a change.
+func (r *Row) take(result *editor.Result, outcome Outcome) {
+	if r.Outcome = outcome; !result.Changed {
+		r.Outcome = Unchanged
+	}
+	r.Warnings, r.RestartsPods, r.ManagedBy = result.Warnings, result.RestartsPods, result.ManagedBy()
+}
+
+func checkEdits(edits []patch.Edit) error {
+	if len(edits) == 0 {
+		return problem.InField(problem.Invalid, "edits", "must hold at least one edit")
+	}
+	return patch.CheckEdits(edits)
+}
+
+func checkCount(targets int) error {
+	if targets > MaxTargets {
+		return problem.New(problem.TooLarge, "a request may cover %d targets, and this one covers %d; narrow it down or send it in parts", MaxTargets, targets)
+	}
+	return nil
+}
+
+func checkTargets(targets []Row) error {
+	for i, t := range targets {
+		if t.Cluster == "" || t.Version == "" || t.Kind == "" || t.Name == "" {
+			return problem.InField(problem.Invalid, fmt.Sprintf("targets.%d", i), "needs cluster, group, version, kind, ns and name")
+		}
+	}
+	return checkCount(len(targets))
+}
+
+// faultOfEdits returns the refusal that every target gave, if it blames the edits rather than the targets.
+func faultOfEdits(refusals []error) error {
+	if len(refusals) == 0 || slices.Contains(refusals, nil) {
+		return nil
+	}
+	first := problem.From(refusals[0])
+	alike := !slices.ContainsFunc(refusals, func(err error) bool { return err.Error() != first.Error() })
+	if alike && len(first.Fields) > 0 && first.Fields[0].Edit != nil {
+		return first
+	}
+	return nil
+}

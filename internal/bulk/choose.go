@@ -1,0 +1,99 @@
+package bulk
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/duke-git/lancet/v2/slice"
+
+	"berth/internal/editor"
+	"berth/internal/i18n"
+	"berth/internal/inventory"
+	"berth/internal/problem"
+)
+
+// A Choice picks workloads: those of some clusters that pass a filter, or else the ones that it names.
+type Choice struct {
+	Clusters []string `json:"clusters,omitzero"`
+	inventory.Filter
+	// In place of clusters and the filter.
+	Targets []Row `json:"targets,omitzero"`
+}
+
+// A Gap is a cluster, or one kind in it, that could not be listed. It may hold workloads that the plan lacks.
+type Gap struct {
+	Cluster string `json:"cluster" validate:"required"`
+	// Absent if it is the whole cluster.
+	Kind   string         `json:"kind,omitzero"`
+	Reason problem.Reason `json:"reason" validate:"required"`
+	Msg    i18n.Text      `json:"msg" validate:"required"`
+} // @name BulkGap
+
+func (s *Service) choose(ctx context.Context, f *fleet, choice Choice) ([]Row, []Gap, error) {
+	switch {
+	case choice.Targets == nil && len(choice.Clusters) == 0:
+		return nil, nil, problem.InField(problem.Invalid, "clusters", "must name at least one cluster, unless targets are sent")
+	case choice.Targets == nil:
+		return s.listAll(ctx, f, slice.Unique(choice.Clusters), choice.Filter)
+	case choice.Filter != inventory.Filter{}:
+		return nil, nil, problem.InField(problem.Invalid, "targets", "cannot be sent together with a filter")
+	}
+	targets := slice.Unique(slice.Map(choice.Targets, func(_ int, row Row) editor.Target { return row.Target }))
+	return slice.Map(targets, func(_ int, target editor.Target) Row { return Row{Target: target} }), nil, checkTargets(choice.Targets)
+}
+
+// listAll fails only for a mistake in the request, or if no cluster could be listed.
+func (s *Service) listAll(ctx context.Context, f *fleet, clusters []string, filter inventory.Filter) (rows []Row, gaps []Gap, err error) {
+	if err := filter.Check(); err != nil {
+		return nil, nil, err
+	}
+	for _, name := range clusters {
+		if _, err := s.Editor.Clusters.Cluster(f.caller, name); problem.Is(err, problem.ClusterNotFound) {
+			return nil, nil, err
+		}
+	}
+	lists, failures := make([]*inventory.WorkloadList, len(clusters)), make([]error, len(clusters))
+	var listing sync.WaitGroup
+	for i, name := range clusters {
+		listing.Go(func() { lists[i], failures[i] = s.list(ctx, f, name, filter) })
+	}
+	listing.Wait()
+	if !slices.Contains(failures, nil) {
+		return nil, nil, cmp.Or(failures...)
+	}
+	for i, name := range clusters {
+		if failures[i] != nil {
+			refusal := problem.From(failures[i])
+			gaps = append(gaps, Gap{Cluster: name, Reason: refusal.Reason, Msg: refusal.Msg})
+			continue
+		}
+		rows, gaps = append(rows, rowsIn(name, lists[i])...), append(gaps, gapsIn(name, lists[i])...)
+	}
+	return rows, gaps, checkCount(len(rows))
+}
+
+func (s *Service) list(ctx context.Context, f *fleet, name string, filter inventory.Filter) (*inventory.WorkloadList, error) {
+	cluster, err := s.Editor.Clusters.Cluster(f.caller, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.Workloads.Select(ctx, cluster, f.caller, filter)
+}
+
+func rowsIn(cluster string, list *inventory.WorkloadList) []Row {
+	return slice.Map(list.Rows, func(_ int, w *inventory.Workload) Row {
+		return Row{Target: editor.Target{Cluster: cluster, Group: w.Group, Version: w.Version, Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}}
+	})
+}
+
+func gapsIn(cluster string, list *inventory.WorkloadList) (gaps []Gap) {
+	for _, gap := range list.Gaps {
+		gaps = append(gaps, Gap{Cluster: cluster, Kind: gap.Kind, Reason: gap.Reason, Msg: gap.Msg})
+	}
+	for _, warning := range list.Warnings {
+		gaps = append(gaps, Gap{Cluster: cluster, Reason: problem.KindNotReady, Msg: warning.Msg})
+	}
+	return gaps
+}

@@ -1,0 +1,143 @@
+package bulk
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/duke-git/lancet/v2/slice"
+
+	"berth/internal/editor"
+	"berth/internal/i18n"
+	"berth/internal/patch"
+	"berth/internal/problem"
+)
+
+// A Job applies or undoes one batch. Only Progress may be called while it runs.
+type Job struct {
+	*fleet
+	batch           string
+	write           writer
+	undoes, confirm bool
+	waveSize        int
+	timeout         time.Duration
+	waves           [][]int
+	tasks           []task
+
+	mu   sync.Mutex
+	rows []Row
+	wave int
+	// news holds the indexes of the rows that Progress has yet to tell.
+	news []int
+}
+
+// A task is what a job knows of a target beyond its row. One goroutine has it at a time.
+type task struct {
+	warnings []problem.Warning
+	refusal  error
+	// changes are those that the batch made, now or on an earlier run, and version is one at which they were stored.
+	changes []patch.Change
+	version string
+}
+
+// A Report says how a job ended.
+type Report struct {
+	Batch string `json:"batch" validate:"required"`
+	Count int    `json:"count" validate:"required"`
+	// In the order of the targets.
+	Rows []Row `json:"rows" validate:"required"`
+	// Why the job ended early, if it did. Send the same request again to go on.
+	Stopped string    `json:"stopped,omitzero" enums:"stalled,cancelled"`
+	Msg     i18n.Text `json:"msg,omitzero"`
+} // @name BulkReport
+
+// Run goes through the waves. When ctx ends it starts no more writes, and reports those that it made.
+func (j *Job) Run(ctx context.Context) (*Report, error) {
+	report := &Report{Batch: j.batch, Count: len(j.rows), Rows: j.rows}
+	for number, wave := range j.waves {
+		j.mu.Lock()
+		j.wave = number + 1
+		j.mu.Unlock()
+		each(ctx, j.rows, wave, func(i int) { j.perform(ctx, i) })
+		if stalled := j.await(ctx, wave); ctx.Err() != nil {
+			report.Stopped, report.Msg = "cancelled", whyCancelled(ctx)
+			return report, nil
+		} else if stalled {
+			report.Stopped, report.Msg = "stalled", i18n.T("Wave %d of %d made no progress for %s, so the job stopped.", j.wave, len(j.waves), j.timeout.String())
+			break
+		}
+	}
+	j.lookForReverts(ctx)
+	return report, faultOfEdits(slice.Map(j.tasks, func(_ int, t task) error { return t.refusal }))
+}
+
+func whyCancelled(ctx context.Context) i18n.Text {
+	if refusal, ok := errors.AsType[*problem.Error](context.Cause(ctx)); ok {
+		return refusal.Msg
+	}
+	return i18n.T("The job was cancelled.")
+}
+
+func (j *Job) perform(ctx context.Context, i int) {
+	result, err := ask(ctx, j.fleet, j.rows[i].Cluster, func() (*editor.Result, error) {
+		// A write that has begun runs to its end, so that its outcome is known.
+		return j.write(context.WithoutCancel(ctx), j.rows[i], editor.Options{Batch: j.batch, Confirm: j.confirm})
+	})
+	if err != nil && errors.Is(err, ctx.Err()) {
+		return
+	}
+	t := &j.tasks[i]
+	j.update(i, func(row *Row) {
+		if t.refusal = err; err != nil {
+			row.fail(err)
+			return
+		}
+		row.take(result, Changed)
+		row.Warnings = append(row.Warnings, t.warnings...)
+		j.follow(t, row, result)
+	})
+}
+
+func (j *Job) update(i int, change func(*Row)) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	change(&j.rows[i])
+	j.news = append(j.news, i)
+}
+
+// Progress is how far a job has come.
+type Progress struct {
+	Wave  int `json:"wave"`
+	Waves int `json:"waves"`
+	Total int `json:"total"`
+	// Targets that need nothing more.
+	Settled int `json:"settled"`
+	// The rows that have changed since the last event.
+	Updates []Update `json:"updates"`
+}
+
+// An Update is the new state of the target at an index of the request.
+type Update struct {
+	Index int `json:"index"`
+	Row   Row `json:"row"`
+}
+
+// Progress tells what has happened since it was last called.
+func (j *Job) Progress() Progress {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	progress := Progress{Wave: j.wave, Waves: len(j.waves), Total: len(j.rows)}
+	for i := range j.rows {
+		if j.rows[i].Outcome != NotStarted && j.rows[i].State != Waiting {
+			progress.Settled++
+		}
+	}
+	slices.Sort(j.news)
+	for _, i := range slices.Compact(j.news) {
+		progress.Updates = append(progress.Updates, Update{i, j.rows[i]})
+	}
+	j.news = nil
+	return progress
+}

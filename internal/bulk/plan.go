@@ -1,0 +1,89 @@
+package bulk
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
+
+	"berth/internal/editor"
+	"berth/internal/k8s"
+	"berth/internal/patch"
+	"berth/internal/placement"
+	"berth/internal/problem"
+)
+
+// A PlanRequest asks what some edits would do to the chosen workloads.
+type PlanRequest struct {
+	Choice
+	Edits []patch.Edit `json:"edits" validate:"required"`
+} // @name BulkPlanRequest
+
+// A Plan says what a bulk change would do.
+type Plan struct {
+	// Send it with the rows to apply them, and keep it to undo them.
+	Batch string `json:"batch" validate:"required"`
+	Count int    `json:"count" validate:"required"`
+	Rows  []Row  `json:"rows" validate:"required"`
+	// Demand against room, for each set of nodes that the changed workloads ask for.
+	Pools []Pool `json:"pools" validate:"required"`
+	Gaps  []Gap  `json:"gaps" validate:"required"`
+} // @name BulkPlan
+
+// A Pool is a set of nodes in one cluster, and what the plan asks of it.
+type Pool struct {
+	Cluster string `json:"cluster" validate:"required"`
+	placement.Demand
+} // @name BulkPool
+
+// planStep bounds how many whole objects a plan holds in memory.
+const planStep = 256
+
+// Plan dry-runs the edits on each workload as the caller, and places the results one after another.
+func (s *Service) Plan(ctx context.Context, caller k8s.Caller, request PlanRequest) (*Plan, error) {
+	if err := checkEdits(request.Edits); err != nil {
+		return nil, err
+	}
+	f := s.fleetFor(caller)
+	rows, gaps, err := s.choose(ctx, f, request.Choice)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{Batch: strings.ToLower(rand.Text()[:16]), Count: len(rows), Rows: rows, Gaps: gaps}
+	results, refusals := make([]*editor.Result, len(rows)), make([]error, len(rows))
+	for step := range slices.Chunk(indexesOf(rows), planStep) {
+		each(ctx, rows, step, func(i int) { results[i], refusals[i] = f.rehearse(ctx, &rows[i], request.Edits) })
+		for _, i := range step {
+			results[i] = nil
+		}
+	}
+	return plan, cmp.Or(interrupted(ctx), faultOfEdits(refusals))
+}
+
+// rehearse fills in a row. A caller who may read but not write still learns what the edits would do, to export them.
+func (f *fleet) rehearse(ctx context.Context, row *Row, edits []patch.Edit) (*editor.Result, error) {
+	result, refusal := ask(ctx, f, row.Cluster, func() (*editor.Result, error) {
+		return f.editor.Edit(ctx, f.caller, row.Target, edits, editor.Options{DryRun: true})
+	})
+	if problem.Is(refusal, problem.Forbidden) {
+		if view, err := f.open(ctx, row.Target); err == nil {
+			result, _ = view.Try(edits, "") // the first refusal is the one to tell
+		}
+	}
+	if result != nil {
+		row.take(result, Change)
+		row.Basis = patch.Basis(result.Plan.Before)
+	}
+	if refusal != nil {
+		row.refuse(refusal)
+	}
+	return result, refusal
+}
+
+func interrupted(ctx context.Context) error {
+	if ctx.Err() == nil {
+		return nil
+	}
+	return problem.New(problem.ClusterUnavailable, "the request ended before every target was read; nothing was written").Because(ctx.Err())
+}

@@ -1,0 +1,42 @@
+package editor
+
+import (
+	"context"
+	"slices"
+
+	"berth/internal/k8s"
+	"berth/internal/kinds"
+	"berth/internal/patch"
+)
+
+// EditOnce is Edit for one target of options.Batch. It changes nothing where the history holds
+// that batch already, whatever the basis, so that a job can be sent again.
+func (e *Editor) EditOnce(ctx context.Context, caller k8s.Caller, target Target, edits []patch.Edit, options Options) (*Result, error) {
+	basis := options.Basis
+	options.Basis = ""
+	return e.write(ctx, caller, target, options, func(object *kinds.Object) (*patch.Plan, error) {
+		if slices.ContainsFunc(patch.ReadHistory(object).Entries, ofBatch(options.Batch)) {
+			return patch.Apply(object, nil)
+		}
+		if err := checkBasis(basis, object); err != nil {
+			return nil, err
+		}
+		return patch.Apply(object, edits)
+	})
+}
+
+// UndoBatch reverts the edit that options.Batch made to a target. It changes nothing where none stands.
+func (e *Editor) UndoBatch(ctx context.Context, caller k8s.Caller, target Target, options Options) (*Result, error) {
+	return e.write(ctx, caller, target, options, func(object *kinds.Object) (*patch.Plan, error) {
+		history := patch.ReadHistory(object)
+		entry, stands := history.Latest(ofBatch(options.Batch))
+		if !stands && !history.Newer {
+			return patch.Apply(object, nil)
+		}
+		return patch.Undo(object, entry.ID)
+	})
+}
+
+func ofBatch(batch string) func(patch.Entry) bool {
+	return func(entry patch.Entry) bool { return entry.Batch == batch }
+}

@@ -1,0 +1,53 @@
+package editor
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"berth/internal/export"
+	"berth/internal/kinds"
+	"berth/internal/managers"
+	"berth/internal/patch"
+)
+
+// This file holds what can be made of an object with no right but to read it.
+
+// Object returns a private copy of the object. It may lack what has nothing to do with scheduling.
+func (v *View) Object() *kinds.Object { return v.subject.inspect(v.snapshot) }
+
+// Version is the resource version of the view.
+func (v *View) Version() string { return v.snapshot.ResourceVersion }
+
+// Try works out the edits without asking the cluster.
+func (v *View) Try(edits []patch.Edit, basis string) (*Result, error) {
+	object := v.Object()
+	if err := checkBasis(basis, object); err != nil {
+		return nil, err
+	}
+	plan, err := patch.Apply(object, edits)
+	if err != nil {
+		return nil, err
+	}
+	return newResult(plan, plan.After, nil)
+}
+
+// Exportable describes a result of Try for writing down.
+func (v *View) Exportable(result *Result) (export.Patch, error) {
+	body, err := json.Marshal(result.Patch, json.Deterministic(true))
+	if err != nil {
+		return export.Patch{}, fmt.Errorf("encode a patch: %w", err)
+	}
+	ref := v.subject.ref
+	return export.Patch{
+		Cluster: v.subject.cluster.Name(), Application: result.ManagedBy().Application(),
+		Kind: ref.GroupVersion().WithKind(ref.Kind), Namespace: ref.Namespace, Name: ref.Name,
+		BuiltIn: result.Stored.Kind.BuiltIn, Type: string(result.PatchType), Body: body,
+	}, nil
+}
+
+// ManagedBy is what else manages the object, or nil.
+func (r *Result) ManagedBy() *managers.Manager {
+	return managers.Of(&unstructured.Unstructured{Object: r.Plan.Before.Content})
+}
