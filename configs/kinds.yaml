@@ -307,3 +307,17 @@
   pods: onDemand
   updates: [{style: blueGreen}]
   hint: Knative accepts a scheduling field only when its kubernetes.podspec-* flag is enabled in the config-features ConfigMap.
+
+- group: policy.karmada.io
+  kind: PropagationPolicy
+  class: policy
+  fields: &karmadaPlacement
+    clusterTolerations: spec.placement.clusterTolerations
+    clusterAffinity: spec.placement.clusterAffinity
+    clusterAffinities: spec.placement.clusterAffinities
+    replicaScheduling: spec.placement.replicaScheduling
+
+- group: policy.karmada.io
+  kind: ClusterPropagationPolicy
+  class: policy
+  fields: *karmadaPlacement

@@ -35,20 +35,26 @@ type Rule struct {
 	Step               *int64               `json:"step,omitzero" extensions:"x-nullable"`
 	Pods               *int64               `json:"pods,omitzero" extensions:"x-nullable"`
 	Default            bool                 `json:"default,omitzero"`
+	Cluster            string               `json:"cluster,omitzero"`
+	Exclude            bool                 `json:"exclude,omitzero"`
+	Group              string               `json:"group,omitzero"`
 } // @name Rule
 
 // Sections holds rows by the name of their section.
 type Sections struct {
-	Tolerations     []patch.Toleration     `json:"tolerations,omitzero"`
-	NodeAffinity    []patch.NodeAffinity   `json:"node_affinity,omitzero"`
-	PodAffinity     []patch.PodAffinity    `json:"pod_affinity,omitzero"`
-	PodAntiAffinity []patch.PodAffinity    `json:"pod_anti_affinity,omitzero"`
-	TopologySpread  []patch.TopologySpread `json:"topology_spread,omitzero"`
-	NodeSelector    []patch.Label          `json:"node_selector,omitzero"`
-	PodSettings     []patch.PodSetting     `json:"pod_settings,omitzero"`
-	Rollout         []patch.RolloutSetting `json:"rollout,omitzero"`
-	Taints          []patch.Taint          `json:"taints,omitzero"`
-	Labels          []patch.Label          `json:"labels,omitzero"`
+	Tolerations        []patch.Toleration      `json:"tolerations,omitzero"`
+	NodeAffinity       []patch.NodeAffinity    `json:"node_affinity,omitzero"`
+	PodAffinity        []patch.PodAffinity     `json:"pod_affinity,omitzero"`
+	PodAntiAffinity    []patch.PodAffinity     `json:"pod_anti_affinity,omitzero"`
+	TopologySpread     []patch.TopologySpread  `json:"topology_spread,omitzero"`
+	NodeSelector       []patch.Label           `json:"node_selector,omitzero"`
+	PodSettings        []patch.PodSetting      `json:"pod_settings,omitzero"`
+	Rollout            []patch.RolloutSetting  `json:"rollout,omitzero"`
+	Taints             []patch.Taint           `json:"taints,omitzero"`
+	Labels             []patch.Label           `json:"labels,omitzero"`
+	ClusterTolerations []patch.Toleration      `json:"cluster_tolerations,omitzero"`
+	ClusterAffinity    []patch.ClusterAffinity `json:"cluster_affinity,omitzero"`
+	ClusterWeights     []patch.ClusterWeight   `json:"cluster_weights,omitzero"`
 } // @name Sections
 
 // @ID listTolerations
@@ -519,4 +525,145 @@ func _() {}
 // @Failure default {object} Failure
 // @Security Bearer
 // @Router /k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/delete_labels/ns/{ns}/name/{name} [post]
+func _() {}
+
+// @ID listClusterTolerations
+// @Summary List the cluster tolerations rows
+// @Tags cluster_tolerations
+// @Param target path editor.Target true "object"
+// @Param query query ReadQuery false "options"
+// @Success 200 {object} Reply[editor.Listing[patch.Toleration]]
+// @Failure default {object} Failure
+// @Security Bearer
+// @Router /k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/list_cluster_tolerations/ns/{ns}/name/{name} [get]
+func _() {}
+
+// @ID addClusterTolerations
+// @Summary Add one cluster tolerations row
+// @Tags cluster_tolerations
+// @Param target path editor.Target true "object"
+// @Param query query WriteQuery false "options"
+// @Param body body patch.Toleration true "row"
+// @Success 200 {object} Reply[editor.Result]
+// @Failure default {object} Failure
+// @Security Bearer
+// @Router /k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/add_cluster_tolerations/ns/{ns}/name/{name} [post]
+func _() {}
+
+// @ID updateClusterTolerations
+// @Summary Update one cluster tolerations row
+// @Tags cluster_tolerations
+// @Param target path editor.Target true "object"
+// @Param query query WriteQuery false "options"
+// @Param body body patch.Toleration true "row"
+// @Success 200 {object} Reply[editor.Result]
+// @Failure default {object} Failure
+// @Security Bearer
+// @Router /k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/update_cluster_tolerations/ns/{ns}/name/{name} [post]
+func _() {}
+
+// @ID deleteClusterTolerations
+// @Summary Delete one cluster tolerations row
+// @Tags cluster_tolerations
+// @Param target path editor.Target true "object"
+// @Param query query WriteQuery false "options"
+// @Param body body patch.Toleration true "row"
+// @Success 200 {object} Reply[editor.Result]
+// @Failure default {object} Failure
+// @Security Bearer
+// @Router /k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/delete_cluster_tolerations/ns/{ns}/name/{name} [post]
+func _() {}
+
+// @ID listClusterAffinity
+// @Summary List the cluster affinity rows
+// @Tags cluster_affinity
+// @Param target path editor.Target true "object"
+// @Param query query ReadQuery false "options"
+// @Success 200 {object} Reply[editor.Listing[patch.ClusterAffinity]]
+// @Failure default {object} Failure
+// @Security Bearer
+// @Router /k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/list_cluster_affinity/ns/{ns}/name/{name} [get]
+func _() {}
+
+// @ID addClusterAffinity
+// @Summary Add one cluster affinity row
+// @Tags cluster_affinity
+// @Param target path editor.Target true "object"
+// @Param query query WriteQuery false "options"
+// @Param body body patch.ClusterAffinity true "row"
+// @Success 200 {object} Reply[editor.Result]
+// @Failure default {object} Failure
+// @Security Bearer
+// @Router /k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/add_cluster_affinity/ns/{ns}/name/{name} [post]
+func _() {}
+
+// @ID updateClusterAffinity
+// @Summary Update one cluster affinity row
+// @Tags cluster_affinity
+// @Param target path editor.Target true "object"
+// @Param query query WriteQuery false "options"
+// @Param body body patch.ClusterAffinity true "row"
+// @Success 200 {object} Reply[editor.Result]
+// @Failure default {object} Failure
+// @Security Bearer
+// @Router /k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/update_cluster_affinity/ns/{ns}/name/{name} [post]
+func _() {}
+
+// @ID deleteClusterAffinity
+// @Summary Delete one cluster affinity row
+// @Tags cluster_affinity
+// @Param target path editor.Target true "object"
+// @Param query query WriteQuery false "options"
+// @Param body body patch.ClusterAffinity true "row"
+// @Success 200 {object} Reply[editor.Result]
+// @Failure default {object} Failure
+// @Security Bearer
+// @Router /k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/delete_cluster_affinity/ns/{ns}/name/{name} [post]
+func _() {}
+
+// @ID listClusterWeights
+// @Summary List the cluster weights rows
+// @Tags cluster_weights
+// @Param target path editor.Target true "object"
+// @Param query query ReadQuery false "options"
+// @Success 200 {object} Reply[editor.Listing[patch.ClusterWeight]]
+// @Failure default {object} Failure
+// @Security Bearer
+// @Router /k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/list_cluster_weights/ns/{ns}/name/{name} [get]
+func _() {}
+
+// @ID addClusterWeights
+// @Summary Add one cluster weights row
+// @Tags cluster_weights
+// @Param target path editor.Target true "object"
+// @Param query query WriteQuery false "options"
+// @Param body body patch.ClusterWeight true "row"
+// @Success 200 {object} Reply[editor.Result]
+// @Failure default {object} Failure
+// @Security Bearer
+// @Router /k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/add_cluster_weights/ns/{ns}/name/{name} [post]
+func _() {}
+
+// @ID updateClusterWeights
+// @Summary Update one cluster weights row
+// @Tags cluster_weights
+// @Param target path editor.Target true "object"
+// @Param query query WriteQuery false "options"
+// @Param body body patch.ClusterWeight true "row"
+// @Success 200 {object} Reply[editor.Result]
+// @Failure default {object} Failure
+// @Security Bearer
+// @Router /k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/update_cluster_weights/ns/{ns}/name/{name} [post]
+func _() {}
+
+// @ID deleteClusterWeights
+// @Summary Delete one cluster weights row
+// @Tags cluster_weights
+// @Param target path editor.Target true "object"
+// @Param query query WriteQuery false "options"
+// @Param body body patch.ClusterWeight true "row"
+// @Success 200 {object} Reply[editor.Result]
+// @Failure default {object} Failure
+// @Security Bearer
+// @Router /k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/delete_cluster_weights/ns/{ns}/name/{name} [post]
 func _() {}

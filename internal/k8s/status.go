@@ -28,6 +28,10 @@ type Status struct {
 	Msg i18n.Text `json:"msg" validate:"required"`
 	// The context's own namespace, if it names one.
 	Namespace string `json:"namespace,omitzero"`
+	// It is a Karmada control plane.
+	Karmada bool `json:"karmada" validate:"required"`
+	// The other contexts with this id: they are the same cluster.
+	SameAs []string `json:"sameAs" validate:"required"`
 } // @name Cluster
 
 // Statuses probes the caller's clusters, all at once, and waits a few seconds at most.
@@ -50,7 +54,18 @@ func (r *Registry) Statuses(ctx context.Context, caller Caller) []Status {
 		})
 	}
 	probes.Wait()
+	markTwins(statuses)
 	return statuses
+}
+
+func markTwins(statuses []Status) {
+	for i, status := range statuses {
+		for _, other := range statuses {
+			if status.ID != "" && other.ID == status.ID && other.Name != status.Name {
+				statuses[i].SameAs = append(statuses[i].SameAs, other.Name)
+			}
+		}
+	}
 }
 
 func (c *Cluster) statusFor(ctx context.Context, caller Caller) (Status, error) {
@@ -83,5 +98,8 @@ func (c *Cluster) probeStatus(ctx context.Context, caller Caller) Status {
 	if system, err := fetchAs[envelope](ctx, c, caller, request{path: "/api/v1/namespaces/kube-system"}); err == nil {
 		status.ID = system.Metadata.UID
 	}
+	// The API server answers for the group itself, also while Karmada's own server is down.
+	_, err = fetchAs[struct{}](ctx, c, caller, request{path: "/apis/cluster.karmada.io"})
+	status.Karmada = err == nil
 	return status
 }

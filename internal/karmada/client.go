@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 )
 
@@ -31,12 +32,16 @@ func (c Client) Cluster(ctx context.Context, name string) (*Cluster, error) {
 
 // Bindings lists the bindings of one namespace, or for "" those of all namespaces and the cluster-scoped ones.
 func (c Client) Bindings(ctx context.Context, namespace string) ([]*Binding, error) {
-	bindings, err := list[Binding](ctx, c.Resource(ResourceBindings).Namespace(namespace))
+	return listScoped[Binding](ctx, c, ResourceBindings, ClusterResourceBindings, namespace)
+}
+
+func listScoped[T any, P viewOf[T]](ctx context.Context, c Client, namespaced, clusterScoped schema.GroupVersionResource, namespace string) ([]*T, error) {
+	views, err := list[T, P](ctx, c.Resource(namespaced).Namespace(namespace))
 	if err != nil || namespace != "" {
-		return bindings, err
+		return views, err
 	}
-	clusterScoped, err := list[Binding](ctx, c.Resource(ClusterResourceBindings))
-	return append(bindings, clusterScoped...), err
+	more, err := list[T, P](ctx, c.Resource(clusterScoped))
+	return append(views, more...), err
 }
 
 // Works lists a member's Works.

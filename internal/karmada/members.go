@@ -33,10 +33,15 @@ type Member struct {
 	// The other members with this id: they are the same cluster.
 	SameAs []string `json:"sameAs" validate:"required"`
 	// Berth's contexts with this id: they are the same cluster.
-	Contexts []string `json:"contexts" validate:"required"`
-	// The name that an unfinished rename is giving it.
-	RenamingTo string `json:"renamingTo,omitzero"`
+	Contexts []string  `json:"contexts" validate:"required"`
+	Renaming *Renaming `json:"renaming,omitzero"`
 } // @name Member
+
+// A Renaming is an unfinished rename. For a while the member is listed under both names.
+type Renaming struct {
+	From string `json:"from" validate:"required"`
+	To   string `json:"to" validate:"required"`
+} // @name Renaming
 
 // A Taint keeps policies that do not tolerate it off a member.
 type Taint struct {
@@ -45,13 +50,12 @@ type Taint struct {
 	Effect string `json:"effect" validate:"required"`
 } // @name MemberTaint
 
-// A Placed is a template on a member.
+// A Placed is a template on a member. A dependency has no policy.
 type Placed struct {
 	Object
 	// The member's share; 0 for a kind without replicas.
-	Replicas int `json:"replicas" validate:"required"`
-	// The policy that places it; absent for a dependency.
-	Policy *Object `json:"policy,omitzero"`
+	Replicas int     `json:"replicas" validate:"required"`
+	Policy   *Object `json:"policy,omitzero"`
 } // @name Placed
 
 // Connect gives a client for a control plane that acts as the caller. Any other cluster is refused.
@@ -72,8 +76,8 @@ func (c Client) Members(ctx context.Context, contexts []k8s.Status, limit int) (
 		return nil, err
 	}
 	bindings, err := c.Bindings(ctx, "")
-	hidden := apierrors.IsForbidden(err)
-	if err != nil && !hidden {
+	forbidden := apierrors.IsForbidden(err)
+	if err != nil && !forbidden {
 		return nil, err
 	}
 	placed := placedByMember(bindings)
@@ -81,7 +85,7 @@ func (c Client) Members(ctx context.Context, contexts []k8s.Status, limit int) (
 	for i, cluster := range clusters {
 		members[i] = describe(cluster)
 		members[i].findTwins(clusters, contexts)
-		if rows := placed[cluster.Name]; !hidden {
+		if rows := placed[cluster.Name]; !forbidden {
 			members[i].PlacedCount, members[i].Placed = new(len(rows)), rows[:min(len(rows), limit)]
 		}
 	}

@@ -1,8 +1,10 @@
 package karmada
 
 import (
+	"maps"
 	"slices"
 
+	"github.com/duke-git/lancet/v2/slice"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -34,17 +36,7 @@ type Placement struct {
 	ClusterTolerations []corev1.Toleration `json:"clusterTolerations"`
 	SpreadConstraints  []struct{}          `json:"spreadConstraints"`
 	WorkloadAffinity   *struct{}           `json:"workloadAffinity"`
-	ReplicaScheduling  *struct {
-		Type             string `json:"replicaSchedulingType"`
-		Division         string `json:"replicaDivisionPreference"`
-		WeightPreference struct {
-			Static []struct {
-				TargetCluster Affinity `json:"targetCluster"`
-				Weight        int64    `json:"weight"`
-			} `json:"staticWeightList"`
-			Dynamic string `json:"dynamicWeight"`
-		} `json:"weightPreference"`
-	} `json:"replicaScheduling"`
+	ReplicaScheduling  *Division           `json:"replicaScheduling"`
 }
 
 // An AffinityGroup is one of several affinities that are tried in order.
@@ -109,10 +101,54 @@ func (p *Placement) groups(inUse string) []AffinityGroup {
 	}
 }
 
-// untolerated returns a taint that keeps the placement off a member. Taints that only say the member is
+// tolerates reports whether no taint keeps the placement off a member. Taints that only say the member is
 // down for the moment do not count: an edit is judged by what it does for good.
-func (p *Placement) untolerated(c *Cluster) (corev1.Taint, bool) {
-	return scheduling.FindMatchingUntoleratedTaint(klog.Background(), c.Spec.Taints, p.ClusterTolerations, func(taint *corev1.Taint) bool {
+func (p *Placement) tolerates(c *Cluster) bool {
+	_, kept := scheduling.FindMatchingUntoleratedTaint(klog.Background(), c.Spec.Taints, p.ClusterTolerations, func(taint *corev1.Taint) bool {
 		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !IsHealthTaint(*taint)
 	}, false)
+	return !kept
+}
+
+// members names those that the placement can put a new workload on.
+func (p *Placement) members(clusters []*Cluster) []string {
+	allowed := slice.Filter(clusters, func(_ int, c *Cluster) bool { return p.Selects(c) && p.tolerates(c) })
+	if weights := p.ReplicaScheduling.weights(allowed); weights != nil {
+		return slices.Sorted(maps.Keys(weights))
+	}
+	return namesOf(allowed)
+}
+
+// candidates returns the members among which the scheduler would place a binding now.
+// One that holds it already is not asked about its taints.
+func (p *Placement) candidates(b *Binding, clusters []*Cluster) []*Cluster {
+	for _, group := range p.groups(b.Status.AffinityName) {
+		if fit := slice.Filter(clusters, func(_ int, c *Cluster) bool {
+			return group.matches(c) && (Lists(b.Spec.Clusters, c.Name) || c.Ready() && p.tolerates(c))
+		}); len(fit) > 0 {
+			return fit
+		}
+	}
+	return nil
+}
+
+func namesOf(clusters []*Cluster) []string {
+	return slice.Map(clusters, func(_ int, c *Cluster) string { return c.Name })
+}
+
+// names returns every member's name that the placement spells out.
+func (p *Placement) names() (names []string) {
+	var affinities []Affinity
+	for _, group := range p.groups("") {
+		affinities = append(append(affinities, group.Affinity), group.Overflow...)
+	}
+	if p.ReplicaScheduling != nil {
+		for _, weight := range p.ReplicaScheduling.WeightPreference.Static {
+			affinities = append(affinities, weight.TargetCluster)
+		}
+	}
+	for _, affinity := range affinities {
+		names = slices.Concat(names, affinity.ClusterNames, affinity.Exclude)
+	}
+	return names
 }

@@ -29,6 +29,14 @@ const (
 	Labels Field = "labels"
 )
 
+// The fields of a Karmada propagation policy.
+const (
+	ClusterTolerations Field = "clusterTolerations"
+	ClusterAffinity    Field = "clusterAffinity"
+	ClusterAffinities  Field = "clusterAffinities"
+	ReplicaScheduling  Field = "replicaScheduling"
+)
+
 var podFields = []Field{
 	Tolerations, NodeSelector, NodeAffinity, PodAffinity, PodAntiAffinity, TopologySpread,
 	PriorityClassName, Priority, SchedulerName, RuntimeClassName, NodeName,

@@ -59,7 +59,7 @@ func isTerm(column string) bool { return column == "term" }
 // no candidate has, because choosing by a later one could pick a row that the caller ruled out.
 func (s *sheet) narrow(row Row) []*entry {
 	columns := []string{s.section.selectors[0]}
-	for _, position := range []string{"term", "step"} {
+	for _, position := range []string{"term", "step", "cluster", "group"} {
 		if row[position] != nil {
 			columns = append(columns, position)
 		}

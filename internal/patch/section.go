@@ -39,7 +39,7 @@ type Section struct {
 
 var sections = []*Section{
 	tolerations, nodeAffinity, podAffinity, podAntiAffinity, topologySpread, nodeSelector, podSettings, rollout,
-	taints, nodeLabels,
+	taints, nodeLabels, clusterTolerations, clusterAffinity, clusterWeights,
 }
 
 // Sections lists every section.
@@ -144,6 +144,8 @@ func (s *Section) label(row Row) string {
 	for _, column := range s.labelled {
 		switch value := row[column].(type) {
 		case nil:
+		case bool:
+			words = append(words, column)
 		case int64:
 			words = append(words, fmt.Sprintf("%s=%d", column, value))
 		case map[string]any:

@@ -14,7 +14,7 @@ import (
 
 // checkTaintPolicies refuses a policy that could evict from the member once the fence makes it look down.
 func (s *survey) checkTaintPolicies(ctx context.Context) error {
-	objects, err := s.list(ctx, policies("clustertaintpolicies"))
+	objects, err := s.list(ctx, karmada.PolicyResource("clustertaintpolicies"))
 	for _, object := range objects {
 		var policy struct {
 			Spec struct {

@@ -102,13 +102,14 @@ func (r *Renamer) status(ctx context.Context, member string) (*Rename, error) {
 	return nil, problem.New(problem.NotFound, "no rename of the member %q is under way", member)
 }
 
-// Unfinished returns the names in the control plane's unfinished rename. They are empty if there is none,
-// or the caller may not see it.
-func (r *Renamer) Unfinished(ctx context.Context) (from, to string) {
-	if j, err := r.readJournal(ctx); err == nil && j != nil {
-		return j.From, j.To
+// Mark says on a member that it is being renamed. A caller who may not read the journal is not told.
+func Mark(ctx context.Context, client karmada.Client, members []karmada.Member) {
+	j, _ := (&Renamer{client: client}).readJournal(ctx)
+	for i, member := range members {
+		if j != nil && (member.Name == j.From || member.Name == j.To) {
+			members[i].Renaming = &karmada.Renaming{From: j.From, To: j.To}
+		}
 	}
-	return "", ""
 }
 
 // prepare returns the plan, and the journal from which to carry it out.

@@ -22,10 +22,6 @@ type site struct {
 
 const suspendedOn = "spec.suspension.dispatchingOnClusters.clusterNames"
 
-func policies(resource string) schema.GroupVersionResource {
-	return schema.GroupVersionResource{Group: "policy.karmada.io", Version: "v1alpha1", Resource: resource}
-}
-
 // affinities gives the two lists of names in each of these affinities.
 func affinities(prefix string, paths ...string) (lists []string) {
 	for _, path := range paths {
@@ -43,11 +39,11 @@ func placementPaths(prefix string) []string {
 func sharedSites() []site {
 	overrides := at(affinities("spec.", "overrideRules[].targetCluster", "targetCluster")...)
 	return []site{
-		{policies("overridepolicies"), overrides},
-		{policies("clusteroverridepolicies"), overrides},
-		{policies("propagationpolicies"), at(suspendedOn)},
-		{policies("clusterpropagationpolicies"), at(suspendedOn)},
-		{policies("clustertaintpolicies"), at(affinities("spec.", "targetClusters")...)},
+		{karmada.PolicyResource("overridepolicies"), overrides},
+		{karmada.PolicyResource("clusteroverridepolicies"), overrides},
+		{karmada.PolicyResource("propagationpolicies"), at(suspendedOn)},
+		{karmada.PolicyResource("clusterpropagationpolicies"), at(suspendedOn)},
+		{karmada.PolicyResource("clustertaintpolicies"), at(affinities("spec.", "targetClusters")...)},
 		{schema.GroupVersionResource{Group: "search.karmada.io", Version: "v1alpha1", Resource: "resourceregistries"}, at(affinities("spec.", "targetCluster")...)},
 		{schema.GroupVersionResource{Group: "remedy.karmada.io", Version: "v1alpha1", Resource: "remedies"}, at("spec.clusterAffinity.clusterNames")},
 		{schema.GroupVersionResource{Group: "rbac.authorization.k8s.io", Version: "v1", Resource: "clusterroles"}, memberRules},
@@ -58,9 +54,9 @@ func sharedSites() []site {
 func exclusiveSites() []site {
 	placement := at(placementPaths("spec.placement.")...)
 	return []site{
-		{policies("propagationpolicies"), placement},
-		{policies("clusterpropagationpolicies"), placement},
-		{policies("federatedresourcequotas"), at("spec.staticAssignments[].clusterName")},
+		{karmada.PolicyResource("propagationpolicies"), placement},
+		{karmada.PolicyResource("clusterpropagationpolicies"), placement},
+		{karmada.PolicyResource("federatedresourcequotas"), at("spec.staticAssignments[].clusterName")},
 	}
 }
 
