@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -20,6 +21,10 @@ import (
 	"berth/internal/k8s"
 	"berth/internal/kinds"
 )
+
+// heapFloor is never touched, so it takes no memory itself. The collector counts it all the same, and so does
+// not run every few dozen edits while the caches are small.
+const heapFloor = 16 << 20
 
 // serveFlags override the config file.
 type serveFlags struct {
@@ -52,6 +57,7 @@ func serveCommand() *cobra.Command {
 func serve(ctx context.Context, cmd *cobra.Command, flags serveFlags) error {
 	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	klog.SetSlogLogger(log)
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	server, err := newServer(flags, log)
 	if err != nil {
 		return err

@@ -73,7 +73,7 @@ func saysImmutable(err error) bool {
 // annotations are the version stamp, and the history with this write in it.
 func (w *write) annotations() (map[string]any, []problem.Warning) {
 	annotations := map[string]any{patch.VersionAnnotation: w.editor.Version}
-	history := patch.ReadHistory(w.plan.Before)
+	history := patch.SkimHistory(w.plan.Before)
 	if history.Newer {
 		return annotations, []problem.Warning{problem.Warn("HistoryNotKept",
 			"A later release of Berth wrote this object's history, so this edit is not added to it and cannot be undone.")}

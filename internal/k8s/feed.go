@@ -111,11 +111,7 @@ func (it item) decode(into any) error {
 
 func objectFeed(resource Resource, sink Sink[*Object]) feed {
 	return newFeed(jsonType, sink, func(it item) (*Object, string, error) {
-		data, err := trim(it.data, resource)
-		if err != nil {
-			return nil, "", err
-		}
-		obj, err := newObject(data)
+		obj, err := newTrimmedObject(it.data, resource)
 		if err != nil {
 			return nil, "", err
 		}

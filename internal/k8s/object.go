@@ -66,6 +66,14 @@ func newObject(data []byte) (*Object, error) {
 	return o, nil
 }
 
+func newTrimmedObject(data []byte, resource Resource) (*Object, error) {
+	kept, err := trim(data, resource)
+	if err != nil {
+		return nil, err
+	}
+	return newObject(kept)
+}
+
 // Controller is the kind of the object's controlling owner, or empty.
 func (o *Object) Controller() schema.GroupKind { return o.controller }
 

@@ -49,7 +49,8 @@ func (c *Cluster) Get(ctx context.Context, caller Caller, ref Ref) (*Object, err
 	return obj, err
 }
 
-// Patch sends one PATCH as the caller, and gives the whole object as stored and the server's warnings.
+// Patch sends one PATCH as the caller, and gives the server's warnings and the object as stored: trimmed
+// as in a cache, or whole after a dry run.
 func (c *Cluster) Patch(ctx context.Context, caller Caller, ref Ref, patchType types.PatchType, body []byte, dryRun bool) (*Object, []string, error) {
 	query := url.Values{"fieldManager": {FieldManager}, "fieldValidation": {"Strict"}}
 	if dryRun {
@@ -84,7 +85,12 @@ func (c *Cluster) exchange(ctx context.Context, caller Caller, ref Ref, r reques
 	if err != nil {
 		return nil, nil, c.blameKind(ctx, ref.Resource, err, r.stores)
 	}
-	obj, err := newObject(body)
+	var obj *Object
+	if r.stores {
+		obj, err = newTrimmedObject(body, ref.Resource)
+	} else {
+		obj, err = newObject(body)
+	}
 	return obj, header, c.explain(err, caller, r.stores)
 }
 

@@ -1,21 +1,16 @@
 package k8s
 
-// manager keeps an entry of managedFields, in its usual form, only if it owns a scheduling field.
+// manager keeps of an entry in managedFields, in its usual form, who wrote which scheduling fields and how.
 func manager(t *trimmer) bool {
-	owns := false
-	t.members(func(name []byte) shape {
+	return t.members(func(name []byte) shape {
 		switch string(name) {
 		case `"manager"`, `"operation"`:
 			return keep
 		case `"fieldsV1"`:
-			return func(t *trimmer) bool {
-				owns = ownedFields(t)
-				return owns
-			}
+			return ownedFields
 		}
 		return drop
 	})
-	return owns
 }
 
 // ownedFields keeps the branches of a field set that lead to a scheduling field.

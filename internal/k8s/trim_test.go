@@ -13,11 +13,7 @@ import (
 
 func trimmed(t rapid.TB, data []byte) map[string]any {
 	t.Helper()
-	kept, err := trim(data, deployments)
-	if err != nil {
-		t.Fatal(err)
-	}
-	obj, err := newObject(kept)
+	obj, err := newTrimmedObject(data, deployments)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,6 +56,7 @@ metadata:
   name: web
   annotations: {team: shop}
   managedFields:
+  - {manager: scaler, operation: Update}
   - {manager: helm, operation: Apply, fieldsV1: {"f:spec": {"f:template": {"f:spec": {"f:tolerations": {}}}}}}
 spec:
   groups:

@@ -34,8 +34,14 @@ func (m *Manager) onOwnField(how metav1.ManagedFieldsOperationType) i18n.Text {
 	return i18n.T("%s wrote a field that this edit changes, so expect it to be reverted.", m.Tool)
 }
 
-func wrote(entries []metav1.ManagedFieldsEntry, fieldManager string) bool {
-	return slices.ContainsFunc(entries, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == fieldManager })
+// wrote runs on every edit and every listed row, so it spares itself the conversion that GetManagedFields makes.
+func wrote(object map[string]any, fieldManager string) bool {
+	held, _, _ := unstructured.NestedFieldNoCopy(object, "metadata", "managedFields")
+	entries, _ := held.([]any)
+	return slices.ContainsFunc(entries, func(entry any) bool {
+		fields, _ := entry.(map[string]any)
+		return fields["manager"] == fieldManager
+	})
 }
 
 func holderOf(entries []metav1.ManagedFieldsEntry, fieldManager string, paths [][]string) *metav1.ManagedFieldsEntry {

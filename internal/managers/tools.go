@@ -83,7 +83,7 @@ func argoCD(m marks) *Manager {
 	if !isOwn {
 		// Before 3.0 Argo CD left only a label that ordinary charts set too, so the label alone proves nothing.
 		application = cmp.Or(m.labels["argocd.argoproj.io/instance"], m.labels["app.kubernetes.io/instance"])
-		if !wrote(m.GetManagedFields(), fieldManager) && (tracked || m.labels["argocd.argoproj.io/instance"] == "") {
+		if !wrote(m.Object, fieldManager) && (tracked || m.labels["argocd.argoproj.io/instance"] == "") {
 			return nil
 		}
 	}

@@ -46,22 +46,34 @@ type History struct {
 	// Newer is set if a later release wrote the history in a format that this one cannot read.
 	Newer bool
 	uid   string
+	// encoded holds Entries as they are stored, so that adding one does not encode the others again.
+	encoded []jsontext.Value
 }
 
-type storedHistory[E any] struct {
+type storedHistory struct {
 	Format int    `json:"format"`
 	UID    string `json:"uid"`
 	// Entries are stored oldest first.
-	Entries []E `json:"entries"`
+	Entries []jsontext.Value `json:"entries"`
 }
 
 // ReadHistory reads an object's history. Anyone who can edit the object can write the annotation, so one
 // that cannot be parsed, or that was copied from another object, reads as empty.
-func ReadHistory(object *kinds.Object) History {
+func ReadHistory(object *kinds.Object) History { return readHistory(object, ExactIntegers) }
+
+// SkimHistory is ReadHistory without the Before and After of each change, which take most of the time.
+// It is enough for With.
+func SkimHistory(object *kinds.Object) History { return readHistory(object, withoutValues) }
+
+var withoutValues = json.WithUnmarshalers(json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *any) error {
+	return decoder.SkipValue()
+}))
+
+func readHistory(object *kinds.Object, values json.Options) History {
 	history := History{uid: object.UID(), Entries: []Entry{}}
 	text := []byte(object.Annotation(HistoryAnnotation))
-	var stored storedHistory[Entry]
-	if err := json.Unmarshal(text, &stored, ExactIntegers); err != nil || stored.Format != historyFormat {
+	var stored storedHistory
+	if err := json.Unmarshal(text, &stored); err != nil || stored.Format != historyFormat {
 		var header struct {
 			Format float64 `json:"format"`
 		}
@@ -72,12 +84,16 @@ func ReadHistory(object *kinds.Object) History {
 		return history
 	}
 	undone := map[string]bool{}
-	for _, entry := range slices.Backward(stored.Entries[max(0, len(stored.Entries)-maxEntries):]) {
+	for _, encoded := range slices.Backward(stored.Entries[max(0, len(stored.Entries)-maxEntries):]) {
+		var entry Entry
+		if json.Unmarshal(encoded, &entry, values) != nil {
+			return History{uid: history.uid, Entries: []Entry{}}
+		}
 		// Undoing an undo brings the first edit back.
 		if entry.Undone = undone[entry.ID]; !entry.Undone && entry.Undoes != "" {
 			undone[entry.Undoes] = true
 		}
-		history.Entries = append(history.Entries, entry)
+		history.Entries, history.encoded = append(history.Entries, entry), append(history.encoded, encoded)
 	}
 	return history
 }
@@ -95,11 +111,9 @@ func (h History) Latest(matches func(Entry) bool) (Entry, bool) {
 // With returns the annotation with one more entry, less the oldest that no longer fit.
 // It reports false if the entry alone is too large.
 func (h History) With(entry Entry) (string, bool) {
-	stored := storedHistory[jsontext.Value]{Format: historyFormat, UID: h.uid}
+	stored := storedHistory{Format: historyFormat, UID: h.uid}
 	size := len(canonicalJSON(stored))
-	for _, e := range slices.Concat([]Entry{entry}, h.Entries) {
-		e.Undone = false // it follows from the later entries
-		encoded := canonicalJSON(e)
+	for _, encoded := range slices.Concat([]jsontext.Value{canonicalJSON(entry)}, h.encoded) {
 		if size += len(encoded) + 1; size > maxHistorySize || len(stored.Entries) == maxEntries {
 			break
 		}
