@@ -82,20 +82,20 @@ func (s *scene) daemonImpact(c *Change, own []*Pod) Impact {
 			impact.Evicted = append(impact.Evicted, Eviction{Namespace: p.Namespace, Name: p.Name, Node: p.Node})
 		}
 	}
-	impact.Disclose(s.Limit, func(_, namespace string) bool { return s.mayName(namespace) })
+	impact.Disclose(s.Limit, func(r Ref) bool { return s.mayName(r.Namespace) })
 	return impact
 }
 
 // Disclose counts an impact, then keeps the names that the caller may list, in order and up to a limit.
-func (i *Impact) Disclose(limit int, mayList func(kind, namespace string) bool) {
+func (i *Impact) Disclose(limit int, mayList func(Ref) bool) {
 	i.EvictedCount, i.StrandedCount, i.BlockedDaemonSetCount = len(i.Evicted), len(i.Stranded), len(i.BlockedDaemonSets)
-	i.Evicted = slices.DeleteFunc(i.Evicted, func(e Eviction) bool { return !mayList("Pod", e.Namespace) })
+	i.Evicted = slices.DeleteFunc(i.Evicted, func(e Eviction) bool { return !mayList(Ref{Kind: "Pod", Namespace: e.Namespace}) })
 	slices.SortFunc(i.Evicted, func(a, b Eviction) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	i.Evicted = capped(i.Evicted, limit)
 	for _, refs := range []*[]Ref{&i.Stranded, &i.BlockedDaemonSets} {
-		*refs = slices.DeleteFunc(*refs, func(r Ref) bool { return !mayList(r.Kind, r.Namespace) })
+		*refs = slices.DeleteFunc(*refs, func(r Ref) bool { return !mayList(r) })
 		slices.SortFunc(*refs, func(a, b Ref) int {
 			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 		})

@@ -171,22 +171,6 @@ func (m *Model) takeSlot() int {
 	return m.slots - 1
 }
 
-// Clone makes a model that changes to this one do not reach.
-func (m *Model) Clone() *Model {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	clone := NewModel()
-	for _, h := range m.nodes {
-		clone.SetNode(h.Node)
-	}
-	for _, ns := range m.namespaces {
-		for _, p := range ns.pods {
-			clone.addPod(p)
-		}
-	}
-	return clone
-}
-
 // tally keeps no zeros, so that the map holds only what exists.
 func tally[K comparable](counts map[K]int, key K, delta int) {
 	if counts[key] += delta; counts[key] == 0 {

@@ -33,6 +33,14 @@ func (c *NodeChange) AddsNoExecute() bool {
 	})
 }
 
+// DropsDaemons reports whether any DaemonSet among the templates would take its pod off the node.
+func (c *NodeChange) DropsDaemons() bool { return slices.ContainsFunc(c.Templates, c.drops) }
+
+func (c *NodeChange) drops(t Template) bool {
+	rules := newNodeRules(daemonSpec(t.Spec))
+	return t.Pods == kinds.PerNode && rules.keep(c.Before) && !rules.keep(c.After)
+}
+
 // NodeImpact says what a change to a node evicts, blocks and strands. It is yet to be disclosed.
 func (m *Model) NodeImpact(c *NodeChange, facts Facts) Impact {
 	m.mu.RLock()
@@ -66,7 +74,7 @@ type survey struct {
 func (s *survey) barred(r nodeRules) bool { return r.admit(s.Before) && !r.admit(s.After) }
 
 func (s *survey) judgeTemplate(t *Template) {
-	ref := Ref{t.Kind, t.Namespace, t.Name}
+	ref := Ref{t.Group, t.Kind, t.Namespace, t.Name}
 	if t.Pods != kinds.PerNode {
 		if rules := newNodeRules(t.Spec); s.barred(rules) && !s.hasRefuge(rules) && !s.poolServes(rules) {
 			s.stranded[ref] = true
@@ -80,7 +88,7 @@ func (s *survey) judgeTemplate(t *Template) {
 			s.stranded[ref] = true
 		}
 	}
-	if rules.keep(s.Before) && !rules.keep(s.After) {
+	if s.drops(*t) {
 		for _, p := range s.podsOf(&t.Workload) {
 			s.deleted[p] = true
 		}

@@ -49,8 +49,8 @@ func (t *traits) owners() []Owner {
 func (p *Pod) ref() Ref {
 	owners := p.owners()
 	if owners == nil {
-		return Ref{"Pod", p.Namespace, p.Name}
+		return Ref{"", "Pod", p.Namespace, p.Name}
 	}
 	top := owners[len(owners)-1]
-	return Ref{top.Kind, p.Namespace, top.Name}
+	return Ref{top.Group, top.Kind, p.Namespace, top.Name}
 }

@@ -28,7 +28,7 @@ type demand struct {
 }
 
 // NewPlan takes the snapshot.
-func (m *Model) NewPlan() *Plan { return &Plan{model: m.Clone(), byNodes: map[string]*demand{}} }
+func (m *Model) NewPlan() *Plan { return &Plan{model: m.clone(), byNodes: map[string]*demand{}} }
 
 // Add gives the warnings for one more change, and moves the workload's pods in the snapshot.
 func (p *Plan) Add(c *Change, facts Facts) []problem.Warning {

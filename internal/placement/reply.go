@@ -110,9 +110,7 @@ type Remedy struct {
 // An Impact is what a change destroys outside a rollout's budget. What the caller may not list is
 // counted and not named.
 type Impact struct {
-	// Pods that the change deletes.
-	Evicted      []Eviction `json:"evicted" validate:"required"`
-	EvictedCount int        `json:"evictedCount" validate:"required"`
+	Evictions
 	// Workloads that a Node's change leaves with no node.
 	Stranded      []Ref `json:"stranded" validate:"required"`
 	StrandedCount int   `json:"strandedCount" validate:"required"`
@@ -120,6 +118,12 @@ type Impact struct {
 	BlockedDaemonSets     []Ref `json:"blockedDaemonSets" validate:"required"`
 	BlockedDaemonSetCount int   `json:"blockedDaemonSetCount" validate:"required"`
 } // @name Impact
+
+// Evictions are the pods that a change deletes. They are the data of a NeedsConfirmation.
+type Evictions struct {
+	Evicted      []Eviction `json:"evicted" validate:"required"`
+	EvictedCount int        `json:"evictedCount" validate:"required"`
+} // @name Evictions
 
 // An Eviction is a pod that a change deletes.
 type Eviction struct {
@@ -132,6 +136,8 @@ type Eviction struct {
 
 // A Ref names a workload.
 type Ref struct {
+	// Empty for the core group.
+	Group     string `json:"group" validate:"required"`
 	Kind      string `json:"kind" validate:"required"`
 	Namespace string `json:"ns" validate:"required"`
 	Name      string `json:"name" validate:"required"`

@@ -10,8 +10,8 @@ import (
 // Facts are what a question needs to know beyond nodes and pods. The zero value is a cluster with
 // nothing else in it, asked by someone who may list no pods.
 type Facts struct {
-	// Namespaces holds each namespace's labels. It is nil if they are unknown.
-	Namespaces map[string]labels.Set
+	// NamespaceLabels must not block. It is nil if namespaces are unknown.
+	NamespaceLabels func(namespace string) map[string]string
 	// Claim finds a volume claim, without blocking. It is nil if claims are unknown.
 	Claim func(namespace, name string) (Claim, bool)
 	Pools []Pool
@@ -35,8 +35,8 @@ type scene struct {
 }
 
 func (s *scene) namespaceLabels(name string) labels.Set {
-	if known, found := s.Namespaces[name]; found {
-		return known
+	if s.NamespaceLabels != nil {
+		return s.NamespaceLabels(name)
 	}
 	return labels.Set{corev1.LabelMetadataName: name}
 }

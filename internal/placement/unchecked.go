@@ -23,7 +23,7 @@ func (t *trial) unchecked() []i18n.Text {
 	note(len(spec.SchedulingGates) > 0, i18n.T("scheduling gates hold the pod back, and whoever lifts them may narrow its nodes"))
 	note(len(spec.ResourceClaims) > 0, i18n.T("device claims (DynamicResources) are not evaluated"))
 	note(t.mayPreempt(), i18n.T("preemption is not evaluated: the pod may displace pods of lower priority"))
-	note(t.Namespaces == nil && t.selectsNamespaces(), i18n.T("Berth cannot list namespaces, so a namespaceSelector matches by name alone"))
+	note(t.NamespaceLabels == nil && t.selectsNamespaces(), i18n.T("Berth cannot list namespaces, so a namespaceSelector matches by name alone"))
 	note(t.PoolsUnknown, i18n.T("an autoscaler runs whose pools are unknown, and it may add a node; declare its pools in Berth's config"))
 	return append(notes, t.uncheckedVolumes()...)
 }
