@@ -37,3 +37,20 @@ fresh: generate
 
 comma := ,
 SWAGGER_DIRS = internal/api$(subst $() ,,$(addprefix $(comma),$(filter-out internal/api,$(wildcard internal/*))))
+
+VERSION ?= $(shell sed -n 's/^var Version = "\(.*\)"/\1/p' internal/cli/root.go)
+PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64
+
+.PHONY: dist
+# Each archive holds the program, and the manual and the chart as committed.
+dist:
+	rm -rf dist
+	$(MAKE) $(foreach platform,$(PLATFORMS),dist/berth_$(VERSION)_$(platform).$(if $(filter windows_%,$(platform)),zip,tar.gz))
+	cd dist && sha256sum berth_* > SHA256SUMS
+
+dist/berth_$(VERSION)_%: platform = $(subst _, ,$(firstword $(subst ., ,$*)))
+dist/berth_$(VERSION)_%:
+	CGO_ENABLED=0 GOOS=$(word 1,$(platform)) GOARCH=$(word 2,$(platform)) \
+		go build -trimpath -ldflags '-s -w -X berth/internal/cli.Version=$(VERSION)' -o dist/program/ .
+	git archive --output $@ --prefix berth_$(VERSION)/ --add-file dist/program/berth* HEAD -- '*.md' docs configs/berth.example.yaml deploy
+	rm -r dist/program
