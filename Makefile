@@ -19,7 +19,7 @@ test: programs
 
 # For example: make bench BENCH='-rows read,edit -scale 0.1 -seed 7'
 bench: programs
-	go build -o bin/ . ./test/bench
+	go build -o bin/ ./test/bench
 	bin/bench $(BENCH)
 
 lint:

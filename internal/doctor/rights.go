@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,18 +20,12 @@ type need struct {
 	optional bool
 }
 
-// placementKinds are what a preview reads beside the workload.
-var placementKinds = []schema.GroupKind{
-	{Kind: "Node"}, {Kind: "Pod"}, {Kind: "Namespace"}, {Kind: "PersistentVolume"}, {Kind: "PersistentVolumeClaim"}, {Kind: "LimitRange"},
-	{Group: "policy", Kind: "PodDisruptionBudget"}, {Group: "scheduling.k8s.io", Kind: "PriorityClass"},
-	{Group: "node.k8s.io", Kind: "RuntimeClass"}, {Group: "karpenter.sh", Kind: "NodePool"},
-}
-
 func needs(served *k8s.Served, workloads *inventory.Workloads) []need {
 	var placement []k8s.Resource
-	for _, kind := range placementKinds {
-		if versions := served.Kinds[kind]; len(versions) > 0 {
-			placement = append(placement, versions[0])
+	resources := slices.Concat(slices.Collect(maps.Values(served.Kinds))...)
+	for _, source := range inventory.PlacementSources() {
+		if i := slices.IndexFunc(resources, func(r k8s.Resource) bool { return r.GroupVersionResource == source.Resource }); i >= 0 {
+			placement = append(placement, resources[i])
 		}
 	}
 	listed := workloads.Resources(served)

@@ -23,6 +23,14 @@ var (
 	}
 )
 
+// PlacementSources lists the cluster-wide collections that previews are made from.
+func PlacementSources() []k8s.Source {
+	return []k8s.Source{
+		nodeSource, podSource, namespaceSource, limitRangeSource, claimSource, volumeSource,
+		storageClassSource, runtimeClassSource, priorityClassSource, budgetSource, nodePoolSource,
+	}
+}
+
 // live is a cluster's model of nodes and pods, and the watches that feed it. Each starts on first use.
 type live struct {
 	model       *placement.Model

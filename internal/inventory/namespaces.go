@@ -5,15 +5,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"berth/internal/k8s"
 	"berth/internal/problem"
 )
-
-var allNamespaces = k8s.Source{Resource: corev1.SchemeGroupVersion.WithResource("namespaces")}
 
 // A Namespace is one choice for the namespace filter.
 type Namespace struct {
@@ -30,14 +27,15 @@ type NamespaceList struct {
 
 // Namespaces lists all namespaces, or for a caller who may not, those whose workloads they may list.
 func (w *Workloads) Namespaces(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) (*NamespaceList, error) {
-	complete, err := c.Can(ctx, caller, allNamespaces.Access("list"))
+	complete, err := c.Can(ctx, caller, namespaceSource.Access("list"))
 	if err != nil {
 		return nil, err
 	}
 	var names []string
 	if complete {
-		names, err = namespaceNames(ctx, c, caller)
-	} else {
+		names, complete = namespaceNames(ctx, c, caller)
+	}
+	if !complete {
 		names, err = w.workloadNamespaces(ctx, c, caller)
 	}
 	list := &NamespaceList{Count: len(names), Complete: complete}
@@ -75,42 +73,7 @@ func namespaceCandidates(ctx context.Context, c *k8s.Cluster, caller k8s.Caller)
 }
 
 // namespaceNames lists every namespace, from a watch if the kubeconfig may, or else as the caller.
-func namespaceNames(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) ([]string, error) {
-	set := k8s.Attached(c, func(c *k8s.Cluster) *nameSet {
-		set := &nameSet{}
-		set.watch = k8s.StartWatch[corev1.Namespace](c, allNamespaces, set)
-		return set
-	})
-	waiting, cancel := context.WithTimeout(ctx, cachePatience)
-	defer cancel()
-	if set.watch.Wait(waiting) == nil {
-		return set.sorted(), nil
-	}
-	var names []string
-	err := k8s.List(ctx, c, caller, allNamespaces, func(ns *corev1.Namespace) { names = append(names, ns.Name) })
-	slices.Sort(names)
-	return names, err
-}
-
-// A nameSet is read only while its watch is healthy, so a relist may simply start it afresh.
-type nameSet struct {
-	watch *k8s.Watch
-	mu    sync.Mutex
-	names map[string]struct{}
-}
-
-func (s *nameSet) with(do func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	do()
-}
-
-func (s *nameSet) BeginRelist()                { s.with(func() { s.names = map[string]struct{}{} }) }
-func (s *nameSet) Upsert(ns *corev1.Namespace) { s.with(func() { s.names[ns.Name] = struct{}{} }) }
-func (s *nameSet) Delete(ns *corev1.Namespace) { s.with(func() { delete(s.names, ns.Name) }) }
-func (s *nameSet) Synced()                     {}
-
-func (s *nameSet) sorted() (names []string) {
-	s.with(func() { names = slices.Sorted(maps.Keys(s.names)) })
-	return names
+func namespaceNames(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) (names []string, known bool) {
+	all := mirrored[corev1.Namespace](ctx, &Site{Cluster: c, Caller: caller}, namespaceSource, "")
+	return slices.Sorted(maps.Keys(all.byName(""))), all != nil
 }

@@ -33,8 +33,9 @@ type Workload struct {
 	// The release of Berth that last edited it.
 	EditedWith string `json:"editedWith,omitzero"`
 
-	shelf  *shelf
-	labels labels.Set
+	shelf        *shelf
+	labels       labels.Set
+	podSelectors []labels.Selector
 	// references holds each key, and each key=value, that a rule mentions, between line breaks.
 	references string
 } // @name Workload
@@ -60,6 +61,7 @@ func (s *shelf) workload(obj *k8s.Object) *Workload {
 		w.Ready = new(progress.Ready)
 	}
 	w.Rules, w.references = digest(object)
+	w.podSelectors = podSelectors(object)
 	w.ManagedBy, w.EditedWith, w.labels = managers.Of(content), object.Annotation(patch.VersionAnnotation), content.GetLabels()
 	return w
 }

@@ -3,20 +3,13 @@ package inventory
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"berth/internal/k8s"
-	"berth/internal/problem"
 )
 
-const (
-	listsAtOnce = 16
-	// liveListTimeout and cachePatience together keep a dead cluster's answer within ten seconds.
-	liveListTimeout = 7 * time.Second
-)
+// cachePatience is how long a query waits for a cache that shows no progress before it lists live.
+const cachePatience = 2 * time.Second
 
 // sources says where a view's rows come from.
 type sources struct {
@@ -45,6 +38,34 @@ func (v *view) sources(ctx context.Context) sources {
 		}
 	}
 	return from
+}
+
+// shelf gives the shelf that holds a scope's rows as they are now, or nil if no cache does.
+func (v *view) shelf(ctx context.Context, s scope) *shelf {
+	cache := v.cluster.Cache(ctx, s.resource, s.namespace)
+	if cache == nil {
+		return nil
+	}
+	if !v.await(ctx, cache) {
+		// A refusal for all namespaces may leave a cache of this one.
+		if cache = v.cluster.Cache(ctx, s.resource, s.namespace); !v.await(ctx, cache) {
+			return nil
+		}
+	}
+	return v.index.follow(cache, s.resource, v.describe(s.resource))
+}
+
+func (v *view) await(ctx context.Context, cache *k8s.Cache) bool {
+	for !cache.Healthy() {
+		waiting, cancel := context.WithDeadline(ctx, v.patience)
+		err := cache.Wait(waiting)
+		cancel()
+		if err == nil || ctx.Err() != nil || !cache.Filling() || time.Now().Before(v.patience) {
+			return err == nil
+		}
+		v.patience = time.Now().Add(cachePatience)
+	}
+	return true
 }
 
 func (from *sources) show(s *shelf, namespace string) {
@@ -81,43 +102,3 @@ func (v *view) collect(ctx context.Context, passes func(*Workload) bool) ([]*Wor
 	return rows, failedKinds(from.live, errs), nil
 }
 
-// listLive asks the API server, as the caller, and gives an error or nil for each scope.
-func (v *view) listLive(ctx context.Context, scopes []scope, passes func(*Workload) bool) (rows []*Workload, errs []error) {
-	ctx, cancel := context.WithTimeout(ctx, liveListTimeout)
-	defer cancel()
-	errs = make([]error, len(scopes))
-	var mu sync.Mutex
-	var lists errgroup.Group
-	lists.SetLimit(listsAtOnce)
-	for i, s := range scopes {
-		from := &shelf{resource: s.resource, kind: v.describe(s.resource)}
-		lists.Go(func() error {
-			errs[i] = v.cluster.ListObjects(ctx, v.caller, s.resource, s.namespace, func(obj *k8s.Object) {
-				if v.catalogue.IsWorkload(obj.Controller()) {
-					return
-				}
-				if row := from.workload(obj); passes(row) {
-					mu.Lock()
-					defer mu.Unlock()
-					rows = append(rows, row)
-				}
-			})
-			return nil
-		})
-	}
-	_ = lists.Wait() // one kind's failure must not hide the others, so each is kept in errs
-	return rows, errs
-}
-
-func failedKinds(scopes []scope, errs []error) []Gap {
-	var gaps []Gap
-	reported := map[k8s.Resource]bool{}
-	for i, err := range errs {
-		// A kind whose CRD has just gone has no objects to miss.
-		if r := scopes[i].resource; err != nil && !reported[r] && !problem.Is(err, problem.KindNotFound) {
-			reported[r] = true
-			gaps = append(gaps, Gap{Group: groupName(r), Kind: r.Kind, Reason: problem.From(err).Reason, Msg: problem.From(err).Msg})
-		}
-	}
-	return gaps
-}

@@ -9,9 +9,6 @@ import (
 	"berth/internal/problem"
 )
 
-// cachePatience is how long a query waits for a cache that is loading before it lists live.
-const cachePatience = 2 * time.Second
-
 // A scope is a kind in one namespace, or in all for "".
 type scope struct {
 	resource  k8s.Resource
@@ -133,25 +130,6 @@ func (v *view) permitted(ctx context.Context, scopes []scope) ([]scope, error) {
 		}
 	}
 	return allowed, err
-}
-
-// shelf gives the shelf that holds a scope's rows as they are now, or nil if no cache does.
-func (v *view) shelf(ctx context.Context, s scope) *shelf {
-	cache := v.cluster.Cache(ctx, s.resource, s.namespace)
-	if cache == nil {
-		return nil
-	}
-	if !cache.Healthy() {
-		waiting, cancel := context.WithDeadline(ctx, v.patience)
-		defer cancel()
-		// A refusal for all namespaces may leave a cache of this one.
-		if cache.Wait(waiting) != nil {
-			if cache = v.cluster.Cache(ctx, s.resource, s.namespace); cache.Wait(waiting) != nil {
-				return nil
-			}
-		}
-	}
-	return v.index.follow(cache, s.resource, v.describe(s.resource))
 }
 
 func scopesOf(resources []k8s.Resource, namespaces []string) []scope {

@@ -76,6 +76,9 @@ func (w *Workloads) Select(ctx context.Context, c *k8s.Cluster, caller k8s.Calle
 		return nil, err
 	}
 	rows, failures, err := v.collect(ctx, criteria.passes)
+	if err == nil && criteria.runningOn != nil {
+		rows, err = v.keepRunningOn(ctx, rows, criteria.runningOn, criteria.namespaces)
+	}
 	if err != nil {
 		return nil, err
 	}

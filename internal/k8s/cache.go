@@ -65,6 +65,13 @@ func (c *Cache) Healthy() bool {
 	return !stalled
 }
 
+// Filling reports whether a list is under way and objects keep arriving: waiting for it beats listing again.
+func (c *Cache) Filling() bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.running() && c.unseen != nil && c.reached > 0 && time.Since(c.moved) < stalledAfter
+}
+
 // find gives an object no older than floor, or nil where only a live read can tell.
 func (c *Cache) find(key Key, floor uint64) *Object {
 	if c == nil || !c.Healthy() {

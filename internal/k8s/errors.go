@@ -58,7 +58,7 @@ func (c *Cluster) explainSilence(err error, stores bool) *problem.Error {
 	switch {
 	case stores && !neverSent:
 		return c.mayBeStored(err.Error())
-	case errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return problem.New(problem.ClusterUnavailable, "the cluster %q did not answer in time", c.name)
 	default:
 		return problem.New(problem.ClusterUnavailable, "the cluster %q cannot be reached: %s", c.name, err.Error())

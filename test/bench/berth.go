@@ -1,13 +1,12 @@
 package main
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 
+	"berth/test/harness"
 	"berth/test/sandbox"
 )
 
@@ -19,24 +18,12 @@ type server struct {
 
 // serve starts Berth on a cluster, whose name there is "sandbox".
 func (b *bench) serve(c *sandbox.Cluster, flags ...string) (*server, error) {
-	env := append(os.Environ(), "BERTH_JWT_SECRET="+rand.Text()+rand.Text())
-	command := func(args ...string) *exec.Cmd {
-		cmd := exec.CommandContext(b.ctx, b.berth, args...)
-		cmd.Env = env
-		return cmd
-	}
-	token, err := sandbox.Output(command("token", "--user", user))
+	berth, err := harness.Start(harness.Options{Kubeconfigs: []string{c.Kubeconfig}, Args: flags})
 	if err != nil {
 		return nil, err
 	}
-	address := sandbox.Loopback(sandbox.FreePort())
-	cmd := command(append([]string{"serve", "--kubeconfig", c.Kubeconfig, "--listen", address}, flags...)...)
-	process, err := sandbox.Spawn(cmd, c.Path("berth.log"))
-	if err != nil {
-		return nil, err
-	}
-	b.cleanups = append(b.cleanups, process.Kill)
-	return &server{endpoint{address: address, token: token}, cmd.Process.Pid}, process.Await(func() error { return sandbox.Listening(address) })
+	b.cleanups = append(b.cleanups, berth.Stop)
+	return &server{endpoint{address: strings.TrimPrefix(berth.URL, "http://"), token: berth.As(user).Bearer}, berth.PID()}, nil
 }
 
 // peakMemory is the most memory that the process has had resident, in MB. It needs Linux.

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"berth/test/harness"
 )
 
 // A row is one line of work. It sets up what it needs through the bench, which clears it away afterwards.
@@ -29,7 +31,6 @@ var rows = []row{
 }
 
 type options struct {
-	berth string
 	seed  uint64
 	scale float64
 }
@@ -37,7 +38,10 @@ type options struct {
 func main() {
 	log.SetFlags(log.Ltime)
 	var o options
-	flag.StringVar(&o.berth, "berth", "bin/berth", "the program to measure")
+	flag.Func("berth", "the `program` to measure (default: one built from this checkout)", func(path string) error {
+		harness.Program = func() (string, error) { return path, nil }
+		return nil
+	})
 	flag.Uint64Var(&o.seed, "seed", 1, "the seed from which the data is made")
 	flag.Float64Var(&o.scale, "scale", 1, "the share of the full sizes to use, such as 0.1")
 	only := flag.String("rows", "", "the rows to run, with commas (default all)")
