@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/duke-git/lancet/v2/slice"
+
 	"berth/internal/i18n"
 	"berth/internal/kinds"
 	"berth/internal/problem"
@@ -91,11 +93,17 @@ func restorable(change Change) bool {
 	if change.Field == kinds.Steps {
 		return reflect.DeepEqual(otherSteps(change.Before), otherSteps(change.After))
 	}
-	if required := (kinds.Path{requiredKey}); change.Field == kinds.NodeAffinity && required.Get(change.Before) != nil {
-		terms, _ := required.Join("nodeSelectorTerms").Get(change.Before).([]any)
-		return len(terms) > 0
+	return change.Field != kinds.NodeAffinity || emptyShells(change.Before) <= emptyShells(change.After)
+}
+
+// emptyShells counts the required terms that match no node, or the required block itself if it has no terms.
+func emptyShells(nodeAffinity any) int {
+	required := kinds.Path{requiredKey}.Get(nodeAffinity)
+	terms, _ := kinds.Path{"nodeSelectorTerms"}.Get(required).([]any)
+	if required != nil && len(terms) == 0 {
+		return 1
 	}
-	return true
+	return slice.CountBy(terms, func(_ int, term any) bool { return withoutBlanks(term) == nil })
 }
 
 // otherSteps returns the canary steps that do anything but set a weight.

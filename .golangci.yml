@@ -1,0 +1,73 @@
+version: "2"
+
+run:
+  timeout: 20m
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - dupl
+    - errorlint
+    - exhaustive
+    - gocognit
+    - importas
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    errcheck:
+      # Closing something that was only read cannot lose data.
+      exclude-functions: ["(io.Closer).Close", "(io.ReadCloser).Close"]
+    exhaustive:
+      default-signifies-exhaustive: true
+    gocognit:
+      min-complexity: 30
+    importas:
+      alias:
+        - {pkg: k8s.io/api/core/v1, alias: corev1}
+        - {pkg: k8s.io/apimachinery/pkg/api/errors, alias: apierrors}
+        - {pkg: k8s.io/apimachinery/pkg/apis/meta/v1, alias: metav1}
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Imports run one way: api > bulk, rename > editor, auth > inventory > k8s > the pure packages.
+    depguard:
+      rules:
+        product:
+          files: ["**/internal/**", "!$test"]
+          deny: [{pkg: berth/test, desc: nothing under test is linked into the product}]
+        only-k8s-builds-clients:
+          files: ["**/internal/**", "!**/internal/k8s/**", "!$test"]
+          deny:
+            - {pkg: k8s.io/client-go/rest, desc: only internal/k8s connects to a cluster}
+            - {pkg: k8s.io/client-go/kubernetes, desc: only internal/k8s connects to a cluster}
+            - {pkg: k8s.io/client-go/tools/clientcmd, desc: only internal/k8s connects to a cluster}
+        below-api:
+          files: ["**/internal/**", "!**/internal/api/**", "!**/internal/cli/**", "!$test"]
+          deny: [{pkg: berth/internal/api}, {pkg: berth/internal/bulk}, {pkg: berth/internal/rename}, {pkg: github.com/gin-gonic/gin}]
+        below-editor:
+          files: ["**/internal/inventory/**", "**/internal/k8s/**"]
+          deny: [{pkg: berth/internal/editor}, {pkg: berth/internal/auth}]
+        below-inventory:
+          files: ["**/internal/k8s/**"]
+          deny: [{pkg: berth/internal/inventory}]
+        pure:
+          files: ["**/internal/{export,i18n,kinds,managers,patch,placement,presets,problem}/**"]
+          deny:
+            - {pkg: berth/internal/k8s}
+            - {pkg: berth/internal/inventory}
+            - {pkg: berth/internal/editor}
+            - {pkg: berth/internal/auth}
+            - {pkg: net/http}
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
