@@ -13,20 +13,19 @@ import (
 	"berth/internal/problem"
 )
 
-// send makes the one PATCH, after a dry run of it if the cluster might drop a gated field in silence.
+// send makes the one PATCH, after a dry run of it if the cluster might drop a field in silence.
 func (w *write) send(ctx context.Context) (*Result, error) {
 	annotations, warnings := w.annotations()
 	body := w.plan.Request(annotations)
 	w.sent = true
 	var said []string
 	var err error
-	if w.options.DryRun || len(w.plan.Gates) > 0 {
+	if w.options.DryRun || !w.plan.Doubt.IsZero() {
 		if said, err = w.patch(ctx, body, true); err != nil {
 			return nil, err
 		}
-		if dropped := w.plan.Dropped(w.stored); len(dropped) > 0 && len(w.plan.Gates) > 0 {
-			return nil, problem.InField(problem.NotStored, dropped[0],
-				"this cluster would drop the value in silence; it needs the feature gate %s", strings.Join(w.plan.Gates, ", "))
+		if dropped := w.plan.Dropped(w.stored); len(dropped) > 0 && !w.plan.Doubt.IsZero() {
+			return nil, problem.InField(problem.NotStored, dropped[0], "this cluster would drop the value in silence, probably because %s", w.plan.Doubt)
 		}
 	}
 	if !w.options.DryRun {

@@ -57,8 +57,8 @@ type Plan struct {
 	Touched  []Scope
 	Summary  string
 	Warnings []problem.Warning
-	// Gates names the feature gates without which a cluster drops part of the change in silence.
-	Gates []string
+	// Doubt, if set, says why a cluster might drop part of the change in silence.
+	Doubt i18n.Text
 	// Undoes is the id of the history entry that this plan reverts.
 	Undoes string
 }

@@ -107,7 +107,13 @@ func isInteger(text string) bool {
 
 // gated notes that a column, if it is set, needs a feature gate.
 func (c *checker) gated(name, gate string) {
-	if c.row[name] != nil && gate != "" && c.object().Kind.BuiltIn && !slices.Contains(c.plan.Gates, gate) {
-		c.plan.Gates = append(c.plan.Gates, gate)
+	if c.row[name] != nil && gate != "" && c.object().Kind.BuiltIn {
+		c.plan.doubt(i18n.T("its feature gate %s is off", gate))
+	}
+}
+
+func (p *Plan) doubt(why i18n.Text) {
+	if p.Doubt.IsZero() {
+		p.Doubt = why
 	}
 }

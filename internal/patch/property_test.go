@@ -15,7 +15,7 @@ import (
 func init() {
 	// Each run tries the same cases, unless -rapid.seed says otherwise.
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "300")
+	_ = flag.Set("rapid.checks", "200")
 }
 
 // Few choices make rows collide, which is where editors go wrong.

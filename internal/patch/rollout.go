@@ -90,8 +90,10 @@ func (t *rolloutTable) stored(key *kinds.RolloutKey) any {
 
 // switchedOff reports whether the present type forbids the key.
 func (t *rolloutTable) switchedOff(key *kinds.RolloutKey) bool {
-	return t.spec.OnlyWhenRolling != "" && key.Key != kinds.Type && t.object().Setting(kinds.Type) != "RollingUpdate"
+	return t.spec.OnlyWhenRolling != "" && key.Key != kinds.Type && !t.rolling()
 }
+
+func (t *rolloutTable) rolling() bool { return t.object().Setting(kinds.Type) == "RollingUpdate" }
 
 func (t *rolloutTable) add(row Row) error {
 	if row["key"] != kinds.SetWeight {
@@ -139,7 +141,7 @@ func (t *rolloutTable) store() error {
 }
 
 func (t *rolloutTable) put(key *kinds.RolloutKey, value any) {
-	if value == nil && t.object().Kind.BuiltIn && (t.spec.Filled || key.Key == kinds.Type) && !t.switchedOff(key) {
+	if value == nil && t.object().Kind.BuiltIn && (key.Key == kinds.Type || (t.spec.Filled && t.rolling())) {
 		value = key.DefaultValue() // the API server would fill it in again
 	}
 	t.slotOf(key).Set(t.object().Content, value)

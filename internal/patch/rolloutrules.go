@@ -40,7 +40,10 @@ func checkAmount(c *checker, key *kinds.RolloutKey) {
 		c.fault("value", i18n.T("%s may be at most 100%%", key.Key))
 	case amount.Number == 0 && key.NonZero:
 		c.fault("value", i18n.T("%s cannot be 0, or no pod could ever be replaced", key.Key))
-	case amount.Value() != c.plan.Before.Setting(key.Key):
+	case amount.Value() == c.plan.Before.Setting(key.Key):
+	case len(c.object().Kind.Versions) > 0:
+		c.plan.doubt(i18n.T("its definition stores another version, and has no conversion webhook"))
+	default:
 		c.gated("value", key.Gate)
 	}
 }
@@ -78,7 +81,7 @@ func (t *rolloutTable) settle(edited map[string]bool) error {
 			return problem.InField(problem.Invalid, "value", "%s %s", key.Key, i18n.FromData(key.OnlyDefault.Msg))
 		}
 	}
-	if t.spec.OnlyWhenRolling != "" && object.Setting(kinds.Type) != "RollingUpdate" {
+	if t.spec.OnlyWhenRolling != "" && !t.rolling() {
 		block := kinds.ParsePath(t.spec.Root).Join(t.spec.OnlyWhenRolling)
 		if rest, _ := block.Get(object.Content).(map[string]any); len(rest) > 0 {
 			return problem.InField(problem.Invalid, "value", "this type forbids %s, which also holds %s; Berth would lose that, so remove it first",
