@@ -5,6 +5,8 @@ format: 1
 listen: 127.0.0.1:8080
 readOnly: false
 sessionTTL: 12h
+requestTimeout: 30s
+shutdownDelay: 0s
 
 # Each context in these files is a cluster. Default: $KUBECONFIG, else ~/.kube/config, else the pod's service account.
 #kubeconfigs: [clusters/east.yaml, clusters/west.yaml]

@@ -17,8 +17,7 @@ type action struct {
 	serve  gin.HandlerFunc
 }
 
-// objectActions serves every action on one object.
-func (s *Server) objectActions() gin.HandlerFunc {
+func (s *Server) actions() map[string]action {
 	actions := map[string]action{
 		"get_scheduling":  {http.MethodGet, s.answer(s.getScheduling)},
 		"edit_scheduling": {http.MethodPost, s.answer(s.editScheduling)},
@@ -32,6 +31,12 @@ func (s *Server) objectActions() gin.HandlerFunc {
 			actions[verb+"_"+section.Name] = action{http.MethodPost, s.answer(s.editSection(verb, section))}
 		}
 	}
+	return actions
+}
+
+// objectActions serves every action on one object.
+func (s *Server) objectActions() gin.HandlerFunc {
+	actions := s.actions()
 	return func(c *gin.Context) {
 		name := param(c, "action")
 		switch chosen, known := actions[name]; {

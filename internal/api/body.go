@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"os"
 	"reflect"
 	"strings"
 
@@ -29,6 +30,9 @@ func readBody(c *gin.Context, limit int64, into any) error {
 	body, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return tooLarge()
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return problem.New(problem.BadRequest, "the body did not arrive in time; send it again")
 	}
 	if err != nil {
 		return problem.New(problem.BadRequest, "the body could not be read: %s", err.Error())

@@ -65,6 +65,7 @@ func success(c *gin.Context, data any) ([]byte, error) {
 }
 
 func (s *Server) fail(c *gin.Context, err error) {
+	err = interrupted(err)
 	s.failWith(c, statusOf(problem.From(err).Reason), err)
 }
 
@@ -115,6 +116,7 @@ func send(c *gin.Context, status int, body []byte) {
 	header := c.Writer.Header()
 	header["Content-Type"], header["Cache-Control"], header["X-Content-Type-Options"] = jsonType, noStore, noSniff
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	dropSlowReader(c, len(body))
 	c.Writer.WriteHeader(status)
 	_, _ = c.Writer.Write(body) // a client that has left cannot be told
 }

@@ -12,6 +12,8 @@ const objectRoute = "/:kind/group/:group/version/:version/:action/ns/:ns/name/:n
 
 func (s *Server) routes(root *gin.RouterGroup) {
 	root.GET("/healthz", health)
+	root.GET("/readyz", s.ready)
+	root.GET("/metrics", s.showMetrics)
 	root.GET("/swagger/*file", swaggerFiles(root.BasePath()))
 	s.signInRoutes(root.Group("/auth"))
 
@@ -19,18 +21,18 @@ func (s *Server) routes(root *gin.RouterGroup) {
 	k8s.GET("/clusters", s.answer(s.listClusters))
 	k8s.GET("/presets", s.answer(s.listPresets))
 	k8s.POST("/presets/:name/expand", s.answer(s.expandPreset))
-	s.bulkRoutes(k8s.Group("/bulk"))
+	s.bulkRoutes(k8s.Group("/bulk", unhurried))
 
 	cluster := k8s.Group("/cluster/:cluster")
 	cluster.GET("/kinds", s.answer(s.listKinds))
 	cluster.GET("/namespaces", s.answer(s.listNamespaces))
 	cluster.GET("/workloads", s.answer(s.listWorkloads))
-	cluster.GET("/events", s.streamEvents)
+	cluster.GET("/events", unhurried, s.streamEvents)
 	cluster.GET("/karmada/members", s.answer(s.listMembers))
 	cluster.GET("/karmada/policies", s.answer(s.listPolicies))
 	cluster.GET("/karmada/members/:name/rename", s.answer(s.getRename))
-	cluster.POST("/karmada/members/:name/rename", s.answer(s.renameMember))
-	cluster.POST("/karmada/members/:name/rename/rollback", s.answer(s.rollBackRename))
+	cluster.POST("/karmada/members/:name/rename", unhurried, s.answer(s.renameMember))
+	cluster.POST("/karmada/members/:name/rename/rollback", unhurried, s.answer(s.rollBackRename))
 	objectActions := s.objectActions()
 	cluster.GET(objectRoute, objectActions)
 	cluster.POST(objectRoute, objectActions)

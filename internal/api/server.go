@@ -17,7 +17,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net/http"
 	"runtime/debug"
 
 	"github.com/gin-gonic/gin"
@@ -28,6 +27,7 @@ import (
 	"berth/internal/editor"
 	"berth/internal/inventory"
 	"berth/internal/k8s"
+	"berth/internal/metrics"
 	"berth/internal/problem"
 )
 
@@ -40,8 +40,9 @@ type Server struct {
 	Workloads *inventory.Workloads
 	Bulk      *bulk.Service
 	Log       *slog.Logger
-	// Stopping closes when the server begins to shut down, and ends the streams.
-	Stopping <-chan struct{}
+	Metrics   *metrics.Metrics
+	// Draining closes when Berth is told to stop. Stopping closes when it takes no more requests, and ends the streams.
+	Draining, Stopping <-chan struct{}
 }
 
 // Handler builds the router.
@@ -54,7 +55,7 @@ func (s *Server) Handler() (*gin.Engine, error) {
 	if err := engine.SetTrustedProxies(s.Config.Current().TrustedProxies); err != nil {
 		return nil, fmt.Errorf("trustedProxies: %w", err)
 	}
-	engine.Use(gin.CustomRecoveryWithWriter(io.Discard, s.recovered))
+	engine.Use(s.measure(), gin.CustomRecoveryWithWriter(io.Discard, s.recovered), s.limitTime())
 	engine.NoRoute(s.noRoute)
 	s.routes(engine.Group(s.Config.Current().BasePath))
 	return engine, nil
@@ -64,13 +65,3 @@ func (s *Server) recovered(c *gin.Context, cause any) {
 	s.Log.Error("panic", "route", c.FullPath(), "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 	s.fail(c, problem.New(problem.Internal, "Berth failed on this request; its log has the details"))
 }
-
-// health answers while the process runs.
-//
-//	@ID			health
-//	@Summary	Say that the process is alive
-//	@Tags		operations
-//	@Produce	plain
-//	@Success	200	{string}	string
-//	@Router		/healthz [get]
-func health(c *gin.Context) { c.String(http.StatusOK, "ok\n") }

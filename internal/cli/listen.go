@@ -13,8 +13,12 @@ import (
 	"berth/internal/api"
 )
 
-// shutdownGrace lets a write that is under way get its answer.
-const shutdownGrace = 15 * time.Second
+const (
+	// answerGrace is the time left to answer a request whose own is up: a write that has been sent is awaited.
+	answerGrace = 30 * time.Second
+	// maxHeaders leaves room for a token that lists a few thousand groups.
+	maxHeaders = 256 << 10
+)
 
 // listen serves until ctx ends.
 func listen(ctx context.Context, out io.Writer, server *api.Server, address string) error {
@@ -35,9 +39,15 @@ func listen(ctx context.Context, out io.Writer, server *api.Server, address stri
 		Handler:           handler,
 		TLSConfig:         secure,
 		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       settings.RequestTimeout,
+		WriteTimeout:      settings.RequestTimeout + answerGrace,
+		MaxHeaderBytes:    maxHeaders,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(server.Log.Handler(), slog.LevelWarn),
 	}
+	stopping := make(chan struct{})
+	server.Draining, server.Stopping = ctx.Done(), stopping
+	web.RegisterOnShutdown(func() { close(stopping) })
 	failed := make(chan error, 1)
 	go func() {
 		if secure != nil {
@@ -54,7 +64,17 @@ func listen(ctx context.Context, out io.Writer, server *api.Server, address stri
 		return err
 	case <-ctx.Done():
 	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	server.Log.Info("stopping")
+	time.Sleep(settings.ShutdownDelay)
+	return drain(context.WithoutCancel(ctx), web)
+}
+
+// drain takes no more requests, and waits for those under way.
+func drain(ctx context.Context, web *http.Server) error {
+	ctx, cancel := context.WithTimeout(ctx, web.WriteTimeout)
 	defer cancel()
-	return web.Shutdown(grace)
+	if err := web.Shutdown(ctx); err != nil {
+		return fmt.Errorf("stopped with requests still under way after %s: %w", web.WriteTimeout, err)
+	}
+	return nil
 }

@@ -20,6 +20,7 @@ import (
 	"berth/internal/inventory"
 	"berth/internal/k8s"
 	"berth/internal/kinds"
+	"berth/internal/metrics"
 )
 
 // heapFloor is never touched, so it takes no memory itself. The collector counts it all the same, and so does
@@ -43,6 +44,7 @@ func serveCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
+			context.AfterFunc(ctx, stop) // a second signal ends the process at once
 			return serve(ctx, cmd, flags)
 		},
 	}
@@ -63,7 +65,6 @@ func serve(ctx context.Context, cmd *cobra.Command, flags serveFlags) error {
 		return err
 	}
 	defer server.Clusters.Close()
-	server.Stopping = ctx.Done()
 	return listen(ctx, cmd.OutOrStdout(), server, flags.listen)
 }
 
@@ -96,6 +97,8 @@ func newServer(flags serveFlags, log *slog.Logger) (*api.Server, error) {
 		Workloads: inventory.NewWorkloads(catalogue),
 		Log:       log,
 	}
+	server.Metrics = metrics.New(Version, clusters)
+	server.Editor.Count = server.Metrics.Wrote
 	server.Bulk = &bulk.Service{Editor: server.Editor, Workloads: server.Workloads}
 	return server, nil
 }

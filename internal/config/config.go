@@ -24,6 +24,10 @@ type Config struct {
 	TrustedProxies []string `yaml:"trustedProxies"`
 	ReadOnly       bool     `yaml:"readOnly"`
 	TLS            TLS      `yaml:"tls"`
+	// RequestTimeout bounds the arrival of a request, and the work on one that is not a stream, a bulk change or a rename.
+	RequestTimeout time.Duration `yaml:"requestTimeout"`
+	// ShutdownDelay is how long Berth goes on serving, unready, after it is told to stop.
+	ShutdownDelay time.Duration `yaml:"shutdownDelay"`
 	// SessionTTL is how long a sign-in lasts.
 	SessionTTL time.Duration `yaml:"sessionTTL"`
 	Users      []User        `yaml:"users"`
@@ -69,7 +73,7 @@ type OIDC struct {
 const CallbackPath = "/auth/oidc/callback"
 
 func defaults() *Config {
-	return &Config{Format: Format, Listen: "127.0.0.1:8080", SessionTTL: 12 * time.Hour}
+	return &Config{Format: Format, Listen: "127.0.0.1:8080", RequestTimeout: 30 * time.Second, SessionTTL: 12 * time.Hour}
 }
 
 // User finds a password user by name.

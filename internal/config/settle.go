@@ -29,6 +29,12 @@ func (r *reader) settle(c *Config) {
 	if c.SessionTTL < time.Second {
 		r.fault("sessionTTL", "must be at least 1s")
 	}
+	if c.RequestTimeout < time.Second {
+		r.fault("requestTimeout", "must be at least 1s")
+	}
+	if c.ShutdownDelay < 0 {
+		r.fault("shutdownDelay", "must not be negative")
+	}
 	for i, path := range c.Kubeconfigs {
 		if c.Kubeconfigs[i] = r.resolve(path); c.Kubeconfigs[i] == "" {
 			r.fault(fmt.Sprintf("kubeconfigs[%d]", i), "must name a file")

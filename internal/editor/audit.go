@@ -24,18 +24,22 @@ func (e *Editor) audit(ctx context.Context, caller k8s.Caller, target Target, w 
 	if w.options.Batch != "" {
 		attrs = append(attrs, slog.String("batch", w.options.Batch))
 	}
+	outcome := "unchanged"
 	switch {
 	case err != nil:
-		outcome, reason := "refused", problem.From(err).Reason
+		reason := problem.From(err).Reason
+		outcome = "refused"
 		if w.sent && reason == problem.ClusterUnavailable {
 			outcome = "unknown"
 		}
-		attrs = append(attrs, slog.String("outcome", outcome), slog.String("reason", string(reason)), slog.String("error", err.Error()))
+		attrs = append(attrs, slog.String("reason", string(reason)), slog.String("error", err.Error()))
 	case result.Changed:
-		changes = result.Changes
-		attrs = append(attrs, slog.String("outcome", "changed"), slog.String("resourceVersion", result.ResourceVersion))
-	default:
-		attrs = append(attrs, slog.String("outcome", "unchanged"))
+		outcome, changes = "changed", result.Changes
+		attrs = append(attrs, slog.String("resourceVersion", result.ResourceVersion))
+	}
+	attrs = append(attrs, slog.String("outcome", outcome))
+	if e.Count != nil {
+		e.Count(outcome)
 	}
 	before, after := map[string]any{}, map[string]any{}
 	for _, change := range changes {

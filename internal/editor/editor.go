@@ -21,6 +21,8 @@ type Editor struct {
 	ReadOnly bool
 	// Audit gets one record for each write.
 	Audit *slog.Logger
+	// Count, if set, is told the outcome of each.
+	Count func(outcome string)
 
 	writers queues
 }

@@ -31,6 +31,7 @@ type Cluster struct {
 	status   recent[Status]
 	caches   cacheTable
 
+	watches     sync.Map
 	probing     sync.Once
 	unreachable atomic.Pointer[problem.Error]
 }

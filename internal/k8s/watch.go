@@ -43,6 +43,7 @@ func newWatch(c *Cluster, source Source, f feed) *Watch {
 
 func (w *Watch) start() {
 	c := w.cluster
+	c.watches.Store(w, nil)
 	c.probing.Do(func() { c.background(c.probe) })
 	c.background(func() { w.run(c.ctx) })
 }

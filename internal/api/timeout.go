@@ -1,0 +1,52 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"berth/internal/problem"
+)
+
+type unlimitedKey struct{}
+
+// limitTime ends a request's work after the config's requestTimeout, unless its route is unhurried.
+func (s *Server) limitTime() gin.HandlerFunc {
+	limit := s.Config.Current().RequestTimeout
+	return func(c *gin.Context) {
+		// Reading one object is the busiest path, and needs no timer: its few calls each have their own.
+		if c.Request.Method == http.MethodGet && c.Param("action") != "" {
+			return
+		}
+		c.Set(unlimitedKey{}, c.Request)
+		ctx, cancel := context.WithTimeout(c.Request.Context(), limit)
+		defer cancel()
+		c.Request = c.Request.WithContext(ctx)
+		c.Next()
+	}
+}
+
+// unhurried lets a route work for as long as its caller waits. The body must still arrive in time.
+func unhurried(c *gin.Context) {
+	c.Request, _ = c.MustGet(unlimitedKey{}).(*http.Request)
+	_ = http.NewResponseController(c.Writer).SetWriteDeadline(time.Time{}) // fails only on a closed connection
+}
+
+// dropSlowReader bounds the sending of a reply that will not fit the socket's buffer, on unhurried routes too.
+func dropSlowReader(c *gin.Context, size int) {
+	const buffered, patience = 16 << 10, time.Minute
+	if size > buffered {
+		_ = http.NewResponseController(c.Writer).SetWriteDeadline(time.Now().Add(patience))
+	}
+}
+
+// interrupted keeps work that was cut short from passing for a fault in Berth.
+func interrupted(err error) error {
+	if problem.Is(err, problem.Internal) && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)) {
+		return problem.New(problem.ClusterUnavailable, "the request did not finish in time; try again").Because(err)
+	}
+	return err
+}
