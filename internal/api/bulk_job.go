@@ -76,5 +76,7 @@ func (s *Server) supervise(c *gin.Context, job *bulk.Job, tick func() error) (*b
 			}
 		}
 	})
-	return job.Run(ctx)
+	report, err := job.Run(ctx)
+	s.Log.Info("bulk job ended", "user", callerOf(c).Name(), "route", c.FullPath(), "batch", report.Batch, "targets", report.Count, "stopped", report.Stopped)
+	return report, err
 }

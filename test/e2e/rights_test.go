@@ -1,0 +1,180 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
+
+	"berth/docs/swagger"
+	"berth/internal/api"
+	"berth/internal/config"
+	"berth/test/harness"
+	"berth/test/sandbox"
+)
+
+var (
+	routerParameter = regexp.MustCompile(`[:*](\w+)`)
+	actionRoute     = regexp.MustCompile(`/k8s/.*/version/\{version\}/([^/]+)/ns/.*`)
+	// guarded has a cluster to itself, because the walk needs to know all that is in it.
+	guarded = sharedWorld(sandbox.Options{})
+)
+
+func TestEveryRouteIsInTheRightsTable(t *testing.T) {
+	t.Parallel()
+	served := map[string]bool{}
+	var document struct{ Paths map[string]map[string]any }
+	must(t, json.Unmarshal(swagger.Document(""), &document))
+	for path, operations := range document.Paths {
+		for method := range operations {
+			served[strings.ToUpper(method)+" "+actionRoute.ReplaceAllString(path, "$1")] = true
+		}
+	}
+	settings, err := config.Open("", slog.Default())
+	must(t, err)
+	router, err := (&api.Server{Config: settings}).Handler()
+	must(t, err)
+	for _, route := range router.Routes() {
+		if path := routerParameter.ReplaceAllString(route.Path, "{$1}"); !actionRoute.MatchString(path) {
+			served[route.Method+" "+path] = true
+		}
+	}
+	table := routeTable()
+	for route := range served {
+		if _, listed := table[route]; !listed {
+			t.Errorf("add %q to the table in rights_table_test.go", route)
+		}
+	}
+	for route := range table {
+		if !served[route] {
+			t.Errorf("%q is in the table and is not served", route)
+		}
+	}
+}
+
+// A walker is one caller of the walk.
+type walker struct {
+	name      string
+	client    *harness.Client
+	namespace string
+	// hidden are words that no reply to this caller may hold.
+	hidden []string
+}
+
+func walkers(t *testing.T, w *world, berth *harness.Berth) []walker {
+	t.Helper()
+	home, away := w.namespace(t), w.namespace(t)
+	reader, editor, admin := unique("reader"), unique("editor"), unique("admin")
+	w.bindRules(t, "", "User", reader, "{apiGroups: ['*'], resources: ['*'], verbs: [get, list, watch]}")
+	w.bindRules(t, "", "User", admin, "{apiGroups: ['*'], resources: ['*'], verbs: ['*']}")
+	w.letEdit(t, home, "User", editor)
+	w.create(t, "{apiVersion: v1, kind: Node, metadata: {name: "+unique("classified")+", labels: {classified: x}}}")
+	w.create(t, "{apiVersion: v1, kind: Namespace, metadata: {name: "+unique("classified")+"}}")
+	w.workload(t, "Deployment", away, "", "nodeSelector: {classified: x}")
+	secret, anything := []string{"classified"}, []string{"classified", "maxSkew\":1,\"topologyKey\":\"held", earlierEdit + `":`}
+	return []walker{
+		{"a stranger", &harness.Client{URL: berth.URL}, home, anything},
+		{"a user with no rights", berth.As(unique("nobody")), home, anything},
+		{"a reader", berth.As(reader), home, nil},
+		{"an editor at home", berth.As(editor), home, secret},
+		{"an editor away", berth.As(editor), away, anything},
+		{"an administrator", berth.As(admin), home, nil},
+	}
+}
+
+func TestTheClustersRBACDecidesEveryRoute(t *testing.T) {
+	t.Parallel()
+	w := guarded(t)
+	callers, table := walkers(t, w, w.berth), routeTable()
+	for _, route := range slices.Sorted(maps.Keys(table)) {
+		rights, mayChange := table[route], forEditors
+		if rights.node {
+			mayChange = forAdmins
+		}
+		for i, caller := range callers {
+			status, reply, changed := caller.try(t, w, route, rights)
+			if status != rights.want[i] || changed != (rights.changes && mayChange[i] == http.StatusOK) {
+				t.Errorf("%s as %s: want %d, got %d, changed: %v: %.300s", route, caller.name, rights.want[i], status, changed, reply)
+			}
+			if at := slices.IndexFunc(caller.hidden, func(word string) bool { return strings.Contains(reply, word) }); at >= 0 {
+				t.Errorf("%s shows %q to %s: %.2000s", route, caller.hidden[at], caller.name, reply)
+			}
+		}
+	}
+}
+
+func TestAReadOnlyServerRefusesEveryWriteAndNothingElse(t *testing.T) {
+	t.Parallel()
+	w := guarded(t)
+	callers := walkers(t, w, w.startBerth(t, harness.Options{Args: []string{"--read-only"}}))
+	last := len(callers) - 1
+	for route, rights := range routeTable() {
+		want := rights.want[last]
+		if rights.changes {
+			want = http.StatusForbidden
+		}
+		if status, reply, changed := callers[last].try(t, w, route, rights); status != want || changed {
+			t.Errorf("%s: want %d, got %d, changed: %v: %.300s", route, want, status, changed, reply)
+		}
+	}
+}
+
+// try aims a route at an object of its own, and says whether that changed.
+func (c walker) try(t *testing.T, w *world, route string, rights routeRights) (status int, reply string, changed bool) {
+	t.Helper()
+	var aim *object
+	if rights.node {
+		aim = w.create(t, "{apiVersion: v1, kind: Node, metadata: {labels: {held: x}}, "+heldNodeSpec+"}")
+	} else {
+		aim = w.workload(t, "Deployment", c.namespace, heldSpec, heldPodSpec)
+		w.berth.Post("/k8s/bulk/apply", "{batch: "+earlierEdit+", wave: 0, targets: ["+aim.target()+"], edits: [{verb: add, section: node_selector, rule: {key: earlier}}]}").OK(t)
+	}
+	defer aim.remove()
+	fill := strings.NewReplacer("$NS", c.namespace, "$TARGET", aim.target(), "{cluster}", "sandbox", "{file}", "doc.json", "{name}", "one-per-node").Replace
+	method, path, _ := strings.Cut(route, " ")
+	if !strings.HasPrefix(path, "/") {
+		path = aim.Path(path)
+	}
+	before := aim.stored("metadata.resourceVersion")
+	status, reply = c.send(t, method, fill(path+"?"+rights.query), fill(rights.body))
+	return status, reply, aim.stored("metadata.resourceVersion") != before
+}
+
+// send follows no redirect, and does not wait for a stream to end.
+func (c walker) send(t *testing.T, method, path, body string) (int, string) {
+	t.Helper()
+	encoded, err := yaml.YAMLToJSON([]byte(body))
+	must(t, err)
+	request, err := c.client.Request(context.WithoutCancel(t.Context()), method, path, strings.TrimPrefix(string(encoded), "null"))
+	must(t, err)
+	reply, err := http.DefaultTransport.RoundTrip(request)
+	must(t, err)
+	defer func() { _ = reply.Body.Close() }()
+	if reply.Header.Get("Content-Type") == "text/event-stream" {
+		return reply.StatusCode, ""
+	}
+	text, err := io.ReadAll(reply.Body)
+	must(t, err)
+	return reply.StatusCode, string(text)
+}
+
+func (o *object) remove() {
+	must(o.t, o.direct.Delete(o.t.Context(), o.Name, metav1.DeleteOptions{}))
+}
+
+// target is the object as a bulk target, in flow YAML.
+func (o *object) target() string {
+	version := schema.FromAPIVersionAndKind(o.APIVersion, o.Kind)
+	return fmt.Sprintf("{cluster: %q, group: %q, version: %s, kind: %s, ns: %q, name: %s}", o.Cluster, version.Group, version.Version, o.Kind, o.Namespace, o.Name)
+}
