@@ -55,7 +55,7 @@ func (p Preset) expand(typed map[string]string) ([]patch.Edit, error) {
 	var edits []patch.Edit
 	for _, edit := range p.Edits {
 		if rule, missing := fill(edit.Rule, values); missing == "" {
-			edit.Rule, _ = rule.(patch.Row)
+			edit.Rule = rule
 			maps.DeleteFunc(edit.Rule, func(_ string, value any) bool { return value == "" })
 			edits = append(edits, edit)
 		}
@@ -97,8 +97,8 @@ func (p Parameter) read(typed string, values map[string]string) error {
 
 var placeholder = regexp.MustCompile(`\$\{([^}]*)\}`)
 
-// fill returns a copy of a value with its placeholders replaced, and names one that has no value.
-func fill(template any, values map[string]string) (filled any, missing string) {
+// fill returns a copy of a rule with its placeholders replaced, and names one that has no value.
+func fill(rule patch.Row, values map[string]string) (filled patch.Row, missing string) {
 	var walk func(any) any
 	walk = func(node any) any {
 		switch node := node.(type) {
@@ -121,6 +121,6 @@ func fill(template any, values map[string]string) (filled any, missing string) {
 		}
 		return node
 	}
-	filled = walk(template)
+	filled, _ = walk(rule).(patch.Row)
 	return filled, missing
 }
