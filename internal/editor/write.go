@@ -115,6 +115,11 @@ func (w *write) attempt(ctx context.Context, object *kinds.Object) (*Result, err
 		w.stored = object
 		return newResult(w.plan, object, nil)
 	}
+	if object.Kind.Class == kinds.Policy {
+		if err := w.guardPolicy(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return w.send(ctx)
 }
 

@@ -1,0 +1,64 @@
+package karmada
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"berth/test/sandbox"
+)
+
+// The members of StartShop.
+const (
+	First  = "amber"
+	Second = "birch"
+)
+
+//go:embed shop.yaml
+var shop string
+
+// StartShop runs a fleet of two members with the templates and policies of shop.yaml, and returns when
+// they have reached the members.
+func StartShop(ctx context.Context) (*Fleet, error) {
+	f, err := Start(ctx, First, Second)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.openShop(ctx); err != nil {
+		f.Stop()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *Fleet) openShop(ctx context.Context) error {
+	for member, tier := range map[string]string{First: "tier=gold", Second: "tier=silver"} {
+		if _, err := f.ControlPlane.Kubectl(ctx, "label", "cluster", member, tier); err != nil {
+			return err
+		}
+	}
+	if err := f.ControlPlane.Apply(ctx, shop); err != nil {
+		return err
+	}
+	return sandbox.AwaitContext(ctx, func() error {
+		// Karmada looks for new kinds only every half minute, so the Widget comes last.
+		if _, err := f.Members[First].Kubectl(ctx, "-n", "shop", "get", "widget/banner"); err != nil {
+			return err
+		}
+		return f.Settled(ctx)
+	})
+}
+
+// Settled returns nil if every binding has been scheduled as it stands, and fully applied.
+func (f *Fleet) Settled(ctx context.Context) error {
+	const unsettled = `{{range .items}}{{$name := .metadata.name}}` +
+		`{{if and .spec.placement (ne (print .metadata.generation) (print .status.schedulerObservedGeneration))}}{{$name}} {{end}}` +
+		`{{if not .status.conditions}}{{$name}} {{else if and .spec.placement (lt (len .status.conditions) 2)}}{{$name}} {{end}}` +
+		`{{range .status.conditions}}{{if ne .status "True"}}{{$name}} {{end}}{{end}}{{end}}`
+	names, err := f.ControlPlane.Kubectl(ctx, "get", "resourcebindings,clusterresourcebindings", "-A", "-o", "go-template="+unsettled)
+	if err == nil && names != "" {
+		return fmt.Errorf("the bindings %s have not settled", strings.Fields(names))
+	}
+	return err
+}
