@@ -44,3 +44,12 @@ shutdownDelay: 0s
 #    edits:
 #      - {verb: add, section: node_selector, rule: {key: pool, value: batch}}
 #      - {verb: add, section: tolerations, rule: {key: batch, operator: Exists, effect: NoSchedule}}
+
+# Node groups that an autoscaler can grow, so that a preview says NeedsScaleUp where it would say that
+# no node fits. Karpenter's NodePools are read from the cluster. Changes take effect at once.
+#pools:
+#  - name: gpu
+#    clusters: [production]
+#    labels: {pool: gpu}
+#    taints: [{key: gpu, value: "true", effect: NoSchedule}]
+#    allocatable: {cpu: 16, memory: 60Gi, nvidia.com/gpu: 1}

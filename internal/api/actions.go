@@ -19,11 +19,12 @@ type action struct {
 
 func (s *Server) actions() map[string]action {
 	actions := map[string]action{
-		"get_scheduling":  {http.MethodGet, s.answer(s.getScheduling)},
-		"edit_scheduling": {http.MethodPost, s.answer(s.editScheduling)},
-		"copy_scheduling": {http.MethodGet, s.answer(s.copyScheduling)},
-		"list_history":    {http.MethodGet, s.answer(s.listHistory)},
-		"undo_scheduling": {http.MethodPost, s.answer(s.undoScheduling)},
+		"get_scheduling":     {http.MethodGet, s.answer(s.getScheduling)},
+		"edit_scheduling":    {http.MethodPost, s.answer(s.editScheduling)},
+		"copy_scheduling":    {http.MethodGet, s.answer(s.copyScheduling)},
+		"preview_scheduling": {http.MethodPost, s.answer(s.previewScheduling)},
+		"list_history":       {http.MethodGet, s.answer(s.listHistory)},
+		"undo_scheduling":    {http.MethodPost, s.answer(s.undoScheduling)},
 	}
 	for _, section := range patch.Sections() {
 		actions["list_"+section.Name] = action{http.MethodGet, s.answer(s.listSection(section))}

@@ -21,6 +21,7 @@ import (
 	"berth/internal/k8s"
 	"berth/internal/kinds"
 	"berth/internal/metrics"
+	"berth/internal/placement"
 )
 
 // heapFloor is never touched, so it takes no memory itself. The collector counts it all the same, and so does
@@ -99,6 +100,7 @@ func newServer(flags serveFlags, log *slog.Logger) (*api.Server, error) {
 	}
 	server.Metrics = metrics.New(Version, clusters)
 	server.Editor.Count = server.Metrics.Wrote
+	server.Editor.Pools = func(cluster string) []placement.Pool { return file.Current().PoolsOf(cluster) }
 	server.Bulk = &bulk.Service{Editor: server.Editor, Workloads: server.Workloads}
 	return server, nil
 }

@@ -1,5 +1,5 @@
 // Package config reads Berth's config file. A wrong file is refused with its line and key.
-// Users and presets follow the file while Berth runs; every other key is read once, at start.
+// Users, presets and pools follow the file while Berth runs; every other key is read once, at start.
 package config
 
 import (
@@ -36,6 +36,8 @@ type Config struct {
 	Presets []presets.Preset `yaml:"presets"`
 	// Kinds are added to the built-in catalogue, and take precedence over its rows.
 	Kinds []kinds.Kind `yaml:"kinds"`
+	// Pools are the node groups that an autoscaler can grow, beside Karpenter's.
+	Pools []Pool `yaml:"pools"`
 }
 
 // TLS names the PEM files to serve HTTPS with. Both are set, or neither.

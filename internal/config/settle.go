@@ -42,6 +42,9 @@ func (r *reader) settle(c *Config) {
 	}
 	r.settleServer(c)
 	r.settleUsers(c.Users)
+	for i := range c.Pools {
+		r.settlePool(fmt.Sprintf("pools[%d]", i), &c.Pools[i])
+	}
 	for i, preset := range c.Presets {
 		if key, err := preset.Validate(); err != nil {
 			r.fault(fmt.Sprintf("presets[%d].%s", i, key), "%v", err)

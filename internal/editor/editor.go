@@ -9,6 +9,7 @@ import (
 
 	"berth/internal/k8s"
 	"berth/internal/kinds"
+	"berth/internal/placement"
 	"berth/internal/problem"
 )
 
@@ -23,6 +24,8 @@ type Editor struct {
 	Audit *slog.Logger
 	// Count, if set, is told the outcome of each.
 	Count func(outcome string)
+	// Pools gives the autoscaler pools declared for a cluster. It may be nil.
+	Pools func(cluster string) []placement.Pool
 
 	writers queues
 }

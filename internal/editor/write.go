@@ -120,6 +120,11 @@ func (w *write) attempt(ctx context.Context, object *kinds.Object) (*Result, err
 			return nil, err
 		}
 	}
+	if !w.options.Confirm && !w.options.DryRun {
+		if err := w.editor.GuardPods(ctx, w.cluster, w.caller, object, w.plan.After); err != nil {
+			return nil, err
+		}
+	}
 	return w.send(ctx)
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // loadPatience is how long a request waits for a first list. One of 150,000 pods takes a while.
-const loadPatience = time.Minute
+const loadPatience = 20 * time.Second
 
 var (
 	nodeSource = k8s.Source{Resource: corev1.SchemeGroupVersion.WithResource("nodes")}

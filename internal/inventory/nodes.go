@@ -55,6 +55,21 @@ func (s *Site) Nodes(ctx context.Context, query NodeQuery) (*NodeList, error) {
 	return &NodeList{Count: len(names), Rows: rows}, nil
 }
 
+// A GroupQuery asks for the nodes by one label.
+type GroupQuery struct {
+	// A label key. Without one, all nodes are in one group.
+	Label string `json:"label,omitzero" form:"label"`
+}
+
+// NodeGroups lists the names of all nodes by their value for one label: enough to draw a map of them.
+func (s *Site) NodeGroups(ctx context.Context, query GroupQuery) ([]placement.NodeGroup, error) {
+	model, _, err := s.nodes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return model.NodeGroups(query.Label), nil
+}
+
 // RunningOn gives a test of whether a workload has a pod on a node that a selector matches. It is
 // Forbidden for a caller who may not list nodes; the test fails where the caller may not list the pods.
 func (s *Site) RunningOn(ctx context.Context, nodes labels.Selector, namespace string) (func(*placement.Workload) bool, error) {

@@ -113,3 +113,6 @@ func stringMap(node any) map[string]string {
 	}
 	return strs
 }
+
+// Flat reports whether an operator supplies the containers, so that Pod gives only a sketch of them.
+func (t *Template) Flat() bool { return t.spec.Flat }

@@ -119,3 +119,8 @@ func (a *Admission) applyRuntimeClass(spec *corev1.PodSpec) i18n.Text {
 	fillIn(&spec.NodeSelector, class.Scheduling.NodeSelector)
 	return i18n.Text{}
 }
+
+// Narrowed reports whether the API server's Pod asks for other nodes than the one that Admit foresaw.
+func Narrowed(foreseen, got *corev1.PodSpec) bool {
+	return !equality.Semantic.DeepEqual(nodeDemands(foreseen), nodeDemands(got))
+}

@@ -113,7 +113,7 @@ func (f *fitter) judge(h *host, failed func(filter)) bool {
 		}
 		return failing == nil
 	}
-	if len(h.nominees) > 0 {
+	if len(h.nominees) > 0 && f.pod.Node == "" {
 		f.moveNominees(h, 1)
 		passed := passes()
 		f.moveNominees(h, -1)

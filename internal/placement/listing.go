@@ -106,3 +106,26 @@ func (m *Model) ShowsAutoscaler() (karpenter, clusterAutoscaler bool) {
 		return slices.ContainsFunc(h.api.Spec.Taints, func(t corev1.Taint) bool { return strings.HasSuffix(t.Key, "ClusterAutoscaler") })
 	})
 }
+
+// A NodeGroup is the nodes that have one value of a label.
+type NodeGroup struct {
+	Value string `json:"value" validate:"required"`
+	// These nodes do not have the label at all.
+	Unlabelled bool     `json:"unlabelled,omitzero"`
+	Nodes      []string `json:"nodes" validate:"required"`
+} // @name NodeGroup
+
+// NodeGroups divides the nodes by a label, in the order of its values. Those without it come last.
+func (m *Model) NodeGroups(key string) []NodeGroup {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	t := m.topology(key)
+	groups := make([]NodeGroup, 0, len(t.values)+1)
+	for _, value := range slices.Sorted(slices.Values(t.values)) {
+		groups = append(groups, NodeGroup{Value: value, Nodes: hostNames(t.having(value), len(m.nodes))})
+	}
+	if rest := where(m.nodes, func(h *host) bool { return !t.covers(h) }); len(rest) > 0 {
+		groups = append(groups, NodeGroup{Unlabelled: true, Nodes: hostNames(rest, len(rest))})
+	}
+	return groups
+}

@@ -169,3 +169,10 @@ func (s *survey) poolServes(r nodeRules) bool {
 	taints := &taintFilter{tolerations: r.spec.Tolerations}
 	return r.spec.NodeName == "" && slices.ContainsFunc(s.Pools, func(pool Pool) bool { return s.serves(&pool, taints, nodeDemands(r.spec)) })
 }
+
+// MountsClaims reports whether any pod on a node has a volume claim.
+func (m *Model) MountsClaims(node string) bool {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.hosts[node] != nil && slices.ContainsFunc(m.hosts[node].pods, (*Pod).HasClaims)
+}

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"berth/internal/i18n"
+	"berth/internal/kinds"
 	"berth/internal/problem"
 )
 
@@ -36,6 +37,10 @@ func (p *Plan) Add(c *Change, facts Facts) []problem.Warning {
 	t := s.try(&c.Workload, c.After, p.model.podsOf(&c.Workload))
 	v := &verdict{Change: c}
 	v.judge(t)
+	if c.Pods == kinds.PerNode {
+		impact := s.daemonImpact(c, t.own)
+		v.warnings = append(v.warnings, impact.AsWarnings()...)
+	}
 	p.book(t)
 	p.settle(t)
 	return v.warnings

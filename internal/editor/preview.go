@@ -1,0 +1,174 @@
+package editor
+
+import (
+	"context"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"berth/internal/i18n"
+	"berth/internal/inventory"
+	"berth/internal/k8s"
+	"berth/internal/kinds"
+	"berth/internal/patch"
+	"berth/internal/placement"
+	"berth/internal/problem"
+)
+
+// The bounds of a preview's lists of names.
+const (
+	DefaultLimit = 200
+	MaxLimit     = 10_000
+)
+
+// PreviewOptions are the terms of one preview.
+type PreviewOptions struct {
+	// Template picks the pod template to place, where the edits do not.
+	Template string
+	Basis    string
+	// Quick leaves out the dry runs.
+	Quick bool
+	Limit int
+}
+
+// An Outlook is what a write would answer, and what it would do to where pods run.
+type Outlook struct {
+	Result
+	placement.Preview
+	// The pod template that was placed. Others that the edits change add only their warnings.
+	Template string `json:"template,omitzero"`
+} // @name Outlook
+
+// A preview is one request for an Outlook.
+type preview struct {
+	*subject
+	editor  *Editor
+	site    *inventory.Site
+	options PreviewOptions
+}
+
+// Preview works out edits and writes nothing. With no edits it explains the present.
+func (e *Editor) Preview(ctx context.Context, caller k8s.Caller, target Target, edits []patch.Edit, options PreviewOptions) (*Outlook, error) {
+	if options.Limit < 0 || options.Limit > MaxLimit {
+		return nil, problem.InField(problem.BadRequest, "limit", "must be from 0 to %d", MaxLimit)
+	}
+	if err := patch.CheckEdits(edits); err != nil {
+		return nil, err
+	}
+	s, err := e.locate(ctx, caller, target)
+	if err != nil {
+		return nil, err
+	}
+	p := &preview{subject: s, editor: e, site: e.Site(s.cluster, caller), options: options}
+	plan, err := p.plan(ctx, edits)
+	if err != nil {
+		return nil, err
+	}
+	tried := p.startDryRun(ctx, plan, edits)
+	switch plan.Before.Kind.Class {
+	case kinds.Node:
+		return p.ofNode(ctx, tried)
+	case kinds.Policy:
+		return outlookOf(tried())
+	case kinds.Workload, kinds.Pod:
+	}
+	return p.ofWorkload(ctx, plan, tried)
+}
+
+// Site is a cluster's nodes and pods as a caller may know them, with the pools declared for it.
+func (e *Editor) Site(cluster *k8s.Cluster, caller k8s.Caller) *inventory.Site {
+	site := &inventory.Site{Cluster: cluster, Caller: caller}
+	if e.Pools != nil {
+		site.Declared = e.Pools(cluster.Name())
+	}
+	return site
+}
+
+// plan applies the edits to the whole object. Like a write, it refuses only on a live read.
+func (p *preview) plan(ctx context.Context, edits []patch.Edit) (*patch.Plan, error) {
+	apply := func(snapshot *k8s.Object) (*patch.Plan, error) {
+		object := p.inspect(snapshot)
+		if err := checkBasis(p.options.Basis, object); err != nil {
+			return nil, err
+		}
+		return patch.Apply(object, edits)
+	}
+	snapshot, live, err := p.cluster.Read(ctx, p.caller, p.ref, "")
+	if err != nil {
+		return nil, err
+	}
+	wholes := wholeObjectsOf(p.cluster)
+	if whole, found := wholes.Get(snapshot.UID); !live && found && whole.ResourceVersion == snapshot.ResourceVersion {
+		if plan, err := apply(whole); err == nil {
+			return plan, nil
+		}
+	}
+	if !live {
+		if snapshot, err = p.cluster.Get(ctx, p.caller, p.ref); err != nil {
+			return nil, err
+		}
+		wholes.Add(snapshot.UID, snapshot)
+	}
+	return apply(snapshot)
+}
+
+// wholeObjectsOf keeps, by UID, the objects last previewed. The cache has them trimmed, and a Pod
+// cannot be made of that.
+func wholeObjectsOf(c *k8s.Cluster) *lru.Cache[string, *k8s.Object] {
+	return k8s.Attached(c, func(*k8s.Cluster) *lru.Cache[string, *k8s.Object] {
+		recent, _ := lru.New[string, *k8s.Object](64) // fails only for a size below 1
+		return recent
+	})
+}
+
+// A trial is the Result of a preview's edits, and why the cluster was not asked for it, if it was not.
+type trial struct {
+	*Result
+	skipped i18n.Text
+}
+
+// startDryRun sends the edits while the rest of the preview is worked out.
+func (p *preview) startDryRun(ctx context.Context, plan *patch.Plan, edits []patch.Edit) func() (trial, error) {
+	unsent := func(why i18n.Text) (trial, error) {
+		result, err := newResult(plan, plan.After, nil)
+		return trial{result, why}, err
+	}
+	return inBackground(func() (trial, error) {
+		if len(plan.Changes) == 0 || p.options.Quick {
+			return unsent(i18n.Text{})
+		}
+		w := &write{subject: p.subject, editor: p.editor, options: Options{DryRun: true, Basis: p.options.Basis}}
+		w.planner = func(object *kinds.Object) (*patch.Plan, error) { return patch.Apply(object, edits) }
+		result, err := w.run(ctx)
+		if k8s.LacksRight(err) {
+			return unsent(i18n.T("the dry run of the edit is skipped, because you may not patch this object"))
+		}
+		return trial{Result: result}, err
+	})
+}
+
+// inBackground starts work, and gives a function that waits for its outcome. A panic in the work
+// comes out of that function, where the server recovers from it.
+func inBackground[T any](work func() (T, error)) func() (T, error) {
+	outcome := sync.OnceValues(work)
+	go func() {
+		defer func() { _ = recover() }()
+		_, _ = outcome()
+	}()
+	return outcome
+}
+
+func outlookOf(tried trial, err error) (*Outlook, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Outlook{Result: *tried.Result}, nil
+}
+
+// placementUnknown turns a failure to read nodes and pods into a warning: the Result stands without them.
+func placementUnknown(err error) problem.Warning {
+	if problem.Is(err, problem.Forbidden) {
+		return problem.Warn(placement.PlacementUnknown, "Placement is unknown, because you may not list nodes.")
+	}
+	return problem.Warn(placement.PlacementUnknown, "Placement is unknown: %s", problem.From(err).Msg)
+}

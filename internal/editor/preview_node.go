@@ -1,0 +1,70 @@
+package editor
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"berth/internal/inventory"
+	"berth/internal/kinds"
+	"berth/internal/placement"
+	"berth/internal/problem"
+)
+
+func (p *preview) ofNode(ctx context.Context, tried func() (trial, error)) (*Outlook, error) {
+	outlook, err := outlookOf(tried())
+	if err != nil || !outlook.Changed {
+		return outlook, err
+	}
+	change, err := nodeChange(outlook.Plan.Before, outlook.Stored)
+	if err != nil {
+		return nil, err
+	}
+	if pool := placement.PoolOf(change.Before, p.site.Declared); pool != "" {
+		outlook.Warnings = append(outlook.Warnings, problem.Warn(placement.ManagedElsewhere,
+			"This node comes from pool %s. When it is replaced, the new node will not have this edit; change the pool to make it last.", pool))
+	}
+	// The write's own guard answers this, so that the two cannot differ.
+	refusal := p.editor.guardNode(ctx, p.site, change)
+	if outlook.NeedsConfirmation = problem.Is(refusal, problem.NeedsConfirmation); refusal != nil && !outlook.NeedsConfirmation {
+		return nil, refusal
+	}
+	if err := p.surveyNode(ctx, change, outlook); err != nil {
+		outlook.Warnings = append(outlook.Warnings, placementUnknown(err))
+	}
+	return outlook, nil
+}
+
+func (p *preview) surveyNode(ctx context.Context, change *placement.NodeChange, outlook *Outlook) error {
+	ground, err := p.site.Ground(ctx, "")
+	if err != nil {
+		return err
+	}
+	var complete bool
+	if change.Templates, complete, err = inventory.NewWorkloads(p.catalogue).Templates(ctx, p.site, true); err != nil {
+		return err
+	}
+	facts := p.site.Facts(ctx, ground, "")
+	if ground.MountsClaims(change.After.Name) {
+		facts.Claim = p.site.Claims(ctx, "")
+	}
+	outlook.Impact = ground.NodeImpact(change, facts)
+	outlook.Disclose(p.options.Limit, func(ref placement.Ref) bool { return p.site.MayName(ctx, ref) })
+	outlook.Warnings = append(outlook.Warnings, outlook.AsWarnings()...)
+	if ground.SomePods || !complete {
+		outlook.Warnings = append(outlook.Warnings, problem.Warn(placement.PlacementUnknown,
+			"Berth cannot list all pods and workloads, so more may be evicted or stranded than is shown."))
+	}
+	return nil
+}
+
+func nodeChange(before, after *kinds.Object) (*placement.NodeChange, error) {
+	change := &placement.NodeChange{Before: &corev1.Node{}, After: &corev1.Node{}}
+	for node, object := range map[*corev1.Node]*kinds.Object{change.Before: before, change.After: after} {
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Content, node); err != nil {
+			return nil, problem.From(err)
+		}
+	}
+	return change, nil
+}
