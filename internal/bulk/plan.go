@@ -10,7 +10,6 @@ import (
 	"berth/internal/editor"
 	"berth/internal/k8s"
 	"berth/internal/patch"
-	"berth/internal/placement"
 	"berth/internal/problem"
 )
 
@@ -31,12 +30,6 @@ type Plan struct {
 	Gaps  []Gap  `json:"gaps" validate:"required"`
 } // @name BulkPlan
 
-// A Pool is a set of nodes in one cluster, and what the plan asks of it.
-type Pool struct {
-	Cluster string `json:"cluster" validate:"required"`
-	placement.Demand
-} // @name BulkPool
-
 // planStep bounds how many whole objects a plan holds in memory.
 const planStep = 256
 
@@ -52,20 +45,28 @@ func (s *Service) Plan(ctx context.Context, caller k8s.Caller, request PlanReque
 	}
 	plan := &Plan{Batch: strings.ToLower(rand.Text()[:16]), Count: len(rows), Rows: rows, Gaps: gaps}
 	results, refusals := make([]*editor.Result, len(rows)), make([]error, len(rows))
+	snapshots := forecasts{f, map[string]*editor.Forecast{}}
 	for step := range slices.Chunk(indexesOf(rows), planStep) {
 		each(ctx, rows, step, func(i int) { results[i], refusals[i] = f.rehearse(ctx, &rows[i], request.Edits) })
 		for _, i := range step {
+			snapshots.place(ctx, &rows[i], results[i])
 			results[i] = nil
 		}
 	}
+	plan.Pools = snapshots.pools()
 	return plan, cmp.Or(interrupted(ctx), faultOfEdits(refusals))
 }
 
 // rehearse fills in a row. A caller who may read but not write still learns what the edits would do, to export them.
 func (f *fleet) rehearse(ctx context.Context, row *Row, edits []patch.Edit) (*editor.Result, error) {
-	result, refusal := ask(ctx, f, row.Cluster, func() (*editor.Result, error) {
-		return f.editor.Edit(ctx, f.caller, row.Target, edits, editor.Options{DryRun: true})
-	})
+	dryRun := func() (*editor.Result, error) {
+		return f.editor.Edit(ctx, f.caller, row.Target, edits, editor.Options{DryRun: true, Guarded: true, Confirm: row.NeedsConfirmation})
+	}
+	result, refusal := ask(ctx, f, row.Cluster, dryRun)
+	if problem.Is(refusal, problem.NeedsConfirmation) {
+		row.NeedsConfirmation, row.Msg = true, problem.From(refusal).Msg
+		result, refusal = ask(ctx, f, row.Cluster, dryRun)
+	}
 	if problem.Is(refusal, problem.Forbidden) {
 		if view, err := f.open(ctx, row.Target); err == nil {
 			result, _ = view.Try(edits, "") // the first refusal is the one to tell

@@ -10,9 +10,14 @@ import (
 // survey reads the targets before anything is written, and sorts them into waves.
 func (j *Job) survey(ctx context.Context) error {
 	pending := slices.DeleteFunc(indexesOf(j.rows), func(i int) bool { return j.rows[i].Outcome != NotStarted })
+	if !j.confirm {
+		if err := j.refuseHazards(ctx, pending); err != nil {
+			return err
+		}
+	}
 	if j.waveSize == 0 {
 		j.waves = [][]int{pending}
-		return nil
+		return interrupted(ctx)
 	}
 	guards, budgets := make([][]string, len(j.rows)), &budgets{fleet: j.fleet}
 	each(ctx, j.rows, pending, func(i int) {

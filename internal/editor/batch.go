@@ -37,6 +37,16 @@ func (e *Editor) UndoBatch(ctx context.Context, caller k8s.Caller, target Target
 	})
 }
 
+// MayDestroy reports whether a write to an object of the target's kind can ever need confirmation.
+func (e *Editor) MayDestroy(ctx context.Context, caller k8s.Caller, target Target) (bool, error) {
+	s, err := e.locate(ctx, caller, target)
+	if err != nil {
+		return false, err
+	}
+	kind := e.Catalogue.Find(s.ref.GroupVersion().WithKind(s.ref.Kind))
+	return kind != nil && (kind.Class != kinds.Workload || kind.Pods == kinds.PerNode), nil
+}
+
 func ofBatch(batch string) func(patch.Entry) bool {
 	return func(entry patch.Entry) bool { return entry.Batch == batch }
 }

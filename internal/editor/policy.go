@@ -27,7 +27,7 @@ func (w *write) guardPolicy(ctx context.Context) error {
 		return err
 	}
 	w.plan.Warnings = append(w.plan.Warnings, impact.Warnings...)
-	if w.options.Confirm || w.options.DryRun {
+	if !w.options.guards() {
 		return nil
 	}
 	return impact.Refusal()

@@ -20,9 +20,13 @@ type Options struct {
 	DryRun bool
 	// Confirm allows a write that destroys something outside a rollout's budget.
 	Confirm bool
+	// Guarded makes a dry run ask for confirmation as the write would.
+	Guarded bool
 	// Batch names the bulk change that the write is part of.
 	Batch string
 }
+
+func (o Options) guards() bool { return !o.Confirm && (o.Guarded || !o.DryRun) }
 
 // A planner works out a write from one state of the object. It runs again on each retry.
 type planner func(*kinds.Object) (*patch.Plan, error)
@@ -120,7 +124,7 @@ func (w *write) attempt(ctx context.Context, object *kinds.Object) (*Result, err
 			return nil, err
 		}
 	}
-	if !w.options.Confirm && !w.options.DryRun {
+	if w.options.guards() {
 		if err := w.editor.GuardPods(ctx, w.cluster, w.caller, object, w.plan.After); err != nil {
 			return nil, err
 		}

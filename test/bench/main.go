@@ -28,6 +28,7 @@ var rows = []row{
 	{"edit", oneEdit},
 	{"five", fiveEdits},
 	{"list", listPage},
+	{"bulk", bulkEdit},
 }
 
 type options struct {

@@ -207,3 +207,42 @@ func TestRulesAreCopiedToTickedWorkloads(t *testing.T) {
 	target.holds("spec.template.spec.tolerations", "[{key: own}, {key: gpu, operator: Exists}]")
 	target.holds("spec.template.spec.affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution.0.labelSelector", "{matchLabels: {app: "+target.Name+"}}")
 }
+
+func TestAPlanPlacesItsWorkloadsOneAfterAnother(t *testing.T) {
+	t.Parallel()
+	w := still(t)
+	namespace, pool := w.namespace(t), unique("small")
+	must(t, w.cluster.AddNode(t.Context(), sandbox.Node{Name: pool, Labels: map[string]string{pool: "x"}})) // 8 cpu
+	for _, app := range w.apps(t, namespace, "", "", "", "", "") {
+		app.patch("{spec: {template: {spec: {containers: [{name: main, image: app, resources: {requests: {cpu: 3}}}]}}}}")
+	}
+	must(t, sandbox.Await(func() error {
+		if reply := w.berth.Get("/k8s/cluster/sandbox/nodes?selector=" + pool); reply.At("count") != 1.0 {
+			return fmt.Errorf("the node is not listed: %s", reply)
+		}
+		return nil
+	}))
+	plan := planAll(t, w.berth.Client, namespace, 5, "edits: [{verb: add, section: node_selector, rule: {key: "+pool+", value: x}}]")
+	var fits []bool
+	for _, warnings := range column(plan.Response, "warnings") {
+		fits = append(fits, !strings.Contains(fmt.Sprint(warnings), "NoNodeFits"))
+	}
+	harness.Same(t, fits, "[true, true, false, false, false]")
+	harness.Same(t, []any{plan.At("pools.0.replicas"), plan.At("pools.0.placeable"), plan.At("pools.0.demand.cpu"), plan.At("pools.0.room.cpu")}, "[5, 2, '15', '8']")
+}
+
+func TestAJobThatDestroysPodsIsRefusedWholeUntilConfirmed(t *testing.T) {
+	t.Parallel()
+	w := still(t)
+	namespace, node := w.namespace(t), unique("held")
+	must(t, w.cluster.AddNode(t.Context(), sandbox.Node{Name: node}))
+	app, agent := w.workload(t, "Deployment", namespace, "", ""), w.workload(t, "DaemonSet", namespace, "", "")
+	w.create(t, fmt.Sprintf("{apiVersion: v1, kind: Pod, metadata: {namespace: %s, labels: {app: %s}, ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: %[2]s, uid: %s, controller: true}]}, "+
+		"spec: {nodeName: %s, containers: [{name: main, image: app}]}}", namespace, agent.Name, agent.stored("metadata.uid"), node))
+	plan := planBatch(t, w.berth.Client, "targets: ["+app.target()+", "+agent.target()+"]", "edits: [{verb: add, section: node_selector, rule: {key: elsewhere, value: x}}]")
+	harness.Same(t, []any{column(plan.Response, "outcome"), column(plan.Response, "needsConfirmation")}, "[[change, change], [null, true]]")
+
+	harness.Same(t, plan.apply("wave: 0").Refused(t, 409, "NeedsConfirmation", agent.Name).At("rows.0.impact.evicted.0.ns"), namespace)
+	harness.Same(t, generations([]*object{app, agent}), "[1, 1]")
+	harness.Same(t, column(w.berth.Do(http.MethodPost, "/k8s/bulk/apply?confirm=true", plan.body("wave: 0, "+plan.edits)).OK(t), "outcome"), "[changed, changed]")
+}

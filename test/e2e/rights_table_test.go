@@ -11,6 +11,7 @@ var (
 	forEditors        = statuses{401, 403, 403, 200, 403, 200}
 	forClusterReaders = statuses{401, 403, 200, 403, 403, 200}
 	forAdmins         = statuses{401, 403, 403, 403, 403, 200}
+	noSuchRename      = statuses{401, 403, 404, 403, 403, 404}
 )
 
 func always(status int) statuses { return statuses{status, status, status, status, status, status} }
@@ -20,10 +21,12 @@ func always(status int) statuses { return statuses{status, status, status, statu
 type routeRights struct {
 	want        statuses
 	query, body string
-	// node aims an object's action at a Node, not a Deployment.
-	node bool
+	// kind is that of the object that the route is aimed at, if not Deployment.
+	kind string
 	// changes is set if the route changes the object: for the callers that may patch it, and no others.
 	changes bool
+	// writes marks any other route that a read-only server refuses.
+	writes bool
 }
 
 const (
@@ -35,6 +38,8 @@ const (
 func routeTable() map[string]routeRights {
 	table := map[string]routeRights{
 		"GET /healthz":        {want: forAll},
+		"GET /readyz":         {want: forAll},
+		"GET /metrics":        {want: forAll},
 		"GET /swagger/{file}": {want: forAll},
 
 		"GET /auth/methods":       {want: forAll},
@@ -54,26 +59,38 @@ func routeTable() map[string]routeRights {
 		"GET /k8s/cluster/{cluster}/workloads":  {want: forReaders, query: "ns=$NS"},
 		"GET /k8s/cluster/{cluster}/events":     {want: forReaders, query: "ns=$NS"},
 
+		"GET /k8s/cluster/{cluster}/nodes":        {want: forClusterReaders},
+		"GET /k8s/cluster/{cluster}/nodes/groups": {want: forClusterReaders, query: "label=zone"},
+		"GET /k8s/cluster/{cluster}/suggestions":  {want: forUsers},
+
+		// The walk's cluster has Karmada's kinds but not its controllers, so whoever is let in finds no such rename.
+		"GET /k8s/cluster/{cluster}/karmada/policies":                        {want: forReaders, query: "ns=$NS"},
+		"GET /k8s/cluster/{cluster}/karmada/members":                         {want: forClusterReaders},
+		"GET /k8s/cluster/{cluster}/karmada/members/{name}/rename":           {want: noSuchRename},
+		"POST /k8s/cluster/{cluster}/karmada/members/{name}/rename":          {want: noSuchRename, writes: true, body: "{to: other}"},
+		"POST /k8s/cluster/{cluster}/karmada/members/{name}/rename/rollback": {want: noSuchRename, writes: true},
+
 		// A bulk route answers for each target in a row of its own.
 		"POST /k8s/bulk/plan":   {want: forReaders, body: "{clusters: [sandbox], ns: $NS, " + someEdits + "}"},
 		"POST /k8s/bulk/export": {want: forUsers, body: "{targets: [$TARGET], " + someEdits + "}"},
 		"POST /k8s/bulk/apply":  {want: forUsers, changes: true, body: "{batch: b, wave: 0, targets: [$TARGET], " + someEdits + "}"},
 		"POST /k8s/bulk/undo":   {want: forUsers, changes: true, body: "{batch: " + earlierEdit + ", wave: 0, targets: [$TARGET]}"},
 
-		"GET get_scheduling":   {want: forReaders},
-		"GET copy_scheduling":  {want: forReaders},
-		"GET list_history":     {want: forReaders},
-		"POST edit_scheduling": {want: forEditors, changes: true, body: "{" + someEdits + "}"},
-		"POST undo_scheduling": {want: forEditors, changes: true, body: "{}"},
+		"GET get_scheduling":      {want: forReaders},
+		"GET copy_scheduling":     {want: forReaders},
+		"GET list_history":        {want: forReaders},
+		"POST edit_scheduling":    {want: forEditors, changes: true, body: "{" + someEdits + "}"},
+		"POST preview_scheduling": {want: forReaders, body: "{" + someEdits + "}"},
+		"POST undo_scheduling":    {want: forEditors, changes: true, body: "{}"},
 	}
 	for section, rows := range sectionRows {
 		read, write := forReaders, forEditors
-		if rows.node {
+		if rows.kind == "Node" {
 			read, write = forClusterReaders, forAdmins
 		}
-		table["GET list_"+section] = routeRights{want: read, node: rows.node}
+		table["GET list_"+section] = routeRights{want: read, kind: rows.kind}
 		for verb, body := range map[string]string{"add": rows.changed, "update": rows.changed, "delete": rows.held} {
-			table["POST "+verb+"_"+section] = routeRights{want: write, node: rows.node, changes: true, body: body}
+			table["POST "+verb+"_"+section] = routeRights{want: write, kind: rows.kind, changes: true, query: "confirm=true", body: body}
 		}
 	}
 	return table
@@ -82,24 +99,30 @@ func routeTable() map[string]routeRights {
 // sectionRows selects a row that the walk's objects hold, and gives a changed form of it.
 var sectionRows = map[string]struct {
 	held, changed string
-	node          bool
+	kind          string
 }{
-	"tolerations":       {held: "{key: held}", changed: "{key: held, value: other}"},
-	"node_selector":     {held: "{key: held}", changed: "{key: held, value: other}"},
-	"node_affinity":     {held: "{key: held}", changed: "{key: held, operator: DoesNotExist}"},
-	"pod_affinity":      {held: "{topologyKey: held}", changed: "{topologyKey: held, self: true}"},
-	"pod_anti_affinity": {held: "{topologyKey: held}", changed: "{topologyKey: held, self: true}"},
-	"topology_spread":   {held: "{topologyKey: held}", changed: "{topologyKey: held, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway, self: true}"},
-	"pod_settings":      {held: "{key: schedulerName}", changed: "{key: schedulerName, value: other}"},
-	"rollout":           {held: "{key: maxSurge}", changed: "{key: maxSurge, value: 8}"},
-	"labels":            {held: "{key: held}", changed: "{key: held, value: other}", node: true},
-	"taints":            {held: "{key: held}", changed: "{key: held, effect: PreferNoSchedule}", node: true},
+	"tolerations":         {held: "{key: held}", changed: "{key: held, value: other}"},
+	"node_selector":       {held: "{key: held}", changed: "{key: held, value: other}"},
+	"node_affinity":       {held: "{key: held}", changed: "{key: held, operator: DoesNotExist}"},
+	"pod_affinity":        {held: "{topologyKey: held}", changed: "{topologyKey: held, self: true}"},
+	"pod_anti_affinity":   {held: "{topologyKey: held}", changed: "{topologyKey: held, self: true}"},
+	"topology_spread":     {held: "{topologyKey: held}", changed: "{topologyKey: held, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway, self: true}"},
+	"pod_settings":        {held: "{key: schedulerName}", changed: "{key: schedulerName, value: other}"},
+	"rollout":             {held: "{key: maxSurge}", changed: "{key: maxSurge, value: 8}"},
+	"labels":              {held: "{key: held}", changed: "{key: held, value: other}", kind: "Node"},
+	"cluster_tolerations": {held: "{key: held}", changed: "{key: held, value: other}", kind: "PropagationPolicy"},
+	"cluster_affinity":    {held: "{key: held}", changed: "{key: held, operator: DoesNotExist}", kind: "PropagationPolicy"},
+	"cluster_weights":     {held: "{cluster: member}", changed: "{cluster: member, weight: 8}", kind: "PropagationPolicy"},
+	"taints":              {held: "{key: held}", changed: "{key: held, effect: PreferNoSchedule}", kind: "Node"},
 }
 
 const (
-	heldNodeSpec = "spec: {taints: [{key: held, effect: NoSchedule}]}"
-	heldSpec     = "strategy: {rollingUpdate: {maxSurge: 7}}"
-	heldPodSpec  = `tolerations: [{key: held}], nodeSelector: {held: x}, schedulerName: held,
+	heldNodeSpec   = "spec: {taints: [{key: held, effect: NoSchedule}]}"
+	heldPolicySpec = `spec: {placement: {clusterTolerations: [{key: held}], clusterAffinity: {labelSelector: {matchExpressions: [{key: held, operator: Exists}]}},
+		replicaScheduling: {replicaSchedulingType: Divided, replicaDivisionPreference: Weighted,
+		weightPreference: {staticWeightList: [{targetCluster: {clusterNames: [member]}, weight: 7}]}}}}`
+	heldSpec    = "strategy: {rollingUpdate: {maxSurge: 7}}"
+	heldPodSpec = `tolerations: [{key: held}], nodeSelector: {held: x}, schedulerName: held,
 		topologySpreadConstraints: [{topologyKey: held, maxSkew: 1, whenUnsatisfiable: DoNotSchedule}], affinity: {
 		nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: held, operator: Exists}]}]}},
 		podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: held, labelSelector: {}}]},

@@ -27,9 +27,23 @@ import (
 var (
 	routerParameter = regexp.MustCompile(`[:*](\w+)`)
 	actionRoute     = regexp.MustCompile(`/k8s/.*/version/\{version\}/([^/]+)/ns/.*`)
-	// guarded has a cluster to itself, because the walk needs to know all that is in it.
-	guarded = sharedWorld(sandbox.Options{})
+	// The walk has a cluster to itself, because it needs to know all that is there.
+	walkWorld = sharedWorld(sandbox.Options{})
 )
+
+func walked(t *testing.T) *world {
+	t.Helper()
+	w := walkWorld(t)
+	for _, crd := range []sandbox.CRD{
+		{Group: "cluster.karmada.io", Version: "v1alpha1", Kind: "Cluster", ClusterScoped: true},
+		{Group: "policy.karmada.io", Version: "v1alpha1", Kind: "PropagationPolicy", Plural: "propagationpolicies"},
+		{Group: "work.karmada.io", Version: "v1alpha2", Kind: "ResourceBinding"},
+		{Group: "work.karmada.io", Version: "v1alpha2", Kind: "ClusterResourceBinding", ClusterScoped: true},
+	} {
+		must(t, w.cluster.InstallCRD(t.Context(), crd))
+	}
+	return w
+}
 
 func TestEveryRouteIsInTheRightsTable(t *testing.T) {
 	t.Parallel()
@@ -78,7 +92,8 @@ func walkers(t *testing.T, w *world, berth *harness.Berth) []walker {
 	reader, editor, admin := unique("reader"), unique("editor"), unique("admin")
 	w.bindRules(t, "", "User", reader, "{apiGroups: ['*'], resources: ['*'], verbs: [get, list, watch]}")
 	w.bindRules(t, "", "User", admin, "{apiGroups: ['*'], resources: ['*'], verbs: ['*']}")
-	w.letEdit(t, home, "User", editor)
+	w.bindRules(t, home, "User", editor, "{apiGroups: [apps, policy.karmada.io], resources: ['*'], verbs: [get, list, watch, patch]}")
+	must(t, w.cluster.Apply(t.Context(), "{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: member, labels: {classified: x}}}"))
 	w.create(t, "{apiVersion: v1, kind: Node, metadata: {name: "+unique("classified")+", labels: {classified: x}}}")
 	w.create(t, "{apiVersion: v1, kind: Namespace, metadata: {name: "+unique("classified")+"}}")
 	w.workload(t, "Deployment", away, "", "nodeSelector: {classified: x}")
@@ -95,15 +110,19 @@ func walkers(t *testing.T, w *world, berth *harness.Berth) []walker {
 
 func TestTheClustersRBACDecidesEveryRoute(t *testing.T) {
 	t.Parallel()
-	w := guarded(t)
+	w := walked(t)
 	callers, table := walkers(t, w, w.berth), routeTable()
 	for _, route := range slices.Sorted(maps.Keys(table)) {
 		rights, mayChange := table[route], forEditors
-		if rights.node {
+		if rights.kind == "Node" {
 			mayChange = forAdmins
 		}
 		for i, caller := range callers {
 			status, reply, changed := caller.try(t, w, route, rights)
+			// The walk's own failed sign-ins are soon held back.
+			if status == http.StatusTooManyRequests && strings.HasPrefix(route, "POST /auth/") {
+				status = http.StatusUnauthorized
+			}
 			if status != rights.want[i] || changed != (rights.changes && mayChange[i] == http.StatusOK) {
 				t.Errorf("%s as %s: want %d, got %d, changed: %v: %.300s", route, caller.name, rights.want[i], status, changed, reply)
 			}
@@ -116,12 +135,12 @@ func TestTheClustersRBACDecidesEveryRoute(t *testing.T) {
 
 func TestAReadOnlyServerRefusesEveryWriteAndNothingElse(t *testing.T) {
 	t.Parallel()
-	w := guarded(t)
+	w := walked(t)
 	callers := walkers(t, w, w.startBerth(t, harness.Options{Args: []string{"--read-only"}}))
 	last := len(callers) - 1
 	for route, rights := range routeTable() {
 		want := rights.want[last]
-		if rights.changes {
+		if rights.changes || rights.writes {
 			want = http.StatusForbidden
 		}
 		if status, reply, changed := callers[last].try(t, w, route, rights); status != want || changed {
@@ -133,13 +152,7 @@ func TestAReadOnlyServerRefusesEveryWriteAndNothingElse(t *testing.T) {
 // try aims a route at an object of its own, and says whether that changed.
 func (c walker) try(t *testing.T, w *world, route string, rights routeRights) (status int, reply string, changed bool) {
 	t.Helper()
-	var aim *object
-	if rights.node {
-		aim = w.create(t, "{apiVersion: v1, kind: Node, metadata: {labels: {held: x}}, "+heldNodeSpec+"}")
-	} else {
-		aim = w.workload(t, "Deployment", c.namespace, heldSpec, heldPodSpec)
-		w.berth.Post("/k8s/bulk/apply", "{batch: "+earlierEdit+", wave: 0, targets: ["+aim.target()+"], edits: [{verb: add, section: node_selector, rule: {key: earlier}}]}").OK(t)
-	}
+	aim := c.aim(t, w, rights.kind)
 	defer aim.remove()
 	fill := strings.NewReplacer("$NS", c.namespace, "$TARGET", aim.target(), "{cluster}", "sandbox", "{file}", "doc.json", "{name}", "one-per-node").Replace
 	method, path, _ := strings.Cut(route, " ")
@@ -149,6 +162,19 @@ func (c walker) try(t *testing.T, w *world, route string, rights routeRights) (s
 	before := aim.stored("metadata.resourceVersion")
 	status, reply = c.send(t, method, fill(path+"?"+rights.query), fill(rights.body))
 	return status, reply, aim.stored("metadata.resourceVersion") != before
+}
+
+func (c walker) aim(t *testing.T, w *world, kind string) *object {
+	t.Helper()
+	switch kind {
+	case "Node":
+		return w.create(t, "{apiVersion: v1, kind: Node, metadata: {labels: {held: x}}, "+heldNodeSpec+"}")
+	case "PropagationPolicy":
+		return w.create(t, "{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {namespace: "+c.namespace+"}, "+heldPolicySpec+"}")
+	}
+	app := w.workload(t, "Deployment", c.namespace, heldSpec, heldPodSpec)
+	w.berth.Post("/k8s/bulk/apply", "{batch: "+earlierEdit+", wave: 0, targets: ["+app.target()+"], edits: [{verb: add, section: node_selector, rule: {key: earlier}}]}").OK(t)
+	return app
 }
 
 // send follows no redirect, and does not wait for a stream to end.
