@@ -2,6 +2,7 @@ version: "2"
 
 run:
   timeout: 20m
+  build-tags: [karmada]
 
 linters:
   default: standard
@@ -51,7 +52,7 @@ linters:
           files: ["**/internal/**", "!**/internal/api/**", "!**/internal/cli/**", "!$test"]
           deny: [{pkg: berth/internal/api}, {pkg: berth/internal/bulk}, {pkg: berth/internal/rename}, {pkg: github.com/gin-gonic/gin}]
         below-editor:
-          files: ["**/internal/inventory/**", "**/internal/k8s/**"]
+          files: ["**/internal/inventory/**", "**/internal/karmada/**", "**/internal/k8s/**"]
           deny: [{pkg: berth/internal/editor}, {pkg: berth/internal/auth}]
         below-inventory:
           files: ["**/internal/k8s/**"]

@@ -2,7 +2,7 @@
 TOOL := go tool -modfile=$(CURDIR)/tools/go.mod
 GENERATED := docs/swagger internal/api/sections_gen.go
 
-.PHONY: build demo programs test bench lint swagger generate fresh
+.PHONY: build demo demo-karmada programs karmada-programs test test-karmada bench lint swagger generate fresh
 
 build:
 	go build -o bin/berth .
@@ -13,6 +13,16 @@ programs:
 demo: programs
 	go build -o bin/ . ./test/demo
 	exec bin/demo
+
+demo-karmada: karmada-programs
+	go build -o bin/ . ./test/demo
+	exec bin/demo -karmada
+
+karmada-programs: programs
+	go run ./test/karmada/fetch
+
+test-karmada: karmada-programs
+	go test -tags karmada -timeout 30m -parallel 3 ./test/karmada
 
 test: programs
 	go test -timeout 30m ./...

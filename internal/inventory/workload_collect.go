@@ -101,4 +101,3 @@ func (v *view) collect(ctx context.Context, passes func(*Workload) bool) ([]*Wor
 	slices.SortFunc(rows, byName)
 	return rows, failedKinds(from.live, errs), nil
 }
-

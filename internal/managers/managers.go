@@ -48,7 +48,10 @@ type Manager struct {
 	// What will happen, and where to make the change instead.
 	Msg i18n.Text `json:"msg" validate:"required"`
 	// The object to edit instead, in the same namespace.
-	Owner *Owner `json:"owner,omitzero"`
+	Owner    *Owner `json:"owner,omitzero"`
+	Template *Owner `json:"template,omitzero"`
+	// For a copy made by Karmada: this cluster's name as a member. The template is then the object to edit, in that control plane.
+	Member string `json:"member,omitzero"`
 	// fieldManager is the name that the tool writes under, if its fields decide what it reverts.
 	fieldManager string
 } // @name Manager

@@ -27,7 +27,9 @@ func karmada(m marks) *Manager {
 	}
 	return &Manager{
 		Tool: Karmada, Name: qualified(m.GetNamespace(), m.GetName()), Reverts: Yes, BlocksApply: No,
-		Msg: i18n.T("Karmada copied this object here and undoes an edit at once. Edit its template in the Karmada control plane, or an OverridePolicy."),
+		Template: ownerAt(m.GetAPIVersion(), m.GetKind(), m.GetName()), Member: strings.TrimPrefix(m.annotations["work.karmada.io/namespace"], "karmada-es-"),
+		Msg: i18n.T("Karmada copied this object here and undoes an edit at once. Edit its template, the %s %s in the Karmada control plane, or for this member alone an OverridePolicy.",
+			m.GetKind(), qualified(m.GetNamespace(), m.GetName())),
 	}
 }
 

@@ -1,4 +1,4 @@
-// Demo runs Berth on two sandbox clusters until it is interrupted, and then removes everything.
+// Demo runs Berth on sandbox clusters until it is interrupted, and then removes everything.
 package main
 
 import (
@@ -12,17 +12,20 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"berth/test/demo/world"
 	"berth/test/sandbox"
 )
 
-type options struct{ berth, config, info string }
+type options struct {
+	berth, config, info string
+	karmada             bool
+}
 
 func main() {
 	var o options
 	flag.StringVar(&o.berth, "berth", "bin/berth", "the Berth `program` to run")
 	flag.StringVar(&o.config, "config", "", "a config `file` for berth serve")
 	flag.StringVar(&o.info, "info", "", "when ready, write the URL, tokens and paths to this `file` as JSON")
+	flag.BoolVar(&o.karmada, "karmada", false, "run a Karmada control plane and two members instead of staging and production")
 	flag.Parse()
 	log.SetFlags(0)
 
@@ -36,16 +39,14 @@ func main() {
 }
 
 func run(ctx context.Context, o options) error {
-	log.Println("Starting the clusters staging and production...")
-	w, err := world.Start(ctx)
+	clusters, home, hint, err := start(ctx, o)
 	if err != nil {
 		return err
 	}
-	defer w.Stop()
-	contexts := w.Contexts()
+	defer clusters.Stop()
 
-	a := access{Kubeconfig: w.Staging.Path("demo.kubeconfig"), Kubectl: w.Staging.Program("kubectl")}
-	if err := sandbox.WriteKubeconfig(a.Kubeconfig, contexts); err != nil {
+	a := access{Kubeconfig: home.Path("demo.kubeconfig"), Kubectl: home.Program("kubectl")}
+	if err := sandbox.WriteKubeconfig(a.Kubeconfig, clusters.Contexts()); err != nil {
 		return err
 	}
 	berth, err := serve(ctx, o, &a)
@@ -53,7 +54,7 @@ func run(ctx context.Context, o options) error {
 		return err
 	}
 	defer berth.Kill()
-	if err := a.announce(o.info); err != nil {
+	if err := a.announce(hint, o.info); err != nil {
 		return err
 	}
 	select {
@@ -79,7 +80,7 @@ type access struct {
 	Log              string `json:"log"`
 }
 
-func (a access) announce(infoPath string) error {
+func (a access) announce(hint, infoPath string) error {
 	fmt.Printf(`
 Berth is running at %s
 Sign in (once, within five minutes): %s
@@ -92,8 +93,8 @@ export TOKEN=%[4]s
 export KUBECONFIG=%q
 export PATH=%q:"$PATH"
 
-The Deployment ml/trainer in the cluster staging is pending. Ctrl-C stops and removes everything.
-`, a.URL, a.Link, a.Log, a.Token, a.Kubeconfig, filepath.Dir(a.Kubectl))
+%s Ctrl-C stops and removes everything.
+`, a.URL, a.Link, a.Log, a.Token, a.Kubeconfig, filepath.Dir(a.Kubectl), hint)
 	if infoPath == "" {
 		return nil
 	}

@@ -180,3 +180,14 @@ kind: ClusterRoleBinding
 metadata: {name: shop-proxy}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: shop-proxy}
 subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: shop-developer}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: shop-developer, namespace: shop}
+rules: [{apiGroups: [apps, policy.karmada.io], resources: ["*"], verbs: [get, list, watch, patch]}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: shop-developer, namespace: shop}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: shop-developer}
+subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: shop-developer}]

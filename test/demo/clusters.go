@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"log"
+
+	"k8s.io/client-go/rest"
+
+	"berth/test/demo/world"
+	"berth/test/karmada"
+	"berth/test/sandbox"
+)
+
+type clusters interface {
+	Contexts() map[string]*rest.Config
+	Stop()
+}
+
+// start also returns the cluster in whose directory the demo keeps its files, and what to try first.
+func start(ctx context.Context, o options) (all clusters, home *sandbox.Cluster, hint string, err error) {
+	if o.karmada {
+		log.Println("Starting Karmada and its members amber and birch; this takes about a minute...")
+		fleet, err := karmada.StartShop(ctx)
+		if err != nil {
+			return nil, nil, "", err
+		}
+		return fleet, fleet.ControlPlane, "The cluster karmada is the control plane: edit its policy shop/web, or rename its member amber.", nil
+	}
+	log.Println("Starting the clusters staging and production...")
+	w, err := world.Start(ctx)
+	if err != nil {
+		return nil, nil, "", err
+	}
+	return w, w.Staging, "The Deployment ml/trainer in the cluster staging is pending.", nil
+}
