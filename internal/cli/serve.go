@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -23,10 +22,6 @@ import (
 	"berth/internal/metrics"
 	"berth/internal/placement"
 )
-
-// heapFloor is never touched, so it takes no memory itself. The collector counts it all the same, and so does
-// not run every few dozen edits while the caches are small.
-const heapFloor = 16 << 20
 
 // serveFlags override the config file.
 type serveFlags struct {
@@ -60,7 +55,7 @@ func serveCommand() *cobra.Command {
 func serve(ctx context.Context, cmd *cobra.Command, flags serveFlags) error {
 	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	klog.SetSlogLogger(log)
-	defer runtime.KeepAlive(make([]byte, heapFloor))
+	paceCollector()
 	server, err := newServer(flags, log)
 	if err != nil {
 		return err

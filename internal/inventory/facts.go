@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
@@ -8,7 +9,6 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	volumehelper "k8s.io/component-helpers/storage/volume"
 
 	"berth/internal/k8s"
 	"berth/internal/placement"
@@ -72,10 +72,18 @@ func (s *Site) Claims(ctx context.Context, namespace string) func(namespace, nam
 		if claim == nil {
 			return placement.Claim{}, false
 		}
-		class := classes.get("", volumehelper.GetPersistentVolumeClaimClass(claim))
+		class := classes.get("", storageClassOf(claim))
 		waits := classes == nil || class != nil && class.VolumeBindingMode != nil && *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer
 		return placement.NewClaim(claim, volumes.get("", claim.Spec.VolumeName), waits), true
 	}
+}
+
+// storageClassOf is also in component-helpers, in a package that would link every API type into the program.
+func storageClassOf(claim *corev1.PersistentVolumeClaim) string {
+	if class, annotated := claim.Annotations[corev1.BetaStorageClassAnnotation]; annotated {
+		return class
+	}
+	return *cmp.Or(claim.Spec.StorageClassName, new(""))
 }
 
 // Admission gathers what the API server's built-in plugins would consult for a pod in a namespace.

@@ -10,6 +10,7 @@ import (
 	"berth/internal/k8s"
 	"berth/internal/managers"
 	"berth/internal/patch"
+	"berth/internal/placement"
 )
 
 // A Workload is one row of the list. It is shared: do not change it.
@@ -34,7 +35,7 @@ type Workload struct {
 	EditedWith string `json:"editedWith,omitzero"`
 
 	shelf        *shelf
-	labels       labels.Set
+	labels       labels.Labels
 	podSelectors []labels.Selector
 	// references holds each key, and each key=value, that a rule mentions, between line breaks.
 	references string
@@ -62,7 +63,7 @@ func (s *shelf) workload(obj *k8s.Object) *Workload {
 	}
 	w.Rules, w.references = digest(object)
 	w.podSelectors = podSelectors(object)
-	w.ManagedBy, w.EditedWith, w.labels = managers.Of(content), object.Annotation(patch.VersionAnnotation), content.GetLabels()
+	w.ManagedBy, w.EditedWith, w.labels = managers.Of(content), object.Annotation(patch.VersionAnnotation), placement.CompactLabels(content.GetLabels())
 	return w
 }
 

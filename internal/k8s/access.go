@@ -39,6 +39,14 @@ type question struct {
 
 // Can asks the cluster whether the caller has a right, and remembers the answer for a few seconds.
 func (c *Cluster) Can(ctx context.Context, caller Caller, access Access) (bool, error) {
+	if access.Name != "" {
+		// A right is rarely granted by name, and one answer for a namespace serves all its objects.
+		unnamed := access
+		unnamed.Name = ""
+		if allowed, err := c.can(ctx, caller, unnamed, deniedFor); allowed || err != nil {
+			return allowed, err
+		}
+	}
 	return c.can(ctx, caller, access, deniedFor)
 }
 

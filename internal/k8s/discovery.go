@@ -45,7 +45,7 @@ func (t *kindTable) learn(gv schema.GroupVersion, resources []metav1.APIResource
 
 // resourceOf leaves out subresources, which repeat their parent's kind.
 func resourceOf(gv schema.GroupVersion, r metav1.APIResource) (Resource, bool) {
-	return Resource{gv.WithResource(r.Name), r.Kind, r.Namespaced}, isSegment(r.Name)
+	return Resource{gv.WithResource(r.Name), r.Kind, r.Namespaced}, isSegment(r.Name) && r.Kind != ""
 }
 
 // Resolve finds a kind by its name in any letter case, singular or plural. The core group is "".

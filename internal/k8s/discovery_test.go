@@ -103,6 +103,25 @@ func TestManyUnknownKindsShareTheirRefreshes(t *testing.T) {
 	}
 }
 
+func TestADeadAggregatedAPIIsNamed(t *testing.T) {
+	t.Parallel()
+	// No such Service exists, so the API server has nowhere to send this group's requests.
+	must(t, box.Apply(t.Context(), `
+apiVersion: apiregistration.k8s.io/v1
+kind: APIService
+metadata: {name: v1.stats.example.com}
+spec: {group: stats.example.com, version: v1, groupPriorityMinimum: 100, versionPriority: 1, service: {namespace: default, name: absent}}
+`))
+	c := connect(t, box.Config)
+	eventually(t, "the group is reported, and Deployments are served", func() bool {
+		served, err := c.Served(t.Context(), asKubeconfig)
+		must(t, err)
+		_, err = c.Resolve(t.Context(), asKubeconfig, "stats.example.com", "v1", "Stat")
+		return problem.Is(err, problem.KindNotReady) && slices.Contains(served.Down, "stats.example.com/v1") &&
+			slices.Equal(served.Kinds[deployments.GroupKind()], []Resource{deployments})
+	})
+}
+
 func TestDeadAPIGroupsCostNothingElsewhere(t *testing.T) {
 	t.Parallel()
 	config := rest.CopyConfig(box.Config)

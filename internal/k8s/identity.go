@@ -144,26 +144,17 @@ func (c *Cluster) Dynamic(ctx context.Context, caller Caller) (dynamic.Interface
 	if err := c.admit(ctx, caller); err != nil {
 		return nil, err
 	}
-	config, client, err := c.clientFor(caller, requestTimeout)
+	conn, err := c.connect()
 	if err != nil {
 		return nil, err
 	}
-	return dynamic.NewForConfigAndClient(config, client)
-}
-
-// clientFor gives what client-go's clients are made from, without their rate limit.
-func (c *Cluster) clientFor(caller Caller, timeout time.Duration) (*rest.Config, *http.Client, error) {
-	conn, err := c.connect()
-	if err != nil {
-		return nil, nil, err
-	}
 	config := &rest.Config{Host: conn.base.String(), QPS: -1, UserAgent: userAgent, WarningHandler: rest.NoWarnings{}}
-	return config, &http.Client{
-		Timeout: timeout,
+	return dynamic.NewForConfigAndClient(config, &http.Client{
+		Timeout: requestTimeout,
 		Transport: roundTripFunc(func(req *http.Request) (*http.Response, error) {
 			return conn.roundTrip(caller, req.Clone(req.Context()))
 		}),
 		// A redirect would carry the credentials to wherever it points.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}, nil
+	})
 }

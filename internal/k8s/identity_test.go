@@ -39,6 +39,19 @@ func TestTheCacheFollowsTheCallersRights(t *testing.T) {
 	})
 }
 
+func TestARightGrantedByNameServesThatObjectAlone(t *testing.T) {
+	t.Parallel()
+	c, ref, nina := connect(t, box.Config), newDeployment(t), Caller{User: "nina"}
+	kubectl(t, "-n", ref.Namespace, "create", "role", "nina", "--verb=get", "--resource=deployments", "--resource-name=web")
+	kubectl(t, "-n", ref.Namespace, "create", "rolebinding", "nina", "--role=nina", "--user=nina")
+	kubectl(t, "-n", ref.Namespace, "create", "deployment", "other", "--image=nginx")
+	awaitCached(t, c, nina, ref)
+	ref.Name = "other"
+	awaitCached(t, c, asKubeconfig, ref)
+	_, _, err := c.Read(t.Context(), nina, ref, "")
+	refused(t, err, problem.Forbidden)
+}
+
 func TestNamedCallersAreRefusedWhereImpersonationIsIgnored(t *testing.T) {
 	t.Parallel()
 	relay, c := newRelay(t)

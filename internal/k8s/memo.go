@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	memoBudget = 12 << 20
+	memoBudget = 8 << 20
 	// memoOverhead is about what an entry costs beside its bytes.
 	memoOverhead = 160
 )

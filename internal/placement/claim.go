@@ -6,8 +6,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	volumehelper "k8s.io/component-helpers/storage/volume"
 )
+
+// bindCompleted is the annotation by which the volume controller says that it has bound a claim.
+const bindCompleted = "pv.kubernetes.io/bind-completed"
 
 type claimState int
 
@@ -42,7 +44,7 @@ var zoneLabels = map[string]string{
 // binds only for a first consumer.
 func NewClaim(claim *corev1.PersistentVolumeClaim, volume *corev1.PersistentVolume, waits bool) Claim {
 	c := Claim{onePod: slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteOncePod)}
-	bound := claim.Spec.VolumeName != "" && metav1.HasAnnotation(claim.ObjectMeta, volumehelper.AnnBindCompleted)
+	bound := claim.Spec.VolumeName != "" && metav1.HasAnnotation(claim.ObjectMeta, bindCompleted)
 	switch {
 	case claim.Status.Phase == corev1.ClaimLost || bound && volume == nil:
 		c.state = claimLost

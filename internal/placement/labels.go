@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"unique"
+
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 type label struct{ key, value string }
@@ -18,6 +20,9 @@ func newLabelSet(from map[string]string) labelSet {
 	}
 	return set
 }
+
+// CompactLabels holds labels in far less room than a map takes.
+func CompactLabels(from map[string]string) labels.Labels { return newLabelSet(from) }
 
 func (s labelSet) Lookup(key string) (string, bool) {
 	for _, handle := range s {

@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+const (
+	heapHeadroom = 24 << 20
+	minGCPercent = 40
+	maxGCPercent = 300
+)
+
+// paceCollector fits the garbage collector to a heap that is mostly caches. Go lets the heap double between
+// collections: with small caches that means one every few dozen edits, and with large ones twice the memory.
+// An operator's GOGC has the last word.
+func paceCollector() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(int(min(max(minGCPercent, 100*heapHeadroom/(live[0].Value.Uint64()+1)), maxGCPercent)))
+	// The next collection finds this garbage, and so calls again.
+	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
+}
