@@ -48,7 +48,7 @@ func (j *Job) earlierChanges(object *kinds.Object) ([]patch.Change, i18n.Text) {
 			changes = append(changes, change)
 		}
 	}
-	return changes, i18n.T("An earlier run of this batch changed it.")
+	return changes, i18n.T("An earlier attempt of this batch changed it.")
 }
 
 func whyNotWait(object *kinds.Object, changes []patch.Change) i18n.Text {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,7 +24,7 @@ const (
 func (j *Job) await(ctx context.Context, wave []int) (stalled bool) {
 	var lastProgress atomic.Pointer[time.Time]
 	lastProgress.Store(new(time.Now()))
-	var watchers sync.WaitGroup
+	var watchers crew
 	for _, i := range wave {
 		if j.rows[i].State == Waiting {
 			w := &watcher{Job: j, index: i, lastProgress: &lastProgress, best: math.MinInt}
@@ -48,6 +47,7 @@ type watcher struct {
 }
 
 func (w *watcher) watch(ctx context.Context) {
+	cluster := w.rows[w.index].Cluster
 	w.lastSeen = time.Now()
 	for pause := firstLook; w.rows[w.index].State == Waiting && sleep(ctx, pause); pause = min(2*pause, lookEvery) {
 		err := w.look(ctx)
@@ -56,8 +56,9 @@ func (w *watcher) watch(ctx context.Context) {
 		case w.rows[w.index].State != Waiting || ctx.Err() != nil:
 		case problem.Is(err, problem.NotFound):
 			w.settle(NotAwaited, i18n.T("Not waited for: it has been deleted."))
-		case problem.Is(err, problem.ClusterUnavailable) && (overdue || time.Since(w.lastSeen) > outagePatience):
-			w.lane(w.rows[w.index].Cluster).giveUp()
+		// A cache can go on answering for a cluster that hangs, so a stall is checked against the cluster too.
+		case (overdue || time.Since(w.lastSeen) > outagePatience) && !w.alive(ctx, cluster):
+			w.lane(cluster).giveUp()
 			w.settle(NotAwaited, i18n.T("Not waited for: its cluster stopped answering during the rollout."))
 		case overdue && err != nil:
 			w.settle(Stalled, problem.From(err).Msg)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/duke-git/lancet/v2/slice"
 
@@ -55,7 +54,7 @@ func (s *Service) listAll(ctx context.Context, f *fleet, clusters []string, filt
 		}
 	}
 	lists, failures := make([]*inventory.WorkloadList, len(clusters)), make([]error, len(clusters))
-	var listing sync.WaitGroup
+	var listing crew
 	for i, name := range clusters {
 		listing.Go(func() { lists[i], failures[i] = s.list(ctx, f, name, filter) })
 	}

@@ -5,7 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/duke-git/lancet/v2/slice"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 
@@ -14,12 +13,8 @@ import (
 	"berth/internal/problem"
 )
 
-const (
-	// atOnce bounds the requests that one job has in flight on one cluster.
-	atOnce = 16
-	// busyPatience is how long one request outlasts a cluster's 429s.
-	busyPatience = 2 * time.Minute
-)
+// busyPatience is how long one request outlasts a cluster's 429s.
+const busyPatience = 2 * time.Minute
 
 // A fleet is one request's way to its clusters. Each has its own lane, so that none holds up another.
 type fleet struct {
@@ -44,32 +39,6 @@ func (f *fleet) lane(cluster string) *lane {
 	return l
 }
 
-// each visits the indexes, several at a time on each cluster, until ctx ends.
-func each(ctx context.Context, rows []Row, indexes []int, visit func(int)) {
-	var workers sync.WaitGroup
-	for _, ofCluster := range slice.GroupWith(indexes, func(i int) string { return rows[i].Cluster }) {
-		queue := make(chan int, len(ofCluster))
-		for _, i := range ofCluster {
-			queue <- i
-		}
-		close(queue)
-		for range min(atOnce, len(ofCluster)) {
-			workers.Go(func() {
-				for i := range queue {
-					if ctx.Err() == nil {
-						visit(i)
-					}
-				}
-			})
-		}
-	}
-	workers.Wait()
-}
-
-func indexesOf(rows []Row) []int {
-	return slice.Map(rows, func(i int, _ Row) int { return i })
-}
-
 // ask makes a call when its cluster is ready for one, and again for as long as the cluster is only busy.
 func ask[T any](ctx context.Context, f *fleet, cluster string, call func() (T, error)) (answer T, err error) {
 	l := f.lane(cluster)
@@ -78,7 +47,7 @@ func ask[T any](ctx context.Context, f *fleet, cluster string, call func() (T, e
 			return answer, err
 		}
 		answer, err = call()
-		if problem.Is(err, problem.ClusterUnavailable) && ctx.Err() == nil && !f.alive(ctx, cluster) {
+		if problem.Is(err, problem.ClusterUnavailable) && !f.alive(ctx, cluster) {
 			l.giveUp()
 		}
 		if !problem.Is(err, problem.TooManyRequests) || l.backOff(err).Sub(start) > busyPatience {
@@ -90,7 +59,7 @@ func ask[T any](ctx context.Context, f *fleet, cluster string, call func() (T, e
 // alive tells a dead cluster from one that fails for a single object, as with a broken webhook.
 func (f *fleet) alive(ctx context.Context, name string) bool {
 	cluster, err := f.editor.Clusters.Cluster(f.caller, name)
-	return err == nil && cluster.Answers(ctx)
+	return err == nil && cluster.Answers(context.WithoutCancel(ctx))
 }
 
 func (f *fleet) open(ctx context.Context, target editor.Target) (*editor.View, error) {

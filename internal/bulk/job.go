@@ -3,7 +3,6 @@ package bulk
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -81,10 +80,7 @@ func whyCancelled(ctx context.Context) i18n.Text {
 }
 
 func (j *Job) perform(ctx context.Context, i int) {
-	result, err := ask(ctx, j.fleet, j.rows[i].Cluster, func() (*editor.Result, error) {
-		// A write that has begun runs to its end, so that its outcome is known.
-		return j.write(context.WithoutCancel(ctx), j.rows[i], editor.Options{Batch: j.batch, Confirm: j.confirm})
-	})
+	result, err := j.writeSurely(ctx, j.rows[i])
 	if err != nil && errors.Is(err, ctx.Err()) {
 		return
 	}
@@ -100,44 +96,24 @@ func (j *Job) perform(ctx context.Context, i int) {
 	})
 }
 
+// writeSurely sends a write again if its answer was lost. The batch keeps it from applying twice.
+func (j *Job) writeSurely(ctx context.Context, row Row) (*editor.Result, error) {
+	write := func() (*editor.Result, error) {
+		// A write that has begun runs to its end, so that its outcome is known.
+		return j.write(context.WithoutCancel(ctx), row, editor.Options{Batch: j.batch, Confirm: j.confirm})
+	}
+	result, err := ask(ctx, j.fleet, row.Cluster, write)
+	if problem.Is(err, problem.ClusterUnavailable) {
+		if result, again := ask(ctx, j.fleet, row.Cluster, write); again == nil {
+			return result, nil
+		}
+	}
+	return result, err
+}
+
 func (j *Job) update(i int, change func(*Row)) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	change(&j.rows[i])
 	j.news = append(j.news, i)
-}
-
-// Progress is how far a job has come.
-type Progress struct {
-	Wave  int `json:"wave"`
-	Waves int `json:"waves"`
-	Total int `json:"total"`
-	// Targets that need nothing more.
-	Settled int `json:"settled"`
-	// The rows that have changed since the last event.
-	Updates []Update `json:"updates"`
-}
-
-// An Update is the new state of the target at an index of the request.
-type Update struct {
-	Index int `json:"index"`
-	Row   Row `json:"row"`
-}
-
-// Progress tells what has happened since it was last called.
-func (j *Job) Progress() Progress {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	progress := Progress{Wave: j.wave, Waves: len(j.waves), Total: len(j.rows)}
-	for i := range j.rows {
-		if j.rows[i].Outcome != NotStarted && j.rows[i].State != Waiting {
-			progress.Settled++
-		}
-	}
-	slices.Sort(j.news)
-	for _, i := range slices.Compact(j.news) {
-		progress.Updates = append(progress.Updates, Update{i, j.rows[i]})
-	}
-	j.news = nil
-	return progress
 }

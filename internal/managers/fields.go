@@ -31,7 +31,7 @@ func (m *Manager) onOwnField(how metav1.ManagedFieldsOperationType) i18n.Text {
 	if m.Tool == Helm && how == metav1.ManagedFieldsOperationApply {
 		return i18n.T("Helm applied a field that this edit changes, so its next upgrade will fail without --force-conflicts.")
 	}
-	return i18n.T("%s wrote a field that this edit changes, so expect it to be reverted.", m.Tool)
+	return i18n.T("%s wrote a field that this edit changes, so it is likely to be reverted.", m.Tool)
 }
 
 // wrote runs on every edit and every listed row, so it spares itself the conversion that GetManagedFields makes.

@@ -24,6 +24,7 @@ const (
 	Fleet      Tool = "Fleet"
 	Karmada    Tool = "Karmada"
 	Controller Tool = "Controller"
+	Other      Tool = "Other"
 )
 
 // A Verdict answers a question that Berth cannot always settle.
@@ -72,7 +73,7 @@ type marks struct {
 }
 
 // The order matters. Owners and Karmada copy other tools' marks onto what they make, and Flux and Fleet leave Helm's.
-var recognisers = []func(marks) *Manager{owner, karmada, fleet, fluxRelease, fluxKustomization, argoCD, helm}
+var recognisers = []func(marks) *Manager{owner, karmada, fleet, fluxRelease, fluxKustomization, argoCD, helm, labelled}
 
 // Of returns an object's manager, or nil if it bears no sign of one.
 func Of(object *unstructured.Unstructured) *Manager {
@@ -87,7 +88,7 @@ func Of(object *unstructured.Unstructured) *Manager {
 
 // Application names the unit in Git that the object belongs to, or is empty if there is none.
 func (m *Manager) Application() string {
-	if m == nil || m.Tool == Controller || m.Tool == Karmada {
+	if m == nil || m.Tool == Controller || m.Tool == Karmada || m.Tool == Other {
 		return ""
 	}
 	return strings.TrimSpace(string(m.Tool) + " " + m.Name)

@@ -38,6 +38,7 @@ func TestManagersAreRecognisedByTheirMarks(t *testing.T) {
 		{"Fleet", "labels: {objectset.rio.cattle.io/hash: h}, annotations: {objectset.rio.cattle.io/id: i, " + helmMarks + "}", "Fleet|shop/web|unknown"},
 		{"another Rancher controller", "labels: {objectset.rio.cattle.io/hash: h}, annotations: {objectset.rio.cattle.io/id: i}", ""},
 		{"Karmada's copy of a chart", "labels: {karmada.io/managed: 'true'}, annotations: {" + helmMarks + "}", "Karmada|shop/web|yes"},
+		{"an operator's label", "labels: {app.kubernetes.io/managed-by: store-operator}", "Other|store-operator|unknown"},
 		{"a Karmada template", "labels: {propagationpolicy.karmada.io/permanent-id: x}", ""},
 		{"an owner", fluxMarks + ", ownerReferences: [{apiVersion: x.io/v1, kind: Store, name: s, controller: true}]", "Controller|s|yes"},
 		{"an owner that does not control", "ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: s}]", ""},
@@ -59,9 +60,9 @@ func TestTheWarningIsFirmerForAFieldThatTheManagerWrote(t *testing.T) {
 	helm := "annotations: {" + helmMarks + "}"
 	for _, c := range []struct{ metadata, field, ending string }{
 		{helm + holding("helm", "Apply"), "tolerations", "--force-conflicts."},
-		{helm + holding("helm", "Update"), "tolerations", "expect it to be reverted."},
+		{helm + holding("helm", "Update"), "tolerations", "likely to be reverted."},
 		{helm + holding("helm", "Apply"), "affinity", "release's values."},
-		{fluxMarks + holding("kustomize-controller", "Apply"), "tolerations", "expect it to be reverted."},
+		{fluxMarks + holding("kustomize-controller", "Apply"), "tolerations", "likely to be reverted."},
 		{fluxMarks + holding("berth", "Update"), "tolerations", "in Git."},
 	} {
 		got := Warnings(deployment(t, c.metadata), [][]string{{"spec", c.field}})

@@ -2,7 +2,6 @@ package managers
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -80,9 +79,8 @@ func fluxKustomization(m marks) *Manager {
 func argoCD(m marks) *Manager {
 	const fieldManager = "argocd-controller"
 	id, tracked := m.annotations["argocd.argoproj.io/tracking-id"]
-	// An id that names another object was copied along with the annotations.
-	application, isOwn := strings.CutSuffix(id, fmt.Sprintf(":%s/%s:%s/%s", m.GroupVersionKind().Group, m.GetKind(), m.GetNamespace(), m.GetName()))
-	if !isOwn {
+	application, address, _ := strings.Cut(id, ":")
+	if !m.isAt(address) {
 		// Before 3.0 Argo CD left only a label that ordinary charts set too, so the label alone proves nothing.
 		application = cmp.Or(m.labels["argocd.argoproj.io/instance"], m.labels["app.kubernetes.io/instance"])
 		if !wrote(m.Object, fieldManager) && (tracked || m.labels["argocd.argoproj.io/instance"] == "") {
@@ -95,6 +93,14 @@ func argoCD(m marks) *Manager {
 	}
 }
 
+// isAt tells an object's own tracking id from one that was copied along with another's annotations.
+// The id of a cluster-scoped object holds the application's namespace.
+func (m marks) isAt(address string) bool {
+	kind, place, _ := strings.Cut(address, ":")
+	namespace, name, _ := strings.Cut(place, "/")
+	return kind == m.GroupVersionKind().Group+"/"+m.GetKind() && name == m.GetName() && namespace == cmp.Or(m.GetNamespace(), namespace)
+}
+
 // helm goes by the annotations: "helm template" puts the managed-by label on objects that no release owns.
 func helm(m marks) *Manager {
 	if m.release() == "" {
@@ -103,6 +109,17 @@ func helm(m marks) *Manager {
 	return &Manager{
 		Tool: Helm, Name: m.release(), Reverts: Unknown, BlocksApply: Unknown, fieldManager: "helm",
 		Msg: i18n.T("Helm installed this object. The next upgrade may revert an edit or, with server-side apply, fail on a conflict. Make the change in the release's values."),
+	}
+}
+
+func labelled(m marks) *Manager {
+	name := m.labels["app.kubernetes.io/managed-by"]
+	if name == "" || strings.EqualFold(name, string(Helm)) {
+		return nil
+	}
+	return &Manager{
+		Tool: Other, Name: name, Reverts: Unknown, BlocksApply: Unknown,
+		Msg: i18n.T("A label says that %s manages this object. Whether it reverts an edit is unknown.", name),
 	}
 }
 

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -12,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
 	"berth/test/harness"
@@ -50,7 +53,7 @@ func TestADeadClusterDoesNotStopTheOthers(t *testing.T) {
 	apps := w.apps(t, namespace, "paused: true", "paused: true", "paused: true")
 	berth, proxy := w.berthBehind(t, func(http.ResponseWriter, *http.Request) bool { return false })
 	apps[2].Cluster = "direct"
-	plan := planBatch(t, berth.Client, "targets: ["+apps[0].target()+", "+apps[1].target()+", "+apps[2].target()+"]", tolerateSpot)
+	plan := planBatch(t, berth.Client, targetsOf(apps...), tolerateSpot)
 	must(t, proxy.Listener.Close())
 	proxy.CloseClientConnections()
 
@@ -124,4 +127,56 @@ func TestKillingBerthAmidItsWritesChangesNothingTwice(t *testing.T) {
 	slices.SortFunc(outcomes, func(a, b any) int { return strings.Compare(a.(string), b.(string)) })
 	harness.Same(t, slices.Compact(outcomes), "[changed, unchanged]")
 	harness.Same(t, slices.Compact(generations(apps)), "[2]")
+}
+
+func TestAClusterThatDiesAmidARolloutIsNoStall(t *testing.T) {
+	t.Parallel()
+	w := still(t)
+	apps := w.apps(t, w.namespace(t), "", "", "paused: true")
+	var dead atomic.Bool
+	berth, _ := w.berthBehind(t, func(out http.ResponseWriter, request *http.Request) bool {
+		if dead.Load() {
+			out.WriteHeader(http.StatusBadGateway)
+			return true
+		}
+		if isStoringPatch(request) {
+			dead.Store(true) // its watches stay open, as those of a cluster that hangs do
+		}
+		return false
+	})
+	apps[2].Cluster = "direct"
+	report := planBatch(t, berth.Client, targetsOf(apps...), tolerateSpot).apply("wave: 1, waveTimeout: 200ms").OK(t)
+	harness.Same(t, []any{column(report, "outcome"), report.At("rows.0.state"), report.At("stopped")}, "[[changed, refused, changed], notAwaited, null]")
+}
+
+func TestAWriteWhoseAnswerIsLostIsFoundAndWaitedFor(t *testing.T) {
+	t.Parallel()
+	w := still(t)
+	apps := w.apps(t, w.namespace(t), "", "")
+	var lost atomic.Bool
+	berth, _ := w.berthBehind(t, func(out http.ResponseWriter, request *http.Request) bool {
+		if !isStoringPatch(request) || lost.Swap(true) {
+			return false
+		}
+		body, _ := io.ReadAll(request.Body)
+		if _, err := apps[0].direct.Patch(request.Context(), apps[0].Name, types.StrategicMergePatchType, body, metav1.PatchOptions{}); err != nil {
+			t.Error(err)
+		}
+		out.WriteHeader(http.StatusGatewayTimeout)
+		return true
+	})
+	report := planBatch(t, berth.Client, targetsOf(apps...), tolerateSpot).apply("wave: 1, waveTimeout: 100ms").OK(t)
+	harness.Same(t, []any{report.At("rows.0.state"), generations(apps)}, "[stalled, [2, 1]]")
+}
+
+func TestWhereNobodyMayListBudgetsANamespaceGoesOneToAWave(t *testing.T) {
+	t.Parallel()
+	w := still(t)
+	namespace, user, kubeconfig := w.namespace(t), unique("editor"), t.TempDir()+"/kubeconfig"
+	apps := w.apps(t, namespace, "", "")
+	w.letEdit(t, namespace, "User", user)
+	must(t, sandbox.WriteKubeconfig(kubeconfig, map[string]*rest.Config{"sandbox": w.cluster.User(user)}))
+	berth := w.startBerth(t, harness.Options{Kubeconfigs: []string{kubeconfig}})
+	report := planAll(t, berth.Client, namespace, len(apps), tolerateSpot).apply("waveTimeout: 100ms").OK(t)
+	harness.Same(t, []any{column(report, "outcome"), report.At("rows.0.warnings.0.code")}, "[[changed, notStarted], BudgetsUnknown]")
 }

@@ -47,6 +47,14 @@ func awaitListed(t *testing.T, client *harness.Client, cluster, namespace string
 	}))
 }
 
+func targetsOf(objects ...*object) string {
+	var targets []string
+	for _, o := range objects {
+		targets = append(targets, o.target())
+	}
+	return "targets: [" + strings.Join(targets, ", ") + "]"
+}
+
 func (b *batch) body(terms string) string {
 	rows, err := json.Marshal(b.At("rows"))
 	must(b.t, err)
@@ -203,7 +211,7 @@ func TestRulesAreCopiedToTickedWorkloads(t *testing.T) {
 	edits, err := json.Marshal(source.get("copy_scheduling").OK(t).At("edits"))
 	must(t, err)
 
-	planBatch(t, w.berth.Client, "targets: ["+target.target()+"]", "edits: "+string(edits)).apply("wave: 0").OK(t)
+	planBatch(t, w.berth.Client, targetsOf(target), "edits: "+string(edits)).apply("wave: 0").OK(t)
 	target.holds("spec.template.spec.tolerations", "[{key: own}, {key: gpu, operator: Exists}]")
 	target.holds("spec.template.spec.affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution.0.labelSelector", "{matchLabels: {app: "+target.Name+"}}")
 }
@@ -239,7 +247,7 @@ func TestAJobThatDestroysPodsIsRefusedWholeUntilConfirmed(t *testing.T) {
 	app, agent := w.workload(t, "Deployment", namespace, "", ""), w.workload(t, "DaemonSet", namespace, "", "")
 	w.create(t, fmt.Sprintf("{apiVersion: v1, kind: Pod, metadata: {namespace: %s, labels: {app: %s}, ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: %[2]s, uid: %s, controller: true}]}, "+
 		"spec: {nodeName: %s, containers: [{name: main, image: app}]}}", namespace, agent.Name, agent.stored("metadata.uid"), node))
-	plan := planBatch(t, w.berth.Client, "targets: ["+app.target()+", "+agent.target()+"]", "edits: [{verb: add, section: node_selector, rule: {key: elsewhere, value: x}}]")
+	plan := planBatch(t, w.berth.Client, targetsOf(app, agent), "edits: [{verb: add, section: node_selector, rule: {key: elsewhere, value: x}}]")
 	harness.Same(t, []any{column(plan.Response, "outcome"), column(plan.Response, "needsConfirmation")}, "[[change, change], [null, true]]")
 
 	harness.Same(t, plan.apply("wave: 0").Refused(t, 409, "NeedsConfirmation", agent.Name).At("rows.0.impact.evicted.0.ns"), namespace)

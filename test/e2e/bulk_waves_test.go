@@ -55,7 +55,7 @@ func TestWorkloadsThatDoNotRollAreNotWaitedForAndSaySo(t *testing.T) {
 	paused := w.workload(t, "Deployment", namespace, "paused: true", "")
 	onDelete := w.workload(t, "StatefulSet", namespace, "updateStrategy: {type: OnDelete}", "")
 	never := w.workload(t, "ReplicaSet", namespace, "", "")
-	report := planBatch(t, w.berth.Client, fmt.Sprintf("targets: [%s, %s, %s]", paused.target(), onDelete.target(), never.target()), tolerateSpot).apply("wave: 1").OK(t)
+	report := planBatch(t, w.berth.Client, targetsOf(paused, onDelete, never), tolerateSpot).apply("wave: 1").OK(t)
 	harness.Same(t, column(report, "state"), "[notAwaited, notAwaited, notAwaited]")
 	for i, word := range []string{"paused", "OnDelete", "no running pods"} {
 		if msg := fmt.Sprint(column(report, "msg")[i]); !strings.Contains(msg, word) {

@@ -1,0 +1,64 @@
+package bulk
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"github.com/duke-git/lancet/v2/slice"
+)
+
+// atOnce bounds the requests that one job has in flight on one cluster.
+const atOnce = 16
+
+// A crew is a WaitGroup that hands a panic to whoever waits, so that it fails one request and not the process.
+type crew struct {
+	group    sync.WaitGroup
+	panicked atomic.Pointer[string]
+}
+
+func (c *crew) Go(work func()) {
+	c.group.Go(func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				c.panicked.Store(new(fmt.Sprintf("%v\n%s", cause, debug.Stack())))
+			}
+		}()
+		work()
+	})
+}
+
+func (c *crew) Wait() {
+	c.group.Wait()
+	if cause := c.panicked.Load(); cause != nil {
+		panic(*cause)
+	}
+}
+
+// each visits the indexes, several at a time on each cluster, until ctx ends.
+func each(ctx context.Context, rows []Row, indexes []int, visit func(int)) {
+	var workers crew
+	for _, ofCluster := range slice.GroupWith(indexes, func(i int) string { return rows[i].Cluster }) {
+		queue := make(chan int, len(ofCluster))
+		for _, i := range ofCluster {
+			queue <- i
+		}
+		close(queue)
+		for range min(atOnce, len(ofCluster)) {
+			workers.Go(func() {
+				for i := range queue {
+					if ctx.Err() == nil {
+						visit(i)
+					}
+				}
+			})
+		}
+	}
+	workers.Wait()
+}
+
+func indexesOf(rows []Row) []int {
+	return slice.Map(rows, func(i int, _ Row) int { return i })
+}
