@@ -16,16 +16,16 @@ type Rule struct {
 	Value              any                  `json:"value,omitzero"`
 	Effect             string               `json:"effect,omitzero"`
 	TolerationSeconds  *int64               `json:"tolerationSeconds,omitzero" extensions:"x-nullable"`
-	Values             []string             `json:"values,omitzero"`
+	Values             []string             `json:"values,omitzero" extensions:"x-omitempty"`
 	Field              bool                 `json:"field,omitzero"`
 	Weight             *int64               `json:"weight,omitzero" extensions:"x-nullable"`
 	Term               *int64               `json:"term,omitzero" extensions:"x-nullable"`
 	TopologyKey        string               `json:"topologyKey,omitzero"`
 	LabelSelector      *patch.LabelSelector `json:"labelSelector,omitzero"`
-	Namespaces         []string             `json:"namespaces,omitzero"`
+	Namespaces         []string             `json:"namespaces,omitzero" extensions:"x-omitempty"`
 	NamespaceSelector  *patch.LabelSelector `json:"namespaceSelector,omitzero"`
-	MatchLabelKeys     []string             `json:"matchLabelKeys,omitzero"`
-	MismatchLabelKeys  []string             `json:"mismatchLabelKeys,omitzero"`
+	MatchLabelKeys     []string             `json:"matchLabelKeys,omitzero" extensions:"x-omitempty"`
+	MismatchLabelKeys  []string             `json:"mismatchLabelKeys,omitzero" extensions:"x-omitempty"`
 	Self               bool                 `json:"self,omitzero"`
 	MaxSkew            *int64               `json:"maxSkew,omitzero" extensions:"x-nullable"`
 	WhenUnsatisfiable  string               `json:"whenUnsatisfiable,omitzero"`

@@ -58,7 +58,11 @@ func allColumns() []*column {
 				continue
 			}
 			tag := `json:"` + field.Tag.Get("json") + `"`
-			if extensions := field.Tag.Get("extensions"); extensions != "" {
+			extensions := field.Tag.Get("extensions")
+			if field.Type.Kind() == reflect.Slice {
+				extensions = "x-omitempty" // go-swagger's clients would send null, also to sections without this field
+			}
+			if extensions != "" {
 				tag += ` extensions:"` + extensions + `"`
 			}
 			byName[field.Name] = &column{field.Name, kind, tag}
