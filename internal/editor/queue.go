@@ -2,6 +2,7 @@ package editor
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -29,15 +30,25 @@ type queueKey struct {
 type queue struct {
 	turn    chan struct{}
 	members int
+	// timedOut is when a write last ran out of time. It belongs to whoever has the turn.
+	timedOut time.Time
 }
 
-// enter waits for the subject's turn. A queue exists only while someone is in it.
-func (q *queues) enter(ctx context.Context, s *subject) (leave func(), err error) {
+// enter waits for the subject's turn. A queue exists only while someone is in it. Those who waited behind
+// a write that timed out are refused, since they would wait as long again.
+func (q *queues) enter(ctx context.Context, s *subject) (leave func(outcome error), err error) {
 	key := queueKey{s.cluster, s.ref.GroupKind(), k8s.Key{Namespace: s.ref.Namespace, Name: s.ref.Name}}
-	line := q.count(key, +1)
+	line, arrived := q.count(key, +1), time.Now()
 	select {
 	case line.turn <- struct{}{}:
-		return func() {
+		if line.timedOut.After(arrived) {
+			<-line.turn
+			break
+		}
+		return func(outcome error) {
+			if errors.Is(outcome, context.DeadlineExceeded) {
+				line.timedOut = time.Now()
+			}
 			<-line.turn
 			q.count(key, -1)
 		}, nil

@@ -72,11 +72,11 @@ func (e *Editor) write(ctx context.Context, caller k8s.Caller, target Target, op
 		return nil, err
 	}
 	if !options.DryRun {
-		leave, err := e.writers.enter(ctx, w.subject)
-		if err != nil {
+		var leave func(error)
+		if leave, err = e.writers.enter(ctx, w.subject); err != nil {
 			return nil, err
 		}
-		defer leave()
+		defer func() { leave(err) }()
 	}
 	return w.run(ctx)
 }
@@ -91,7 +91,7 @@ func (w *write) run(ctx context.Context) (*Result, error) {
 	for attempt := 0; err == nil; attempt++ {
 		result, refusal := w.attempt(ctx, w.inspect(snapshot))
 		// Only the API server's word, or a live read, may settle a request: the cache can be behind.
-		if !apierrors.IsConflict(refusal) && (live || w.sent) {
+		if !outrun(refusal) && (live || w.sent) {
 			return result, refusal
 		}
 		if attempt == maxAttempts {
@@ -105,6 +105,9 @@ func (w *write) run(ctx context.Context) (*Result, error) {
 	}
 	return nil, err
 }
+
+// outrun reports whether the object changed under a write. A webhook may choose the same status code for a refusal.
+func outrun(err error) bool { return apierrors.IsConflict(err) && problem.Is(err, problem.Conflict) }
 
 func (w *write) attempt(ctx context.Context, object *kinds.Object) (*Result, error) {
 	w.plan, w.sent = nil, false
