@@ -11,13 +11,18 @@ import (
 
 	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
+	"berth/internal/bulk"
 	"berth/internal/patch"
 	"berth/internal/problem"
 )
 
 // maxBody is the limit of every route but the bulk ones.
 const maxBody = 1 << 20
+
+// maxWarnings is more than any row of a plan has, when it is sent back as a target.
+const maxWarnings = 100
 
 // readBody decodes a JSON object of at most limit bytes. No body is the empty object.
 func readBody(c *gin.Context, limit int64, into any) error {
@@ -40,7 +45,21 @@ func readBody(c *gin.Context, limit int64, into any) error {
 	return decodeBody(body, into)
 }
 
-var strictly = json.JoinOptions(json.RejectUnknownMembers(true), patch.ExactIntegers)
+var strictly = func() json.Options {
+	integers, _ := json.GetOption(patch.ExactIntegers, json.WithUnmarshalers)
+	limits := json.JoinUnmarshalers(integers, atMost[patch.Edit](patch.MaxEdits), atMost[bulk.Row](bulk.MaxTargets), atMost[problem.Warning](maxWarnings))
+	return json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarshalers(limits))
+}()
+
+// atMost stops at the first item too many of a list. Decoded, millions of empty ones would take gigabytes.
+func atMost[Item any](limit int) *json.Unmarshalers {
+	return json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *Item) error {
+		if kind, read := decoder.StackIndex(decoder.StackDepth()); kind == '[' && read >= int64(limit) {
+			return problem.InField(problem.TooLarge, decoder.StackPointer().Parent().LastToken(), "may hold %d items at most; send them in parts", limit)
+		}
+		return errors.ErrUnsupported
+	})
+}
 
 func decodeBody(body []byte, into any) error {
 	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))) // Windows editors save a byte order mark
@@ -53,6 +72,9 @@ func decodeBody(body []byte, into any) error {
 	err := json.Unmarshal(body, into, strictly)
 	if err == nil {
 		return nil
+	}
+	if refusal, ok := errors.AsType[*problem.Error](err); ok {
+		return refusal
 	}
 	mismatch, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {

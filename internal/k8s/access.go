@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -35,6 +36,14 @@ type question struct {
 	what Access
 	// inBulk keeps the long-lived refusals of CanEach from answering Can.
 	inBulk bool
+}
+
+// detached keeps the table's size in bytes bounded. Names are typed by callers, and a short one may be
+// a part of a long URL, which it would hold in memory.
+func (q question) detached() (question, bool) {
+	const longestNames = 512
+	q.what.Namespace, q.what.Name = strings.Clone(q.what.Namespace), strings.Clone(q.what.Name)
+	return q, len(q.what.Namespace)+len(q.what.Name) <= longestNames
 }
 
 // Can asks the cluster whether the caller has a right, and remembers the answer for a few seconds.

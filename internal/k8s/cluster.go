@@ -43,6 +43,7 @@ func newCluster(r *Registry, name string, t target) *Cluster {
 		rights:   newRemembered[question, bool](maxReviews),
 		pacer:    newPacer(),
 	}
+	c.rights.keep = question.detached
 	c.ctx, c.stop = context.WithCancel(r.ctx)
 	c.connect = sync.OnceValues(c.dial)
 	return c

@@ -60,6 +60,8 @@ func (a *answer[V]) wait(ctx context.Context) (V, error) {
 type remembered[K comparable, V any] struct {
 	mu      sync.Mutex
 	answers *simplelru.LRU[K, *answer[V]]
+	// keep, if set, gives the copy of a key to store, or false for one that is not to be remembered.
+	keep func(K) (K, bool)
 }
 
 func newRemembered[K comparable, V any](size int) *remembered[K, V] {
@@ -72,7 +74,13 @@ func (r *remembered[K, V]) get(ctx context.Context, key K, fetch fetcher[V]) (V,
 	a, _ := r.answers.Get(key)
 	if a.spent() {
 		a = ask(ctx, fetch)
-		r.answers.Add(key, a)
+		worthKeeping := true
+		if r.keep != nil {
+			key, worthKeeping = r.keep(key)
+		}
+		if worthKeeping {
+			r.answers.Add(key, a)
+		}
 	}
 	r.mu.Unlock()
 	return a.wait(ctx)
