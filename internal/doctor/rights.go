@@ -30,7 +30,7 @@ func needs(served *k8s.Served, workloads *inventory.Workloads) []need {
 	}
 	listed := workloads.Resources(served)
 	return []need{
-		{what: "cache workloads", without: "they are read from the API server each time", rights: rightsOn(listed, "list", "watch")},
+		{what: "cache workloads", without: "they are read from the API server each time", rights: rightsOn(listed, "get", "list", "watch")},
 		{what: "follow nodes and pods", without: "previews are slower or incomplete", rights: rightsOn(placement, "list", "watch")},
 		{
 			what: "edit workloads as the kubeconfig", without: "this limits only the sign-in link and tokens made without --user",

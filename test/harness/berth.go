@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"sync"
 
 	"berth/test/sandbox"
@@ -23,9 +25,18 @@ var Program = sync.OnceValues(func() (string, error) {
 	}
 	// The go command links nothing if the file is up to date.
 	path := filepath.Join(root, "bin", "berth")
-	_, err = sandbox.Go(".", "build", "-o", path, ".")
+	if Race() {
+		path += "-race"
+	}
+	_, err = sandbox.Go(".", "build", fmt.Sprint("-race=", Race()), "-o", path, ".")
 	return path, err
 })
+
+// Race reports whether this program has the race detector. The berth that it builds then has it too.
+func Race() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
 
 // Options say how to start berth serve.
 type Options struct {
@@ -36,15 +47,18 @@ type Options struct {
 	Args, Env []string
 	// Address defaults to a free loopback port.
 	Address string
+	// TokenFlags are those of berth token, for the token of the Berth's own Client.
+	TokenFlags []string
 }
 
-// A Berth is a running berth serve. Its Client acts as the kubeconfig.
+// A Berth is a running berth serve. By default its Client acts as the kubeconfig.
 type Berth struct {
 	*Client
 	*sandbox.Process
 	// Dir holds berth.log and berth.yaml. Stop removes it.
 	Dir string
-	env []string
+	// Env is added to the environment of its commands.
+	Env []string
 }
 
 // Command prepares a berth command that has this run's signing key.
@@ -64,7 +78,7 @@ func Start(options Options) (*Berth, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Berth{Dir: dir, env: options.Env}
+	b := &Berth{Dir: dir, Env: options.Env}
 	if options.Address == "" {
 		options.Address = sandbox.Loopback(sandbox.FreePort())
 	}
@@ -78,7 +92,7 @@ func Start(options Options) (*Berth, error) {
 		}
 		args = append(args, "--config", b.ConfigFile())
 	}
-	token, err := b.Token()
+	token, err := b.Token(options.TokenFlags...)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +110,7 @@ func Start(options Options) (*Berth, error) {
 func (b *Berth) command(args ...string) (*exec.Cmd, error) {
 	cmd, err := Command(args...)
 	if err == nil {
-		cmd.Env = append(cmd.Env, b.env...)
+		cmd.Env = append(cmd.Env, b.Env...)
 	}
 	return cmd, err
 }

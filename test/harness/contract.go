@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 	"k8s.io/kube-openapi/pkg/validation/validate"
@@ -43,7 +44,7 @@ func (c *Contract) Check(request *http.Request, reply *Response) {
 		return
 	}
 	name, schema := c.promised(request, reply.Code)
-	err := json.Unmarshal(reply.Body, &body)
+	err := utiljson.Unmarshal(reply.Body, &body) // it keeps integers exact
 	if schema == nil {
 		err = errors.New("the document has no such reply")
 	} else if err == nil {

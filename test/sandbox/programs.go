@@ -79,9 +79,13 @@ func lockFile(path string) (*os.File, error) {
 
 func installPackages(dir string) error {
 	fmt.Fprintf(os.Stderr, "Installing Kubernetes %s and etcd from conda-forge into %s\n", packagedVersion, dir)
-	_, err := Output(exec.Command("micromamba", "create", "--yes", "--quiet", "--prefix", dir,
-		"--override-channels", "--channel", "conda-forge",
-		"kubernetes-server="+packagedVersion, "kubernetes-client="+packagedVersion, "etcd"))
+	return Conda(dir, "kubernetes-server="+packagedVersion, "kubernetes-client="+packagedVersion, "etcd")
+}
+
+// Conda installs packages from conda-forge into a new folder, with micromamba.
+func Conda(dir string, packages ...string) error {
+	create := []string{"create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}
+	_, err := Output(exec.Command("micromamba", append(create, packages...)...))
 	return err
 }
 

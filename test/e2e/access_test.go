@@ -1,0 +1,34 @@
+package e2e
+
+import (
+	"context"
+	"flag"
+	"os"
+
+	"k8s.io/client-go/rest"
+
+	"berth/test/chart"
+	"berth/test/harness"
+	"berth/test/sandbox"
+)
+
+var asChart = flag.Bool("as-chart", false, "give Berth only the token of the Helm chart's ServiceAccount")
+
+// accessTo says how a Berth reaches a cluster: as its administrator or, with -as-chart, as the chart's
+// ServiceAccount on behalf of one. The tests make up users as they go, so impersonation is unlimited there;
+// test/chart tries the limited form.
+func accessTo(cluster *sandbox.Cluster) (harness.Options, error) {
+	if !*asChart {
+		return harness.Options{Kubeconfigs: []string{cluster.Kubeconfig}}, nil
+	}
+	kubeconfig := cluster.Path("chart.kubeconfig")
+	options := harness.Options{Kubeconfigs: []string{kubeconfig}, TokenFlags: []string{"--user=admin", "--group=system:masters"}}
+	if _, err := os.Stat(kubeconfig); err == nil {
+		return options, nil
+	}
+	account, err := chart.Install(context.Background(), cluster, "berth", "impersonation: {unlimited: true}")
+	if err != nil {
+		return options, err
+	}
+	return options, sandbox.WriteKubeconfig(kubeconfig, map[string]*rest.Config{"sandbox": account})
+}
