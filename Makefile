@@ -27,6 +27,30 @@ test-karmada: karmada-programs
 test: programs
 	go test -timeout 30m ./...
 
+.PHONY: test-race test-chart test-install fuzz
+PACKAGES ?= ./...
+
+# Every process, each berth that a test starts included, reports its races into one folder, which must stay empty.
+test-race: programs
+	rm -rf .cache/races && mkdir -p .cache/races
+	GORACE=log_path=$(CURDIR)/.cache/races/race go test -race -count 1 -timeout 90m $(PACKAGES); \
+		status=$$?; ! grep -r '' .cache/races && exit $$status
+
+# The end-to-end tests, with Berth holding only the token of the chart's ServiceAccount.
+test-chart: programs
+	go test -count 1 -timeout 30m ./test/e2e -as-chart
+
+# This machine's release archive, and go install from a fresh clone of HEAD.
+test-install: programs
+	$(MAKE) dist PLATFORMS=$$(go env GOOS)_$$(go env GOARCH)
+	go test -count 1 -timeout 30m ./test/install -archive $(CURDIR)/dist/*.tar.gz
+
+FUZZTIME ?= 1m
+fuzz:
+	go test ./internal/api -run '^$$' -fuzz FuzzEditRequest -fuzztime $(FUZZTIME)
+	go test ./internal/kinds -run '^$$' -fuzz FuzzParseAmount -fuzztime $(FUZZTIME)
+	go test ./internal/patch -run '^$$' -fuzz FuzzHistory -fuzztime $(FUZZTIME)
+
 # For example: make bench BENCH='-rows read,edit -scale 0.1 -seed 7'
 bench: programs
 	go build -o bin/ ./test/bench

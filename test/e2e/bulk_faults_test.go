@@ -25,6 +25,13 @@ import (
 // The proxy passes on each request that intercept does not answer itself.
 func (w *world) berthBehind(t *testing.T, intercept func(http.ResponseWriter, *http.Request) bool) (*harness.Berth, *httptest.Server) {
 	t.Helper()
+	kubeconfig, proxy := w.proxied(t, intercept)
+	return w.startBerth(t, harness.Options{Kubeconfigs: []string{kubeconfig}}), proxy
+}
+
+// proxied starts the proxy of berthBehind, and returns the kubeconfig that leads through it.
+func (w *world) proxied(t *testing.T, intercept func(http.ResponseWriter, *http.Request) bool) (string, *httptest.Server) {
+	t.Helper()
 	address, err := url.Parse(w.cluster.Config.Host)
 	must(t, err)
 	relay := httputil.NewSingleHostReverseProxy(address)
@@ -39,7 +46,7 @@ func (w *world) berthBehind(t *testing.T, intercept func(http.ResponseWriter, *h
 	t.Cleanup(proxy.Close)
 	kubeconfig := t.TempDir() + "/kubeconfig"
 	must(t, sandbox.WriteKubeconfig(kubeconfig, map[string]*rest.Config{"sandbox": {Host: proxy.URL}, "direct": w.cluster.Config}))
-	return w.startBerth(t, harness.Options{Kubeconfigs: []string{kubeconfig}}), proxy
+	return kubeconfig, proxy
 }
 
 func isStoringPatch(request *http.Request) bool {

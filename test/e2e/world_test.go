@@ -32,7 +32,13 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	contract := harness.NewContract()
+	harness.Observe = contract.Check
 	code := m.Run()
+	if err := contract.Breaches(); err != nil {
+		fmt.Println("FAIL:", err)
+		code = 1
+	}
 	for _, stop := range stops {
 		stop()
 	}
@@ -49,7 +55,11 @@ func sharedWorld(options sandbox.Options) func(*testing.T) *world {
 		stopsMu.Lock()
 		defer stopsMu.Unlock()
 		stops = append(stops, cluster.Stop)
-		berth, err := harness.Start(harness.Options{Kubeconfigs: []string{cluster.Kubeconfig}})
+		access, err := accessTo(cluster)
+		if err != nil {
+			return nil, err
+		}
+		berth, err := harness.Start(access)
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +92,9 @@ func must(t testing.TB, err error) {
 func (w *world) startBerth(t *testing.T, options harness.Options) *harness.Berth {
 	t.Helper()
 	if options.Kubeconfigs == nil {
-		options.Kubeconfigs = []string{w.cluster.Kubeconfig}
+		access, err := accessTo(w.cluster)
+		must(t, err)
+		options.Kubeconfigs, options.TokenFlags = access.Kubeconfigs, access.TokenFlags
 	}
 	berth, err := harness.Start(options)
 	must(t, err)
