@@ -3,17 +3,16 @@ package api
 import (
 	"github.com/gin-gonic/gin"
 
+	"berth/internal/editor"
 	"berth/internal/karmada"
 	"berth/internal/problem"
 	"berth/internal/rename"
 )
 
-const defaultPlaced, maxPlaced = 200, 10000
-
 // MemberQuery holds the parameters of the list of members.
 type MemberQuery struct {
-	// The most templates to list for each member: 200 by default, at most 10,000.
-	Limit *int `json:"limit"`
+	// The most templates to list for each member.
+	Limit *int `json:"limit" minimum:"0" maximum:"10000" default:"200"`
 }
 
 // listMembers lists a control plane's members.
@@ -28,13 +27,13 @@ type MemberQuery struct {
 //	@Security	Bearer
 //	@Router		/k8s/cluster/{cluster}/karmada/members [get]
 func (s *Server) listMembers(c *gin.Context) (any, error) {
-	ctx, caller, query := c.Request.Context(), callerOf(c), MemberQuery{Limit: new(defaultPlaced)}
+	ctx, caller, query := c.Request.Context(), callerOf(c), MemberQuery{Limit: new(editor.DefaultLimit)}
 	cluster, err := s.clusterOf(c, &query)
 	if err != nil {
 		return nil, err
 	}
-	if *query.Limit < 0 || *query.Limit > maxPlaced {
-		return nil, problem.InField(problem.BadRequest, "limit", "must be from %d to %d", 0, maxPlaced)
+	if *query.Limit < 0 || *query.Limit > editor.MaxLimit {
+		return nil, problem.InField(problem.BadRequest, "limit", "must be from 0 to %d", editor.MaxLimit)
 	}
 	client, err := karmada.Connect(ctx, cluster, caller)
 	if err != nil {

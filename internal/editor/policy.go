@@ -2,13 +2,12 @@ package editor
 
 import (
 	"context"
+	"slices"
 
 	"berth/internal/karmada"
 	"berth/internal/patch"
+	"berth/internal/problem"
 )
-
-// deletionsNamed is how many deletions a refusal lists.
-const deletionsNamed = 200
 
 // reviewPolicy judges a plan for a Karmada policy against the members and bindings that the caller may read.
 func (s *subject) reviewPolicy(ctx context.Context, plan *patch.Plan, limit int) (*karmada.Impact, error) {
@@ -22,7 +21,7 @@ func (s *subject) reviewPolicy(ctx context.Context, plan *patch.Plan, limit int)
 
 // guardPolicy refuses a member that does not exist, whatever the options, and the unconfirmed loss of one.
 func (w *write) guardPolicy(ctx context.Context) error {
-	impact, err := w.reviewPolicy(ctx, w.plan, deletionsNamed)
+	impact, err := w.reviewPolicy(ctx, w.plan, DefaultLimit)
 	if err != nil {
 		return err
 	}
@@ -31,4 +30,27 @@ func (w *write) guardPolicy(ctx context.Context) error {
 		return nil
 	}
 	return impact.Refusal()
+}
+
+func (p *preview) ofPolicy(ctx context.Context, tried func() (trial, error)) (*Outlook, error) {
+	outlook, err := outlookOf(tried())
+	if err != nil {
+		return nil, err
+	}
+	impact, err := p.reviewPolicy(ctx, outlook.Plan, p.options.Limit)
+	if err != nil {
+		return nil, err
+	}
+	capped := func(names []string) ([]string, int) { return names[:min(len(names), p.options.Limit)], len(names) }
+	outlook.Gained, outlook.GainedCount = capped(impact.Gained)
+	outlook.Lost, outlook.LostCount = capped(impact.Lost)
+	outlook.Kept, outlook.KeptCount = capped(impact.Kept)
+	outlook.Members, outlook.NeedsConfirmation = impact, impact.NeedsConfirmation
+	for _, warning := range impact.Warnings {
+		// A dry run has been through the guard, and has them already.
+		if !slices.ContainsFunc(outlook.Warnings, func(w problem.Warning) bool { return w.Code == warning.Code }) {
+			outlook.Warnings = append(outlook.Warnings, warning)
+		}
+	}
+	return outlook, nil
 }

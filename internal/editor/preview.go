@@ -9,6 +9,7 @@ import (
 	"berth/internal/i18n"
 	"berth/internal/inventory"
 	"berth/internal/k8s"
+	"berth/internal/karmada"
 	"berth/internal/kinds"
 	"berth/internal/patch"
 	"berth/internal/placement"
@@ -31,12 +32,14 @@ type PreviewOptions struct {
 	Limit int
 }
 
-// An Outlook is what a write would answer, and what it would do to where pods run.
+// An Outlook is what a write would answer, and what it would do to where pods run. For a Karmada policy, the
+// names gained, lost and kept are those of members, and members has the rest.
 type Outlook struct {
 	Result
 	placement.Preview
 	// The pod template that was placed. Others that the edits change add only their warnings.
-	Template string `json:"template,omitzero"`
+	Template string          `json:"template,omitzero"`
+	Members  *karmada.Impact `json:"members,omitzero"`
 } // @name Outlook
 
 // A preview is one request for an Outlook.
@@ -69,7 +72,7 @@ func (e *Editor) Preview(ctx context.Context, caller k8s.Caller, target Target, 
 	case kinds.Node:
 		return p.ofNode(ctx, tried)
 	case kinds.Policy:
-		return outlookOf(tried())
+		return p.ofPolicy(ctx, tried)
 	case kinds.Workload, kinds.Pod:
 	}
 	return p.ofWorkload(ctx, plan, tried)

@@ -133,7 +133,7 @@ func bindingBlocker(b *karmada.Binding, member string) *problem.Warning {
 	case evicted:
 		return new(problem.Warn("Evicting", "%s is being moved between members. Wait until that is over.", b.Template()))
 	case placed && meta.IsStatusConditionFalse(b.Status.Conditions, "Scheduled"):
-		return new(problem.Warn("Unschedulable", "Karmada cannot schedule %s, and its retries could take it off the member during the rename. Make it schedulable first.", b.Template()))
+		return new(problem.Warn("Unschedulable", "Karmada cannot schedule %s, and its retries could take it off the member during the rename. Make it schedulable first or, if it is by now, have it rescheduled.", b.Template()))
 	case placed && b.Spec.Failover.Application != nil:
 		return new(problem.Warn("Failover", "%s has application failover, which could move it during the rename. Turn that off in its policy first.", b.Template()))
 	}

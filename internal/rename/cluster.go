@@ -110,7 +110,7 @@ func (r *run) awaitNew(ctx context.Context) error {
 func (r *run) copyLabels(ctx context.Context) error {
 	old, err := r.old(ctx)
 	if err != nil {
-		return err
+		return ignoreNotFound(err)
 	}
 	if !maps.Equal(r.Labels, old.Labels) {
 		r.Labels = old.Labels

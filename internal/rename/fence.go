@@ -45,7 +45,7 @@ func (r *run) fence(ctx context.Context, cluster *karmada.Cluster) error {
 func (r *run) confirmFence(ctx context.Context) error {
 	old, err := r.old(ctx)
 	if err != nil {
-		return err
+		return ignoreNotFound(err)
 	}
 	if err := r.fence(ctx, old); err != nil || r.fenced(old) {
 		return err

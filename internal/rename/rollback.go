@@ -37,12 +37,24 @@ func (r *Renamer) prepareRollback(ctx context.Context, member string) (*run, err
 	if !j.steps()[j.position()].reversible {
 		return nil, problem.New(problem.Conflict, "the rename of %s is past the point of no return; finish it, and then rename %s back", j.From, j.To)
 	}
-	if err := back.requireNothingMoved(ctx); err != nil {
+	if err := inOrder(ctx, back.requireOld, back.requireNothingMoved); err != nil {
 		return nil, err
 	}
 	j.RollingBack = true
 	j.Step = j.steps()[0].name
 	return back, nil
+}
+
+// requireOld refuses to remove the new name if somebody has deleted the old one, and it is all the member has.
+func (r *run) requireOld(ctx context.Context) error {
+	clusters, err := r.client.Clusters(ctx)
+	if err != nil || !slices.ContainsFunc(clusters, r.isNew) {
+		return err
+	}
+	if i := slices.IndexFunc(clusters, r.isOld); i < 0 || clusters[i].DeletionTimestamp != nil {
+		return problem.New(problem.Conflict, "%s has been deleted meanwhile, so there is nothing to go back to; finish the rename instead", r.From)
+	}
+	return nil
 }
 
 // requireNothingMoved refuses a rollback that would delete from the member what is meant to be there.
@@ -76,14 +88,17 @@ func (r *run) removeNew(ctx context.Context) error {
 
 func (r *run) restoreNames(ctx context.Context) error { return r.replaceEverywhere(ctx, r.To, r.From) }
 
+// unfenceOld leaves a Cluster that is being deleted as it is: connected again, it would empty the member.
 func (r *run) unfenceOld(ctx context.Context) error {
 	old, err := r.old(ctx)
-	if err != nil {
-		return err
+	if err != nil || old.DeletionTimestamp != nil {
+		return ignoreNotFound(err)
 	}
 	if r.fenced(old) {
 		if _, err := change(ctx, r.client.Resource(karmada.Clusters), old.Raw, func(cluster *unstructured.Unstructured) {
-			set(cluster, r.Secrets[secretRef].Name, "spec", secretRef, "name")
+			if cluster.GetDeletionTimestamp() == nil {
+				set(cluster, r.Secrets[secretRef].Name, "spec", secretRef, "name")
+			}
 		}); err != nil {
 			return err
 		}

@@ -122,9 +122,12 @@ func (s *stage) unschedulable(t *testing.T) {
 	s.rollBack(t)
 
 	harness.Same(t, s.blockerCodes(t, s.berth.Client, "{to: cedar}"), "[Unschedulable]")
-	s.kubectl(t, "scale", "deployment/worker", "--replicas=5")
+	if seen := w.seen(t); len(seen) > 0 {
+		t.Errorf("the members were touched: %v", seen)
+	}
+	// Back at five there would be nothing to schedule, and Karmada would leave the condition as it is.
+	s.kubectl(t, "scale", "deployment/worker", "--replicas=4")
 	await(t, s.ControlPlane, "resourcebinding/worker-deployment", scheduled, "True")
-	w.sawNothing(t)
 }
 
 func (s *stage) rollBack(t *testing.T) {

@@ -5,7 +5,6 @@ package karmada_test
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -49,8 +48,7 @@ func play(t *testing.T, scenes ...scene) {
 	t.Cleanup(func() { s.berth.Stop() })
 	for _, scene := range scenes {
 		if !t.Run(scene.name, func(t *testing.T) { scene.run(s, t) }) {
-			log, _ := os.ReadFile(s.ControlPlane.Path("controller-manager.log"))
-			t.Fatalf("the later scenes build on this one\nBerth:\n%s\nKarmada:\n%s", s.berth.LogTail(), log[max(0, len(log)-4000):])
+			t.Fatalf("the later scenes build on this one; Berth's log ends:\n%s", s.berth.LogTail())
 		}
 	}
 }

@@ -148,8 +148,8 @@ func (w *witness) sawNothing(t *testing.T, except ...string) {
 	}
 }
 
-// forgotten waits until no object in the control plane or the member holds a name. Events are history, and
-// the ServiceAccount that karmadactl made in the member keeps its name, with its token and its role.
+// forgotten waits until no object in the control plane or the member holds a name. Events and superseded
+// ReplicaSets are history, and the ServiceAccount that karmadactl made keeps its name, with its token and its role.
 func (s *stage) forgotten(t *testing.T, name string) {
 	t.Helper()
 	check(t, sandbox.Await(func() error {
@@ -178,6 +178,9 @@ func absent(ctx context.Context, cluster *sandbox.Cluster, name string, excused 
 			return err
 		}
 		for _, object := range list.Items {
+			if replicas, _, _ := unstructured.NestedInt64(object.Object, "spec", "replicas"); resource.Resource == "replicasets" && replicas == 0 {
+				continue
+			}
 			if text, _ := json.Marshal(object.Object); strings.Contains(excused.Replace(string(text)), name) {
 				return fmt.Errorf("%s is still in %s", name, text)
 			}
