@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -93,6 +94,31 @@ func TestABrokenWatchFallsBackAndRecovers(t *testing.T) {
 			_, _, err := c.Read(t.Context(), asKubeconfig, doomed, "")
 			refused(t, err, problem.NotFound)
 		})
+	}
+}
+
+func TestAWatchThatEndsOnTimeResumesWithoutListingAgain(t *testing.T) {
+	t.Parallel()
+	relay, c := newRelay(t)
+	var watches atomic.Int32
+	relay.set(func(_ http.ResponseWriter, req *http.Request) bool {
+		if query := req.URL.Query(); isWatch(req) {
+			watches.Add(1)
+			query.Set("timeoutSeconds", "4") // long enough for the server to send a bookmark
+			req.URL.RawQuery = query.Encode()
+		}
+		return false
+	})
+	ref, typed := newDeployment(t), &nameSink[*appsv1.Deployment]{}
+	StartWatch[appsv1.Deployment](c, deployments.In(ref.Namespace), typed)
+	awaitCached(t, c, asKubeconfig, ref)
+	eventually(t, "both watches are renewed", func() bool { return watches.Load() >= 4 })
+	kubectl(t, "-n", ref.Namespace, "create", "deployment", "later", "--image=nginx")
+	awaitCached(t, c, asKubeconfig, Ref{deployments, ref.Namespace, "later"})
+	eventually(t, "the typed watch goes on", func() bool { return typed.holds(map[string]bool{"web": true, "later": true}) })
+	requests := relay.count("GET /apis/apps/v1/deployments") + relay.count("GET /apis/apps/v1/namespaces/"+ref.Namespace+"/deployments")
+	if lists := requests - int(watches.Load()); lists > 2 {
+		t.Errorf("two watches listed %d times", lists)
 	}
 }
 
