@@ -47,7 +47,7 @@ func (w *Workloads) Kinds(ctx context.Context, c *k8s.Cluster, caller k8s.Caller
 		preferred := versions[0]
 		kind := Kind{
 			Group: groupName(preferred), Version: preferred.Version, Kind: preferred.Kind,
-			Resource: preferred.GroupVersionResource.Resource, Namespaced: preferred.Namespaced,
+			Resource: preferred.Resource, Namespaced: preferred.Namespaced,
 			Workload: w.catalogue.IsWorkload(preferred.GroupKind()), Sections: patch.SectionNamesOfKind(w.describe(preferred)),
 		}
 		for _, resource := range versions {

@@ -107,7 +107,7 @@ func (w *Workloads) ofKinds(resources []k8s.Resource, names []string) ([]k8s.Res
 		return resources, nil
 	}
 	calls := func(name string, r k8s.Resource) bool {
-		return isCalled(name, r.GroupKind(), r.GroupVersionResource.Resource)
+		return isCalled(name, r.GroupKind(), r.Resource)
 	}
 	for _, name := range names {
 		served := slices.ContainsFunc(resources, func(r k8s.Resource) bool { return calls(name, r) })

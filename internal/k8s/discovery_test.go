@@ -20,13 +20,13 @@ func TestResolveTakesAnySpellingAndKeepsGroupsApart(t *testing.T) {
 	for _, spelling := range []string{"StatefulSet", "statefulset", "STATEFULSETS"} {
 		for group, version := range map[string]string{"apps": "v1", "apps.kruise.io": "v1beta1"} {
 			got, err := c.Resolve(t.Context(), asKubeconfig, group, version, spelling)
-			if must(t, err); got.Group != group || got.Kind != "StatefulSet" || got.GroupVersionResource.Resource != "statefulsets" || !got.Namespaced {
+			if must(t, err); got.Group != group || got.Kind != "StatefulSet" || got.Resource != "statefulsets" || !got.Namespaced {
 				t.Errorf("%s in %s is %+v", spelling, group, got)
 			}
 		}
 	}
 	node, err := c.Resolve(t.Context(), asKubeconfig, "", "v1", "Node")
-	if must(t, err); node.Namespaced || node.GroupVersionResource.Resource != "nodes" {
+	if must(t, err); node.Namespaced || node.Resource != "nodes" {
 		t.Errorf("a node is %+v", node)
 	}
 	for want, gvk := range map[string][3]string{

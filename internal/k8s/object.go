@@ -105,8 +105,8 @@ func borrowDecoder(data []byte) *jsontext.Decoder {
 // decodeValue reads JSON that is known to be valid.
 func decodeValue(dec *jsontext.Decoder) any {
 	token, _ := dec.ReadToken()
-	switch kind := token.Kind(); {
-	case kind == '{':
+	switch byte(token.Kind()) {
+	case '{':
 		members := map[string]any{}
 		for more(dec) {
 			token, _ := dec.ReadToken()
@@ -114,17 +114,17 @@ func decodeValue(dec *jsontext.Decoder) any {
 			members[name] = decodeValue(dec)
 		}
 		return members
-	case kind == '[':
+	case '[':
 		elements := []any{}
 		for more(dec) {
 			elements = append(elements, decodeValue(dec))
 		}
 		return elements
-	case kind == '"':
+	case '"':
 		return token.String()
-	case kind == '0':
+	case '0':
 		return decodeNumber(token.String())
-	case kind == 't', kind == 'f':
+	case 't', 'f':
 		return token.Bool()
 	}
 	return nil

@@ -105,7 +105,7 @@ func TestFailuresOnTheWay(t *testing.T) {
 		{"a dead webhook stored nothing", status(500, "failed calling webhook"), problem.ClusterUnavailable, "failed to answer"},
 		{"a gateway timeout", status(504, "timeout"), problem.ClusterUnavailable, "may have been stored"},
 		{"expired credentials", status(401, "Unauthorized"), problem.ClusterUnavailable, "credentials"},
-		{"a redirect is not followed", http.RedirectHandler("/elsewhere", 307).ServeHTTP, problem.ClusterUnavailable, "307"},
+		{"a redirect is not followed", http.RedirectHandler("/elsewhere", http.StatusTemporaryRedirect).ServeHTTP, problem.ClusterUnavailable, "307"},
 		{"silence", func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() }, problem.ClusterUnavailable, "may have been stored"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
