@@ -14,8 +14,11 @@ import (
 // warnOfRules points out rules that are valid and seldom meant.
 func (v *verdict) warnOfRules() {
 	spec := v.After.Template
-	if slices.ContainsFunc(spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == "" && t.Operator == corev1.TolerationOpExists }) {
-		v.warn(ToleratesEverything, i18n.T("A toleration with no key tolerates every taint, those of control-plane, cordoned and failing nodes too."))
+	// An edit that brings such a toleration has its own warning.
+	if slices.ContainsFunc(spec.Tolerations, func(t corev1.Toleration) bool {
+		return t.Key == "" && slices.ContainsFunc(v.Before.Template.Tolerations, func(was corev1.Toleration) bool { return was.MatchToleration(&t) })
+	}) {
+		v.warn(ToleratesEverything, i18n.T("A toleration with no key tolerates taints whatever they were set for, those of control-plane, cordoned and failing nodes too."))
 	}
 	if v.Pods != kinds.Replicated || v.RevisionLabel == "" || v.After.Style == kinds.Recreate {
 		return

@@ -28,6 +28,8 @@ var rows = []row{
 	{"edit", oneEdit},
 	{"five", fiveEdits},
 	{"list", listPage},
+	{"preview", previewLarge},
+	{"preview-small", previewSmall},
 	{"bulk", bulkEdit},
 }
 

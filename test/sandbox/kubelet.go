@@ -50,7 +50,7 @@ func (c *Cluster) tendPod(ctx context.Context, pod *corev1.Pod) (err error) {
 			GracePeriodSeconds: new(int64), Preconditions: metav1.NewUIDPreconditions(string(pod.UID)),
 		})
 	case pod.Status.Phase == corev1.PodPending:
-		_, err = pods.UpdateStatus(ctx, running(pod), metav1.UpdateOptions{})
+		_, err = pods.UpdateStatus(ctx, Running(pod), metav1.UpdateOptions{})
 	}
 	if apierrors.IsNotFound(err) {
 		return nil
@@ -58,7 +58,8 @@ func (c *Cluster) tendPod(ctx context.Context, pod *corev1.Pod) (err error) {
 	return err
 }
 
-func running(pending *corev1.Pod) *corev1.Pod {
+// Running gives a pod the status that a kubelet reports once it has started.
+func Running(pending *corev1.Pod) *corev1.Pod {
 	pod, now := pending.DeepCopy(), metav1.Now()
 	status := &pod.Status
 	status.Phase, status.StartTime, status.Conditions = corev1.PodRunning, &now, nil

@@ -1,0 +1,103 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"k8s.io/client-go/rest"
+
+	"berth/internal/placement"
+	"berth/test/harness"
+	"berth/test/sandbox"
+)
+
+const listNodes = `{apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}`
+
+func holdsNone(t *testing.T, reply *harness.Response, secrets ...string) {
+	t.Helper()
+	for _, secret := range secrets {
+		if strings.Contains(string(reply.Body), secret) {
+			t.Errorf("%q is in %s", secret, reply.Body)
+		}
+	}
+}
+
+// granted waits until a user who was just given rights may read the object.
+func (o *object) granted(user string) *object {
+	borrowed := o.as(o.berth.As(user))
+	becomes(o.t, func() int { return borrowed.get("get_scheduling").Code }, http.StatusOK)
+	return borrowed
+}
+
+func TestACallerWhoMayNotListNodesLearnsNothingOfThem(t *testing.T) {
+	f := newFleet(t)
+	f.node("secret", "taints: [{key: hush, effect: NoSchedule}]")
+	user := unique("developer")
+	f.bindRules(t, f.ns, "User", user, `{apiGroups: ["", apps], resources: ["*"], verbs: [get, list, patch]}`)
+	app := f.app("Deployment", "shop", "replicas: 1", "").granted(user)
+	f.runsOn("shop", "pending")
+
+	for _, body := range []string{"{}", "{edits: [" + restart + "]}"} {
+		reply := app.post("preview_scheduling", body).OK(t)
+		harness.Same(t, []any{reply.At("before"), reply.At("after"), reply.At("warnings.0.code"), reply.At("warnings.1")}, "[null, null, PlacementUnknown, null]")
+		holdsNone(t, reply, "secret", "hush", "nodes are available")
+	}
+	app.berth.Get("/k8s/cluster/sandbox/nodes").Refused(t, http.StatusForbidden, "Forbidden")
+	suggestions := app.berth.Get("/k8s/cluster/sandbox/suggestions").OK(t)
+	harness.Same(t, suggestions.At("forbidden"), "[nodes, priorityclasses, runtimeclasses]")
+	holdsNone(t, suggestions, "secret", "hush", "system-node-critical")
+
+	agent := f.running(1, "DaemonSet", "agent", "", "tolerations: [{key: hush, operator: Exists}]").granted(user)
+	agent.apply(restart)
+	harmless := "{key: kubernetes.io/os, value: linux}"
+	holdsNone(t, agent.post("add_node_selector", harmless).Refused(t, http.StatusConflict, "NeedsConfirmation", "may not list"), "secret")
+}
+
+func TestWhatTheCallerMayNotListCountsAndIsNotNamed(t *testing.T) {
+	f := newFleet(t)
+	node := f.node("a", "")
+	f.nodes("b")
+	rival := &fleet{f.world, t, f.namespace(t)}
+	rival.running(1, "Deployment", "rival", "replicas: 1", "nodeSelector: {fleet: "+f.ns+", kubernetes.io/hostname: "+node.Name+"}, "+
+		strings.Replace(onePerNode, "topologyKey", "namespaces: ["+f.ns+"], topologyKey", 1))
+	admin := f.running(1, "Deployment", "shop", "replicas: 1", "")
+	f.rejection(admin, restart, "a", "InterPodAffinity", "Deployment "+rival.ns+"/rival")
+
+	user := unique("viewer")
+	f.bindRules(t, "", "User", user, listNodes+`, {apiGroups: [""], resources: [nodes], verbs: [patch]}`)
+	f.bindRules(t, f.ns, "User", user, "{apiGroups: [apps], resources: [deployments], verbs: [get, list]}")
+	app := admin.granted(user)
+	outlook := app.warns(restart)
+	harness.Same(t, []any{f.short(outlook.After.Nodes), outlook.Current, outlook.Changed}, "[[b], [], true]")
+	mentions(t, outlook.After.Unchecked, "you may not patch")
+	mentions(t, outlook.After.Unchecked, "you may not create pods")
+	holdsNone(t, app.post("preview_scheduling", "{}").OK(t), "rival")
+
+	node = node.granted(user)
+	const drain = "key: drain, effect: NoExecute"
+	reply := node.post("preview_scheduling", "{edits: ["+adding("taints", drain)+"]}").OK(t)
+	harness.Same(t, []any{reply.At("evictedCount"), reply.At("strandedCount"), reply.At("needsConfirmation")}, "[1, 1, true]")
+	holdsNone(t, reply, "rival")
+	holdsNone(t, node.post("add_taints", "{"+drain+"}").Refused(t, http.StatusConflict, "NeedsConfirmation", "may not list pods"), "rival")
+	node.post("add_labels", "{key: harmless, value: label}").OK(t)
+}
+
+func TestAKubeconfigThatCannotListAllPodsSaysWhatIsUnchecked(t *testing.T) {
+	f := newFleet(t)
+	f.nodes("a")
+	app := f.running(1, "Deployment", "shop", "replicas: 1", "")
+	user := unique("narrow")
+	f.bindRules(t, "", "User", user, listNodes)
+	f.bindRules(t, f.ns, "User", user, `{apiGroups: ["", apps], resources: ["*"], verbs: ["*"]}`)
+	kubeconfig := t.TempDir() + "/kubeconfig"
+	must(t, sandbox.WriteKubeconfig(kubeconfig, map[string]*rest.Config{"sandbox": f.cluster.User(user)}))
+	app.granted(user)
+	app.berth = f.startBerth(t, harness.Options{Kubeconfigs: []string{kubeconfig}})
+
+	outlook := app.warns(adding("pod_affinity", "topologyKey: kubernetes.io/hostname, namespaces: [elsewhere], labelSelector: {}"))
+	harness.Same(t, []any{f.short(outlook.After.Nodes), outlook.CurrentCount}, "[[a], 1]")
+	mentions(t, outlook.After.Unchecked, "InterPodAffinity are not evaluated")
+	app.warns(adding("node_selector", "key: nowhere, value: at-all"), placement.NoNodeFits, placement.RolloutStalls)
+	harness.Same(t, app.berth.Get("/k8s/cluster/sandbox/nodes").OK(t).At("rows.0.free"), "null")
+}
