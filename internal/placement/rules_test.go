@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
 )
 
@@ -71,7 +72,7 @@ func TestWhatAdmissionAddedIsCarriedOverAndWhatTheTemplateHadIsNot(t *testing.T)
 	} {
 		pod := testPod(t, "a", c.edited)
 		NewCarry(NewPod(testPod(t, "a", c.admitted)), NewPod(testPod(t, "a", c.template))).applyTo(pod)
-		if diff := cmp.Diff(condense(testPod(t, "a", c.want)).String(), condense(pod).String()); diff != "" {
+		if diff := cmp.Diff(condense(testPod(t, "a", c.want)), condense(pod), cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)
 		}
 	}
