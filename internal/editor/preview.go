@@ -40,6 +40,8 @@ type Outlook struct {
 	// The pod template that was placed. Others that the edits change add only their warnings.
 	Template string          `json:"template,omitzero"`
 	Members  *karmada.Impact `json:"members,omitzero"`
+	// What the edits do to each row of the sections that they touch.
+	Draft []patch.DraftRow `json:"draft" validate:"required"`
 } // @name Outlook
 
 // A preview is one request for an Outlook.
@@ -67,6 +69,15 @@ func (e *Editor) Preview(ctx context.Context, caller k8s.Caller, target Target, 
 	if err != nil {
 		return nil, err
 	}
+	outlook, err := p.outlook(ctx, plan, edits)
+	if err != nil {
+		return nil, err
+	}
+	outlook.Draft, err = patch.Draft(plan.Before, edits)
+	return outlook, err
+}
+
+func (p *preview) outlook(ctx context.Context, plan *patch.Plan, edits []patch.Edit) (*Outlook, error) {
 	tried := p.startDryRun(ctx, plan, edits)
 	switch plan.Before.Kind.Class {
 	case kinds.Node:
