@@ -1,6 +1,8 @@
 # Every target installs what it needs. docs/development.md describes them.
 TOOL := go tool -modfile=$(CURDIR)/tools/go.mod
-GENERATED := docs/swagger internal/api/sections_gen.go
+GENERATED := docs/swagger internal/api/sections_gen.go web/src/api/schema.d.ts web/dist
+NPM := npm --prefix web
+NODE_MODULES := web/node_modules/.package-lock.json
 
 .PHONY: build demo demo-karmada programs karmada-programs test test-karmada bench lint swagger generate fresh
 
@@ -21,11 +23,29 @@ demo-karmada: karmada-programs
 karmada-programs: programs
 	go run ./test/karmada/fetch
 
-test-karmada: karmada-programs
+test-karmada: karmada-programs browser
 	go test -tags karmada -timeout 30m -parallel 3 ./test/karmada
+	go build -o bin/ . ./test/demo
+	$(NPM) run test:karmada
 
-test: programs
+test: test-go test-web
+
+.PHONY: test-go test-web browser web
+test-go: programs
 	go test -timeout 30m ./...
+
+test-web: programs browser
+	go build -o bin/ . ./test/demo
+	$(NPM) test
+
+$(NODE_MODULES): web/package-lock.json
+	$(NPM) ci
+
+# Chromium or Chrome from PATH; else Debian's package when root; else Playwright's own.
+browser: $(NODE_MODULES)
+	@for name in chromium chromium-browser google-chrome google-chrome-stable; do command -v $$name >/dev/null && exit; done; \
+	if [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ]; then apt-get update && apt-get install -y --no-install-recommends chromium; \
+	else cd web && npx playwright install chromium; fi
 
 .PHONY: test-race test-chart test-install fuzz
 PACKAGES ?= ./...
@@ -52,18 +72,25 @@ fuzz:
 	go test ./internal/patch -run '^$$' -fuzz FuzzHistory -fuzztime $(FUZZTIME)
 
 # For example: make bench BENCH='-rows read,edit -scale 0.1 -seed 7'
-bench: programs
+bench: programs browser
 	go build -o bin/ ./test/bench
 	bin/bench $(BENCH)
 
-lint:
+lint: $(NODE_MODULES)
 	$(TOOL) golangci-lint run
+	$(NPM) run typecheck
+	$(NPM) run lint
 
 swagger:
 	go generate ./internal/api
 	$(TOOL) swag init --quiet --generalInfo server.go --dir $(SWAGGER_DIRS) --output docs/swagger --outputTypes json
 
-generate: swagger
+# The UI's client from the Swagger file, then web/dist, which the program embeds.
+web: swagger $(NODE_MODULES)
+	$(NPM) run generate
+	$(NPM) run build
+
+generate: swagger web
 
 # Fails if a generated file is not what its source makes.
 fresh: generate

@@ -15,6 +15,7 @@ func (s *Server) routes(root *gin.RouterGroup) {
 	root.GET("/readyz", s.ready)
 	root.GET("/metrics", s.showMetrics)
 	root.GET("/swagger/*file", swaggerFiles(root.BasePath()))
+	s.assetRoutes(root)
 	s.signInRoutes(root.Group("/auth"))
 
 	k8s := root.Group("/k8s", s.authenticate)

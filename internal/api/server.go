@@ -56,7 +56,7 @@ func (s *Server) Handler() (*gin.Engine, error) {
 		return nil, fmt.Errorf("trustedProxies: %w", err)
 	}
 	engine.Use(s.measure(), gin.CustomRecoveryWithWriter(io.Discard, s.recovered), s.limitTime())
-	engine.NoRoute(s.noRoute)
+	engine.NoRoute(s.servePage, s.noRoute)
 	s.routes(engine.Group(s.Config.Current().BasePath))
 	return engine, nil
 }

@@ -41,6 +41,8 @@ func routeTable() map[string]routeRights {
 		"GET /readyz":         {want: forAll},
 		"GET /metrics":        {want: forAll},
 		"GET /swagger/{file}": {want: forAll},
+		"GET /assets/{file}":  {want: always(404)},
+		"HEAD /assets/{file}": {want: always(404)},
 
 		"GET /auth/methods":       {want: forAll},
 		"POST /auth/login":        {want: always(401), body: "{username: $NS, password: wrong}"},

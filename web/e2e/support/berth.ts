@@ -1,0 +1,53 @@
+import { execFileSync, spawn } from 'node:child_process'
+import { randomBytes } from 'node:crypto'
+import { once } from 'node:events'
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { type AddressInfo, createServer } from 'node:net'
+import { join } from 'node:path'
+import { test as base } from './test'
+import { awaitWhileRunning, root, stop } from './world'
+
+const program = join(root, 'bin/berth')
+const env = { ...process.env, BERTH_JWT_SECRET: randomBytes(32).toString('hex') }
+
+export const berthCommand = (args: string[], input?: string) =>
+  execFileSync(program, args, { env, input, encoding: 'utf8' }).trim()
+
+export async function freeAddress() {
+  const server = createServer().listen(0, '127.0.0.1')
+  await once(server, 'listening')
+  const { port } = server.address() as AddressInfo
+  await once(server.close(), 'close')
+  return `127.0.0.1:${port}`
+}
+
+type Serve = (config: Record<string, unknown>, kubeconfig?: object) => Promise<{ link: string; home: string }>
+
+/** For tests that need a Berth set up otherwise than the demo's, in front of the same clusters. */
+export const test = base.extend<{ serve: Serve }>({
+  async serve({ demo, page }, use, info) {
+    const children: ReturnType<typeof spawn>[] = []
+    mkdirSync(info.outputDir, { recursive: true })
+    const written = (name: string, content: object) => {
+      writeFileSync(info.outputPath(name), JSON.stringify(content))
+      return info.outputPath(name)
+    }
+    await use(async (config, kubeconfig) => {
+      const kubeconfigs = [kubeconfig ? written('kubeconfig', kubeconfig) : demo.kubeconfig]
+      const child = spawn(
+        program,
+        ['serve', '--config', written('berth.yaml', { listen: await freeAddress(), kubeconfigs, ...config })],
+        { env },
+      )
+      children.push(child)
+      let output = ''
+      for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk: Buffer) => (output += chunk.toString()))
+      const printed = () => /(http:\S+)#link=\S+(?=\s)/.exec(output)
+      await awaitWhileRunning(child, () => !!printed())
+      const [link = '', home = ''] = printed() ?? []
+      return { link, home }
+    })
+    await page.route('**/k8s/**', () => undefined) // or the page would log that its server is gone
+    await Promise.all(children.map(stop))
+  },
+})

@@ -1,0 +1,43 @@
+import { EventSourceParserStream } from 'eventsource-parser/stream'
+import createClient from 'openapi-fetch'
+import { language } from '../i18n'
+import { token } from '../session/token'
+import { basePath } from './base'
+import { Refusal } from './refusal'
+import type { paths } from './schema'
+
+export const api = createClient<paths>({ baseUrl: basePath, headers: { 'Accept-Language': language } })
+
+api.use({
+  onRequest({ request }) {
+    const bearer = token.get()
+    if (bearer) request.headers.set('Authorization', `Bearer ${bearer}`)
+  },
+  onResponse({ request, response }) {
+    const usedPresentToken = request.headers.get('Authorization') === `Bearer ${token.get() ?? ''}`
+    if (response.status === 401 && usedPresentToken) token.expire()
+  },
+  onError: ({ request }) => (request.signal.aborted ? undefined : new Refusal()),
+})
+
+type Answer<T> = Promise<{ data?: T; error?: unknown }>
+
+async function bodyOf<T>(answer: Answer<T>) {
+  const { data, error } = await answer
+  if (!data) throw Refusal.from(error)
+  return data
+}
+
+/** The data of a reply. Anything else is thrown as a Refusal. */
+export const dataOf = async <T>(answer: Answer<{ data: T }>) => (await bodyOf(answer)).data
+
+/** Asks for server-sent events. They travel over fetch, since EventSource cannot send a token. */
+export const asStream = { parseAs: 'stream', headers: { Accept: 'text/event-stream' } } as const
+
+export async function* eventsOf(answer: Answer<ReadableStream<BufferSource> | null>) {
+  const body = await bodyOf(answer)
+  const reader = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader()
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
+    yield { event: next.value.event, data: JSON.parse(next.value.data) as unknown }
+  }
+}

@@ -1,0 +1,31 @@
+import { t } from '../common/text'
+import type { Schemas } from './types'
+
+type Failure = Schemas['Failure']
+
+/** An answer other than success. Unreachable means that Berth itself did not answer. */
+export class Refusal extends Error {
+  readonly reason: Failure['reason'] | 'Unreachable'
+  readonly fields: Failure['fields']
+  readonly data: unknown
+
+  constructor(failure?: Failure) {
+    super(failure?.msg ?? t.unreachableHint)
+    this.reason = failure?.reason ?? 'Unreachable'
+    this.fields = failure?.fields ?? []
+    this.data = failure?.data
+  }
+
+  /** Reads an error body, which a proxy in front of Berth may have written. */
+  static from(body: unknown) {
+    return new Refusal(typeof body === 'object' && body && 'reason' in body ? (body as Failure) : undefined)
+  }
+
+  /** The messages by field, of one of the request's edits if that is given. */
+  byField(edit?: number): FieldErrors {
+    const blamed = this.fields.filter((f) => edit === undefined || (f.edit ?? edit) === edit)
+    return Object.fromEntries(blamed.map((f) => [f.field, f.msg]))
+  }
+}
+
+export type FieldErrors = Partial<Record<string, string>>

@@ -1,0 +1,83 @@
+import { Box, Button, Checkbox, Group, Stack } from '@mantine/core'
+import { Plus } from 'lucide-react'
+import { useState } from 'react'
+import type { Edit, Rule, SectionName } from '../api/types'
+import { Panel } from '../common/Panel'
+import { PresetButton } from '../presets/PresetButton'
+import { EditList } from '../rules/EditList'
+import { forms } from '../rules/forms'
+import { Dropdown, Line, Segments } from '../rules/forms/inputs'
+import { RuleForm } from '../rules/RuleForm'
+import { sections, workloadSections } from '../rules/sections'
+import { t } from './text'
+
+interface Props {
+  edits: Edit[]
+  onChange: (edits: Edit[]) => void
+  everyTemplate: boolean
+  onEveryTemplate: (every: boolean) => void
+}
+
+export function EditsPanel({ edits, onChange, everyTemplate, onEveryTemplate }: Props) {
+  const [adding, setAdding] = useState(false)
+  const add = (some: Edit[]) => {
+    onChange([...edits, ...some])
+    setAdding(false)
+  }
+  const actions = (
+    <Group gap="xs">
+      <PresetButton disabled={adding} submitLabel={t.addEdits} onEdits={add} />
+      <Button variant="default" leftSection={<Plus size={15} />} disabled={adding} onClick={() => setAdding(true)}>
+        {t.addEdit}
+      </Button>
+    </Group>
+  )
+  return (
+    <Panel title={t.what} hint={t.whatHint} action={actions}>
+      {(edits.length > 0 || adding) && (
+        <Stack gap="sm">
+          {edits.length > 0 && <EditList edits={edits} onDrop={(index) => onChange(edits.toSpliced(index, 1))} />}
+          {adding && <EditForm onDone={add} />}
+          <Checkbox
+            size="xs"
+            label={t.everyTemplate}
+            checked={everyTemplate}
+            onChange={(event) => onEveryTemplate(event.target.checked)}
+          />
+        </Stack>
+      )}
+    </Panel>
+  )
+}
+
+const sectionOptions = Object.fromEntries(workloadSections.map((name) => [name, sections[name].title]))
+
+const blankOf = (section: SectionName): { section: SectionName; rule: Rule } => ({ section, rule: forms[section].blank })
+
+/** An edit for workloads that are not known yet, so it is the plan that checks it. */
+function EditForm({ onDone }: { onDone: (edits: Edit[]) => void }) {
+  const [verb, setVerb] = useState<keyof typeof t.verbs>('add')
+  const [{ section, rule }, setRule] = useState(blankOf('tolerations'))
+  return (
+    <Box maw={720}>
+      <RuleForm
+        section={section}
+        rule={rule}
+        submitLabel={t.keepEdit}
+        onChange={(next) => setRule({ section, rule: next })}
+        onSubmit={() => onDone([{ verb, section, rule, ifPresent: verb === 'delete' || undefined }])}
+        onCancel={() => onDone([])}
+      >
+        <Line>
+          <Dropdown
+            label={t.section}
+            options={sectionOptions}
+            value={section}
+            onChange={(name) => setRule(blankOf(name as SectionName))}
+          />
+          <Segments label={t.action} options={t.verbs} value={verb} onChange={setVerb} />
+        </Line>
+      </RuleForm>
+    </Box>
+  )
+}

@@ -1,0 +1,57 @@
+import { Box } from '@mantine/core'
+import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Refusal } from '../api/refusal'
+import classes from './common.module.css'
+import type { Tone } from './Tag'
+import { refusalTitles, t } from './text'
+
+const icons = { neutral: Info, info: Info, good: CircleCheck, warn: TriangleAlert, danger: CircleAlert }
+
+interface Props {
+  tone: Tone
+  icon?: LucideIcon
+  title?: string
+  action?: ReactNode
+  children?: ReactNode
+}
+
+export function Notice({ tone, icon: Icon = icons[tone], title, action, children }: Props) {
+  return (
+    <div className={classes.notice} data-tone={tone} role={tone === 'danger' ? 'alert' : 'note'}>
+      <Icon size={16} />
+      <Box flex={1} miw={0}>
+        {title && <strong>{title}</strong>}
+        {children}
+      </Box>
+      {action && (
+        <Box flex="none" my="auto">
+          {action}
+        </Box>
+      )}
+    </div>
+  )
+}
+
+export function RefusalNotice({ refusal, action }: { refusal: Refusal | null | undefined; action?: ReactNode }) {
+  return (
+    refusal && (
+      <Notice tone="danger" title={refusalTitles[refusal.reason]} action={action}>
+        {refusal.message}
+      </Notice>
+    )
+  )
+}
+
+/** Says that what is shown is from an earlier read, because the latest one failed. */
+export function StaleNotice({ read }: { read: { data: unknown; error: Refusal | null } }) {
+  return (
+    !!read.data &&
+    read.error && (
+      <Notice tone="danger" title={refusalTitles[read.error.reason]}>
+        <div>{read.error.message}</div>
+        {t.stale}
+      </Notice>
+    )
+  )
+}

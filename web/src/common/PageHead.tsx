@@ -1,0 +1,17 @@
+import { Box, Group, Text, Title } from '@mantine/core'
+import type { ReactNode } from 'react'
+
+export function PageHead({ title, hint, children }: { title: string; hint: string; children?: ReactNode }) {
+  return (
+    <Group justify="space-between" align="flex-end" wrap="nowrap">
+      <title>{`${title} · Berth`}</title>
+      <Box>
+        <Title order={1}>{title}</Title>
+        <Text size="sm" c="dimmed">
+          {hint}
+        </Text>
+      </Box>
+      {children}
+    </Group>
+  )
+}

@@ -1,0 +1,52 @@
+import { Button, Group, Text } from '@mantine/core'
+import { CircleAlert, RefreshCw, TriangleAlert } from 'lucide-react'
+import { lazy, Suspense, useState } from 'react'
+import { Tag } from '../common/Tag'
+import { ExportButton } from '../export/ExportButton'
+import { useEditor } from './context'
+import classes from './editor.module.css'
+import { t } from './text'
+
+const ReviewDialog = lazy(() => import('./ReviewDialog'))
+
+export function DraftBar() {
+  const { target, draft, form } = useEditor()
+  const [reviewing, setReviewing] = useState(false)
+  const { edits, preview, refusal } = draft
+  if (edits.length === 0) {
+    if (reviewing) setReviewing(false)
+    return null
+  }
+  const blocked = !!form || !!refusal
+  return (
+    <section className={classes.draftBar} aria-label={t.draft}>
+      <Group gap="xs" maw={1560} mx="auto" px={24} h={60} wrap="nowrap">
+        <Text fw={600} role="status">
+          {t.edits(edits.length)}
+        </Text>
+        {refusal && (
+          <Tag tone="danger" icon={CircleAlert}>
+            {t.refused}
+          </Tag>
+        )}
+        {!refusal && preview && <Tag icon={RefreshCw}>{preview.restartsPods ? t.restarts : t.noRestart}</Tag>}
+        {!refusal && !!preview?.warnings.length && (
+          <Tag tone="warn" icon={TriangleAlert}>
+            {t.warnings(preview.warnings.length)}
+          </Tag>
+        )}
+        <Text size="xs" c="dimmed" ml="auto">
+          {form && t.finishForm}
+        </Text>
+        <Button variant="default" disabled={!!form} onClick={() => draft.set([])}>
+          {t.discard}
+        </Button>
+        <ExportButton disabled={blocked || draft.conflict} targets={[{ ...target, basis: draft.basis }]} edits={edits} />
+        <Button disabled={blocked} onClick={() => setReviewing(true)}>
+          {t.review}
+        </Button>
+      </Group>
+      <Suspense>{reviewing && <ReviewDialog onClose={() => setReviewing(false)} />}</Suspense>
+    </section>
+  )
+}

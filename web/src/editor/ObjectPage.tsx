@@ -1,0 +1,75 @@
+import { Stack } from '@mantine/core'
+import { useQuery } from '@tanstack/react-query'
+import { lazy, Suspense } from 'react'
+import { useParams } from 'react-router'
+import { schedulingQuery, targetKey } from '../api/object'
+import type { Scheduling, SectionName, Target } from '../api/types'
+import { StaleNotice } from '../common/Notice'
+import { Surface } from '../common/Panel'
+import { Awaiting, Loading } from '../common/states'
+import { useHeld } from '../common/useHeld'
+import { PolicyPanel } from '../karmada/PolicyPanel'
+import { PlacementPanel } from '../map/PlacementPanel'
+import { NodePanel } from '../nodes/NodePanel'
+import { RolloutPanel } from '../rollout/RolloutPanel'
+import { sectionNames } from '../rules/sections'
+import { homeOf, useCluster } from '../shell/links'
+import { EditorContext, useEditorState } from './context'
+import { DraftBar } from './DraftBar'
+import classes from './editor.module.css'
+import { Header } from './Header'
+import { Notices } from './Notices'
+import { SectionPanel } from './SectionPanel'
+import { Standing } from './Standing'
+
+const HistoryPanel = lazy(() => import('../history/HistoryPanel'))
+
+/** The editor, for a workload, a node or a Karmada policy. */
+export default function ObjectPage() {
+  const { tab, ...path } = useParams()
+  const target = { cluster: useCluster(), ...path } as Target
+  const read = useQuery(schedulingQuery(target))
+  return (
+    <Stack gap="sm">
+      <StaleNotice read={read} />
+      {read.data ? (
+        <Editor key={targetKey(target)} target={target} scheduling={read.data} tab={tab} />
+      ) : (
+        <Surface>
+          <Awaiting read={read} rows={8} />
+        </Surface>
+      )}
+    </Stack>
+  )
+}
+
+const outcomes = { workloads: PlacementPanel, nodes: NodePanel, karmada: PolicyPanel }
+
+function Editor({ target, scheduling, tab: asked }: { target: Target; scheduling: Scheduling; tab?: string }) {
+  const editor = useEditorState(target, scheduling)
+  const held = sectionNames.filter((name) => name in scheduling.editable)
+  const tabs = ['rules', ...(held.includes('rollout') ? (['rollout'] as const) : []), 'history'] as const
+  // An open form stays in sight, whatever the browser's Back button does.
+  const tab = useHeld(tabs.find((name) => name === asked) ?? 'rules', !!editor.form)
+  const home = homeOf(target)
+  const Outcome = outcomes[home]
+  const panel = (name: SectionName) => name !== 'rollout' && <SectionPanel key={name} section={name} />
+  return (
+    <EditorContext value={editor}>
+      <Header tabs={tabs} tab={tab} />
+      <div className={classes.columns}>
+        <Stack gap="sm">
+          <Notices tab={tab} />
+          {home === 'workloads' && <Standing />}
+          {tab === 'rules' && held.map(panel)}
+          {tab === 'rollout' && <RolloutPanel />}
+          <Suspense fallback={<Loading />}>{tab === 'history' && <HistoryPanel />}</Suspense>
+        </Stack>
+        <div className={classes.side}>
+          <Outcome />
+        </div>
+      </div>
+      <DraftBar />
+    </EditorContext>
+  )
+}

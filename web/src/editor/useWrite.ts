@@ -1,0 +1,31 @@
+import { useMutation } from '@tanstack/react-query'
+import { useState } from 'react'
+import { catchUp } from '../api/object'
+import { refresh } from '../api/queryClient'
+import type { Result, Target } from '../api/types'
+import { announce } from '../common/announce'
+import { t } from './text'
+
+/** One write to an object. If it destroys something, by the preview's word or the write's own refusal, it waits for a tick. */
+export function useWrite(target: Target, foreseen: boolean, send: (confirm: boolean) => Promise<Result>, onDone: () => void) {
+  const [confirmed, setConfirmed] = useState(false)
+  const [demanded, setDemanded] = useState(false)
+  const write = useMutation({
+    mutationFn: () => send(confirmed),
+    onSuccess(result) {
+      onDone()
+      announce(
+        [t.applied(target.name, target.cluster), ...result.warnings.filter((w) => w.code === 'Mutated').map((w) => w.msg)].join(
+          ' ',
+        ),
+      )
+      void catchUp(target, result)
+    },
+    onError({ reason }) {
+      if (reason === 'NeedsConfirmation') setDemanded(true)
+      void refresh(target.cluster)
+    },
+  })
+  const asks = foreseen || demanded
+  return { ...write, asks, confirmed, setConfirmed, waits: asks && !confirmed }
+}

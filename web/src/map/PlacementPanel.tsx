@@ -1,0 +1,110 @@
+import { Select, Stack, Text, Title } from '@mantine/core'
+import { keepPreviousData, useQuery } from '@tanstack/react-query'
+import { EyeOff, Map as MapIcon, ServerOff } from 'lucide-react'
+import { api, dataOf } from '../api/client'
+import type { Preview } from '../api/object'
+import { suggestionsQuery } from '../api/reads'
+import type { Schemas } from '../api/types'
+import { Literals } from '../common/Literal'
+import { Panel } from '../common/Panel'
+import { Awaiting, Blank } from '../common/states'
+import { useUrlState } from '../common/useUrlState'
+import { useEditor } from '../editor/context'
+import { Warnings } from '../editor/Warnings'
+import { zoneKey } from '../rules/conditions'
+import { useCluster } from '../shell/links'
+import { Figures } from './Figures'
+import classes from './map.module.css'
+import { NodeMap } from './NodeMap'
+import { Rejections } from './Rejections'
+import { t } from './text'
+
+export function PlacementPanel() {
+  const { preview, read } = useEditor().live
+  const [{ by }, change] = useUrlState(['by'])
+  const label = by || zoneKey
+  const known = useQuery(suggestionsQuery(useCluster())).data
+  const labels = [
+    ...new Set([label, ...(known?.topologyKeys ?? []).map(({ key }) => key), ...(known?.labels ?? []).map(({ key }) => key)]),
+  ]
+  const grouping = !!preview?.after?.total && (
+    <Select
+      size="xs"
+      w={225}
+      searchable
+      limit={100}
+      aria-label={t.groupBy}
+      data={labels}
+      value={label}
+      onChange={(key) => change({ by: key ?? '' })}
+    />
+  )
+  return (
+    <Panel title={t.title} hint={preview?.edits.length ? t.withDraft : t.asStored} icon={MapIcon} action={grouping}>
+      {preview ? <Placement preview={preview} label={label} /> : <Awaiting read={read} rows={6} />}
+    </Panel>
+  )
+}
+
+function Placement({ preview, label }: { preview: Preview; label: string }) {
+  const { after, warnings, remedies } = preview
+  const unknown = warnings.find(({ code }) => code === 'PlacementUnknown')
+  const others = warnings.filter((warning) => warning !== unknown && warning.code !== 'ManagedElsewhere')
+  return (
+    <Stack gap="sm">
+      <Figures preview={preview} />
+      {!after && <Blank icon={EyeOff} title={t.unknown} hint={unknown?.msg} />}
+      {after?.total === 0 && <Blank icon={ServerOff} title={t.noNodes} />}
+      {!!after?.total && <GroupedMap preview={preview} label={label} total={after.total} />}
+      <Warnings warnings={others} remedies={remedies} />
+      {after && <Details after={after} />}
+    </Stack>
+  )
+}
+
+function GroupedMap({ preview, label, total }: { preview: Preview; label: string; total: number }) {
+  const cluster = useCluster()
+  const groups = useQuery({
+    // A new total means that nodes have come or gone.
+    queryKey: ['groups', cluster, label, total],
+    queryFn: () => dataOf(api.GET('/k8s/cluster/{cluster}/nodes/groups', { params: { path: { cluster }, query: { label } } })),
+    placeholderData: keepPreviousData,
+    refetchInterval: 30_000,
+  })
+  return groups.data ? <NodeMap preview={preview} groups={groups.data.rows} /> : <Awaiting read={groups} rows={4} />
+}
+
+function Details({ after }: { after: Schemas['Placement'] }) {
+  return (
+    <>
+      {after.poolCount > 0 && (
+        <Stack gap={4}>
+          <Title order={3}>{t.pools}</Title>
+          <Literals names={after.pools} total={after.poolCount} />
+        </Stack>
+      )}
+      {after.rejected.length > 0 && (
+        <Stack gap={6}>
+          <Title order={3}>{t.whyRejected}</Title>
+          <Rejections rejected={after.rejected} />
+        </Stack>
+      )}
+      <Unchecked notes={after.unchecked} />
+    </>
+  )
+}
+
+export function Unchecked({ notes }: { notes: string[] }) {
+  return (
+    notes.length > 0 && (
+      <Stack gap={2}>
+        <Title order={3}>{t.unchecked}</Title>
+        {notes.map((note) => (
+          <Text key={note} size="xs" c="dimmed" className={classes.clause}>
+            {note}
+          </Text>
+        ))}
+      </Stack>
+    )
+  )
+}

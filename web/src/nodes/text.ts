@@ -1,0 +1,27 @@
+import { counted, number, tr } from '../i18n'
+
+export const t = {
+  title: tr('Nodes', '节点'),
+  hint: tr('Their taints, labels and free room. Open one to change it.', '节点的污点、标签和剩余资源。打开节点即可修改。'),
+  search: tr('Search by name', '按名称搜索'),
+  selector: tr('Filter by label, such as pool=gpu', '按标签筛选，例如 pool=gpu'),
+  zone: tr('Zone', '可用区'),
+  taints: tr('Taints', '污点'),
+  labels: tr('Labels', '标签'),
+  cpu: tr('CPU free', '剩余 CPU'),
+  memory: tr('Memory free', '剩余内存'),
+  pods: tr('Pods', 'Pod'),
+  cordoned: tr('Cordoned', '已封锁'),
+  empty: tr('No nodes match', '没有符合条件的节点'),
+  impact: tr('What this does to pods', '对 Pod 的影响'),
+  impactHint: tr('Shown here before anything is written', '写入之前即可在此查看'),
+  idle: tr('No edits yet', '尚未修改'),
+  idleHint: tr('Change a taint or a label to see which pods it would evict.', '修改污点或标签后，可在此查看哪些 Pod 会被驱逐。'),
+  harmless: tr('No pod is evicted, and no workload is left without a node.', '没有 Pod 会被驱逐，也没有工作负载会失去全部节点。'),
+  runningHere: tr('Workloads running here', '在此节点运行的工作负载'),
+  evicted: (n: number) => tr(`${counted(n, 'pod')} will be evicted`, `${number(n)} 个 Pod 将被驱逐`),
+  when: (seconds: number) => (seconds > 0 ? tr(`after ${number(seconds)} s`, `${number(seconds)} 秒后`) : tr('at once', '立即')),
+  stranded: (n: number) => tr(`${counted(n, 'workload')} will have no node left`, `${number(n)} 个工作负载将没有可用节点`),
+  blocked: (n: number) =>
+    tr(`${counted(n, 'DaemonSet')} could no longer start a pod here`, `${number(n)} 个 DaemonSet 将无法在此启动 Pod`),
+}

@@ -1,0 +1,56 @@
+import { describe, expect, test } from 'vitest'
+import type { Rule } from '../api/types'
+import { conditionsOf, selectorOf } from './forms/selector'
+import { plain } from './phrase'
+import { sentence } from './sentences'
+
+const drain = { key: 'drain', operator: 'Exists', effect: 'NoExecute' }
+const zone = 'topology.kubernetes.io/zone'
+
+test.each<[string, Rule, string]>([
+  ['tolerations', { operator: 'Exists' }, 'Tolerates every taint'],
+  ['tolerations', { operator: 'Exists', effect: 'NoSchedule' }, 'Tolerates every NoSchedule taint'],
+  ['tolerations', { key: 'pool', value: 'blue' }, 'Tolerates the taint pool=blue (any effect)'],
+  ['tolerations', drain, 'Tolerates the taint drain:NoExecute (any value; stays for ever)'],
+  ['tolerations', { ...drain, tolerationSeconds: 0 }, 'Tolerates the taint drain:NoExecute (any value; evicted at once)'],
+  ['node_selector', { key: 'role', value: '' }, 'Must run on nodes where role is ""'],
+  [
+    'node_affinity',
+    { key: 'rack', operator: 'In', values: ['a', 'b'], weight: 5 },
+    'Prefers nodes where rack is a or b (weight 5)',
+  ],
+  [
+    'node_affinity',
+    { key: 'metadata.name', field: true, operator: 'NotIn', values: ['n7'] },
+    'Must run on nodes where the name is not n7',
+  ],
+  ['pod_affinity', { topologyKey: zone }, 'Must share a zone with no pods (it has no selector)'],
+  [
+    'pod_anti_affinity',
+    { topologyKey: 'rack', labelSelector: {}, namespaceSelector: {} },
+    'Must not share a rack with any pod (in every namespace)',
+  ],
+  [
+    'topology_spread',
+    { topologyKey: zone, self: true, maxSkew: 1, whenUnsatisfiable: 'ScheduleAnyway' },
+    'Tries to spread its own pods by zone, at most 1 apart',
+  ],
+  ['rollout', { key: 'maxUnavailable', value: 0 }, 'Pods that may be down: 0'],
+  ['pod_settings', { key: 'constructor', value: 'x' }, 'constructor: x'],
+])('%s %j reads "%s"', (section, rule, want) => {
+  expect(plain(sentence(section, rule))).toBe(want)
+})
+
+describe('a selector in a form', () => {
+  test('comes back as it went in', () => {
+    const selector = { matchLabels: { app: 'web', blank: '' }, matchExpressions: [{ key: 'tier', operator: 'Exists' as const }] }
+    expect(selectorOf(conditionsOf(selector))).toEqual(selector)
+  })
+
+  test('keeps both of two equalities on one key', () => {
+    expect(selectorOf(['a', 'b'].map((value) => ({ key: 'app', operator: 'Is', values: [value] })))).toEqual({
+      matchLabels: { app: 'a' },
+      matchExpressions: [{ key: 'app', operator: 'In', values: ['b'] }],
+    })
+  })
+})

@@ -1,0 +1,33 @@
+import { Button, Menu } from '@mantine/core'
+import { BookOpen, CircleUser, LogOut } from 'lucide-react'
+import { basePath } from '../api/base'
+import type { Schemas } from '../api/types'
+import { quiet } from '../common/IconButton'
+import { dateTime } from '../i18n'
+import { signOut } from '../session/token'
+import { t } from './text'
+
+export function UserMenu({ me }: { me: Schemas['Me'] }) {
+  return (
+    <Menu position="bottom-end" width={280} shadow="md" withinPortal={false} withInitialFocusPlaceholder={false}>
+      <Menu.Target>
+        <Button {...quiet} size="xs" maw={220} leftSection={<CircleUser size={16} />}>
+          {me.user}
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Label>
+          {me.groups.length > 0 && <div>{t.groups(me.groups)}</div>}
+          <div>{t.until(dateTime(me.expires))}</div>
+          <div>{`${t.product} ${me.version}`}</div>
+        </Menu.Label>
+        <Menu.Item component="a" href={`${basePath}/swagger/index.html`} target="_blank" leftSection={<BookOpen size={15} />}>
+          {t.apiReference}
+        </Menu.Item>
+        <Menu.Item onClick={signOut} leftSection={<LogOut size={15} />}>
+          {t.signOut}
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  )
+}

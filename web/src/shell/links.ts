@@ -1,0 +1,27 @@
+// A cluster's name travels in the query: in a path, proxies and routers would decode its slashes.
+import { useSearchParams } from 'react-router'
+import type { Target } from '../api/types'
+
+export const useCluster = () => useSearchParams()[0].get('cluster') ?? ''
+
+export function pageLink(page: string, cluster: string, query: Record<string, string> = {}) {
+  const given = Object.entries(query).filter(([, value]) => value)
+  return `/${page}?${new URLSearchParams([['cluster', cluster], ...given]).toString()}`
+}
+
+export function objectLink({ cluster, group, version, kind, ns, name }: Target, tab = 'rules', query?: Record<string, string>) {
+  return pageLink(['object', group, version, kind, ns, name, tab].map(encodeURIComponent).join('/'), cluster, query)
+}
+
+export const nodeLink = (cluster: string, name: string) =>
+  objectLink({ cluster, group: 'core', version: 'v1', kind: 'Node', ns: '-', name })
+
+export const isPolicy = (target: { group: string }) => target.group === 'policy.karmada.io'
+
+export const isNode = (target: Target) => target.group === 'core' && /^nodes?$/i.test(target.kind)
+
+/** The page that lists an object. */
+export function homeOf(target: Target) {
+  if (isNode(target)) return 'nodes'
+  return isPolicy(target) ? 'karmada' : 'workloads'
+}

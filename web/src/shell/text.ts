@@ -1,0 +1,32 @@
+import { tr } from '../i18n'
+
+export const t = {
+  product: 'Berth',
+  sections: tr('Main', '主导航'),
+  skip: tr('Skip to the content', '跳到正文'),
+  workloads: tr('Workloads', '工作负载'),
+  nodes: tr('Nodes', '节点'),
+  bulk: tr('Bulk change', '批量修改'),
+  karmada: 'Karmada',
+  switchCluster: (name: string) => tr(`Cluster ${name}: switch`, `集群 ${name}：切换`),
+  down: tr('Down', '不可用'),
+  sameAs: (names: string[]) => tr(`same cluster as ${names.join(', ')}`, `与 ${names.join('、')} 是同一集群`),
+  noClusters: tr('No clusters', '没有集群'),
+  noClustersHint: tr('Berth’s kubeconfig holds no context that you can use.', 'Berth 的 kubeconfig 中没有你可以使用的 context。'),
+  readOnly: tr('Read-only', '只读'),
+  readOnlyHint: tr(
+    'This Berth writes nothing. You can still preview and export.',
+    '此 Berth 不会写入任何内容，但仍可预览和导出。',
+  ),
+  otherLanguage: tr('中文', 'English'),
+  toDark: tr('Use the dark theme', '切换到深色主题'),
+  toLight: tr('Use the light theme', '切换到浅色主题'),
+  groups: (names: string[]) => tr(`Groups: ${names.join(', ')}`, `用户组：${names.join('、')}`),
+  until: (time: string) => tr(`Signed in until ${time}`, `登录有效期至 ${time}`),
+  apiReference: tr('API reference', 'API 文档'),
+  signOut: tr('Sign out', '退出登录'),
+  noPage: tr('There is no such page', '页面不存在'),
+  crashed: tr('This page could not be shown', '无法显示此页面'),
+  crashedHint: tr('Berth may have been upgraded. Reloading keeps your drafts.', 'Berth 可能已升级。重新加载不会丢失草稿。'),
+  reload: tr('Reload', '重新加载'),
+}

@@ -1,0 +1,33 @@
+import { useDocumentVisibility } from '@mantine/hooks'
+import { useEffect } from 'react'
+import { api, asStream, eventsOf } from '../api/client'
+import { refresh } from '../api/queryClient'
+
+const reconnectAfter = 5_000
+
+/** Keeps what is shown of a cluster up to date. A hidden tab lets go of its stream: browsers allow a host six connections. */
+export function useLiveChanges(cluster: string) {
+  const visible = useDocumentVisibility() === 'visible'
+  useEffect(() => {
+    if (!cluster || !visible) return
+    const stop = new AbortController()
+    void follow(cluster, stop.signal)
+    return () => stop.abort()
+  }, [cluster, visible])
+}
+
+async function follow(cluster: string, signal: AbortSignal) {
+  while (!signal.aborted) {
+    // When the stream fails, the reads that follow show why.
+    await listen(cluster, signal).catch(() => undefined)
+    await new Promise((resume) => setTimeout(resume, reconnectAfter))
+    void refresh(cluster)
+  }
+}
+
+async function listen(cluster: string, signal: AbortSignal) {
+  const answer = api.GET('/k8s/cluster/{cluster}/events', { ...asStream, params: { path: { cluster } }, signal })
+  for await (const { event } of eventsOf(answer)) {
+    if (event === 'change') void refresh(cluster)
+  }
+}

@@ -1,0 +1,69 @@
+import { Checkbox, Group, Table, UnstyledButton } from '@mantine/core'
+import { ArrowDown, ArrowUp } from 'lucide-react'
+import { targetKey } from '../api/object'
+import type { Target, Workload } from '../api/types'
+import { DataTable } from '../common/DataTable'
+import { t as common } from '../common/text'
+import { t } from './text'
+import { WorkloadRow } from './WorkloadRow'
+
+interface Props {
+  cluster: string
+  rows: Workload[]
+  sort: string
+  onSort: (sort: string) => void
+  ticked: Target[]
+  onTick: (ticked: Target[]) => void
+}
+
+const sortable = { name: common.name, ns: common.namespace, kind: common.kind, pending: t.pods }
+
+export function WorkloadTable({ cluster, rows, sort, onSort, ticked, onTick }: Props) {
+  const targetOf = ({ group, version, kind, ns, name }: Workload) => ({ cluster, group, version, kind, ns, name })
+  const keyOf = (row: Workload) => targetKey(targetOf(row))
+  const tickedKeys = new Set(ticked.map(targetKey))
+  const tick = (some: Workload[], on: boolean) => {
+    const others = ticked.filter((target) => !some.some((row) => keyOf(row) === targetKey(target)))
+    onTick(on ? [...others, ...some.map(targetOf)] : others)
+  }
+  const all = rows.length > 0 && rows.every((row) => tickedKeys.has(keyOf(row)))
+  const head = [
+    <Table.Td key="tick" pr={0}>
+      <Checkbox size="xs" aria-label={t.tickAll} checked={all} onChange={() => tick(rows, !all)} />
+    </Table.Td>,
+    ...Object.entries(sortable).map(([column, label]) => (
+      <SortHead key={column} column={column} label={label} sort={sort} onSort={onSort} />
+    )),
+    t.rules,
+    t.managedBy,
+  ]
+  return (
+    <DataTable label={t.title} head={head}>
+      {rows.map((row) => (
+        <WorkloadRow
+          key={keyOf(row)}
+          cluster={cluster}
+          workload={row}
+          ticked={tickedKeys.has(keyOf(row))}
+          onTick={(on) => tick([row], on)}
+        />
+      ))}
+    </DataTable>
+  )
+}
+
+function SortHead({ column, label, sort, onSort }: { column: string; label: string } & Pick<Props, 'sort' | 'onSort'>) {
+  const order = ({ [column]: 'ascending', [`-${column}`]: 'descending' } as const)[sort]
+  const descendNext = order ? order === 'ascending' : column === 'pending'
+  return (
+    <Table.Th aria-sort={order}>
+      <UnstyledButton fz="inherit" fw="inherit" onClick={() => onSort(descendNext ? `-${column}` : column)}>
+        <Group gap={4} wrap="nowrap" component="span">
+          {label}
+          {order === 'ascending' && <ArrowUp size={12} />}
+          {order === 'descending' && <ArrowDown size={12} />}
+        </Group>
+      </UnstyledButton>
+    </Table.Th>
+  )
+}

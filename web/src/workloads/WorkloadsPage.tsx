@@ -1,0 +1,83 @@
+import { Button, Stack } from '@mantine/core'
+import { useQuery } from '@tanstack/react-query'
+import { Boxes, Layers, Lock, SearchX } from 'lucide-react'
+import { useState } from 'react'
+import { useNavigate } from 'react-router'
+import { type WorkloadQuery, workloadsQuery } from '../api/reads'
+import type { Schemas, Target } from '../api/types'
+import { bulkLink } from '../bulk/setup'
+import { Pager, perPage } from '../common/DataTable'
+import { Notice, StaleNotice } from '../common/Notice'
+import { PageHead } from '../common/PageHead'
+import { Surface } from '../common/Panel'
+import { Awaiting, Blank } from '../common/states'
+import { pageNumber, useUrlState } from '../common/useUrlState'
+import { useCluster } from '../shell/links'
+import { filterKeys, queryOf } from './filter'
+import { Filters } from './Filters'
+import { t } from './text'
+import { WorkloadTable } from './WorkloadTable'
+
+export function WorkloadsPage() {
+  const [cluster, navigate] = [useCluster(), useNavigate()]
+  const [{ sort, page, ...filter }, change] = useUrlState([...filterKeys, 'sort', 'page'])
+  const order = (sort || 'name') as NonNullable<WorkloadQuery['sort']>
+  const list = useQuery(workloadsQuery(cluster, { ...queryOf(filter), sort: order, page: pageNumber(page), perPage }))
+  const [ticked, setTicked] = useState<Target[]>([])
+  const filtered = Object.values(filter).some(Boolean)
+  const changeMany = () => void navigate(ticked.length > 0 ? bulkLink(cluster, { ticked }) : bulkLink(cluster, {}, filter))
+  return (
+    <Stack>
+      <PageHead title={t.title} hint={t.hint}>
+        {(ticked.length > 0 || filtered) && (
+          <Button variant={ticked.length > 0 ? 'filled' : 'default'} leftSection={<Layers size={15} />} onClick={changeMany}>
+            {ticked.length > 0 ? t.changeTicked(ticked.length) : t.changeMatching}
+          </Button>
+        )}
+      </PageHead>
+      <Filters filter={filter} errors={list.error?.byField()} onChange={(changes) => change({ ...changes, page: '' })} />
+      <StaleNotice read={list} />
+      {list.error?.reason === 'Forbidden' && <Notice tone="info">{t.typeNamespace}</Notice>}
+      {list.data && <Gaps list={list.data} />}
+      <Surface>
+        {!list.data && <Awaiting read={list} rows={8} />}
+        {list.data?.count === 0 &&
+          (filtered ? <Blank icon={SearchX} title={t.noMatch} /> : <Blank icon={Boxes} title={t.empty} hint={t.emptyHint} />)}
+        {!!list.data?.count && (
+          <>
+            <WorkloadTable
+              cluster={cluster}
+              rows={list.data.rows}
+              sort={order}
+              onSort={(by) => change({ sort: by, page: '' })}
+              ticked={ticked}
+              onTick={setTicked}
+            />
+            <Pager page={pageNumber(page)} count={list.data.count} onChange={(n) => change({ page: String(n) })} />
+          </>
+        )}
+      </Surface>
+    </Stack>
+  )
+}
+
+/** Says what the list leaves out, so that "no access" is never taken for "none". */
+function Gaps({ list: { gaps, warnings } }: { list: Schemas['WorkloadList'] }) {
+  const refused = gaps.filter((gap) => gap.reason === 'Forbidden')
+  const hidden = refused.filter((gap) => !gap.partial).map((gap) => gap.kind)
+  const failures = new Set([...gaps.filter((gap) => gap.reason !== 'Forbidden'), ...warnings].map(({ msg }) => msg))
+  return (
+    <>
+      {refused.length > 0 && (
+        <Notice tone="neutral" icon={Lock}>
+          {refused.length > hidden.length && t.someNamespaces} {hidden.length > 0 && t.noAccessTo(hidden)}
+        </Notice>
+      )}
+      {[...failures].map((msg) => (
+        <Notice key={msg} tone="warn">
+          {msg}
+        </Notice>
+      ))}
+    </>
+  )
+}

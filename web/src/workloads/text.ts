@@ -1,0 +1,42 @@
+import { number, tr } from '../i18n'
+
+export const t = {
+  title: tr('Workloads', '工作负载'),
+  hint: tr(
+    'Everything that runs pods here, and the rules that place them.',
+    '此集群中所有运行 Pod 的对象，以及决定其位置的规则。',
+  ),
+  search: tr('Search by name', '按名称搜索'),
+  allNamespaces: tr('All namespaces', '所有命名空间'),
+  allKinds: tr('All kinds', '所有类型'),
+  onlyPending: tr('Missing pods', '缺少 Pod'),
+  moreFilters: tr('More filters', '更多筛选'),
+  selector: tr('Workload labels', '工作负载标签'),
+  references: tr('Rules mention', '规则中引用了'),
+  runningOn: tr('Running on nodes', '运行所在节点'),
+  pods: tr('Pods', 'Pod'),
+  rules: tr('Rules', '规则'),
+  managedBy: tr('Managed by', '管理方'),
+  noRules: tr('No rules', '没有规则'),
+  readyOf: (ready: number, wanted: number) => `${number(ready)} / ${number(wanted)}`,
+  pending: (n: number) => tr(`${number(n)} pending · Why?`, `${number(n)} 个未就绪 · 原因`),
+  empty: tr('No workloads here', '这里没有工作负载'),
+  emptyHint: tr(
+    'Deployments, StatefulSets and the like appear as they are created.',
+    'Deployment、StatefulSet 等创建后会显示在这里。',
+  ),
+  noMatch: tr('Nothing matches these filters', '没有符合筛选条件的工作负载'),
+  typeNamespace: tr(
+    'If you have rights in one namespace, type its name above.',
+    '如果你只在某个命名空间有权限，请在上方输入其名称。',
+  ),
+  noAccessTo: (kinds: string[]) => tr(`No access to ${kinds.join(', ')}.`, `无权访问：${kinds.join('、')}。`),
+  someNamespaces: tr(
+    'You have no access to some namespaces, so their workloads are not listed.',
+    '你无权访问部分命名空间，其中的工作负载未列出。',
+  ),
+  tick: (name: string) => tr(`Select ${name}`, `选择 ${name}`),
+  tickAll: tr('Select all on this page', '选择本页全部'),
+  changeTicked: (n: number) => tr(`Change ${number(n)} selected…`, `修改所选的 ${number(n)} 项…`),
+  changeMatching: tr('Change all matching…', '修改全部匹配项…'),
+}
