@@ -23,6 +23,8 @@ func (p *preview) ofWorkload(ctx context.Context, plan *patch.Plan, tried func()
 	f.dryRuns, f.looksUp = !p.options.Quick, true
 	// The edit nearly always comes back as it was sent, so its Pod is tried meanwhile.
 	early := f.prospect(ctx, plan.Before, plan.After, names[0])
+	edited := len(plan.Touched) > 0
+	observed := inBackground(func() ([]placement.Observation, error) { return p.observed(ctx, early, edited), nil })
 	t, err := tried()
 	if err != nil {
 		return nil, err
@@ -33,12 +35,11 @@ func (p *preview) ofWorkload(ctx context.Context, plan *patch.Plan, tried func()
 		if i > 0 || !early.isOf(t.Plan.Before, t.Stored) {
 			pr = f.prospect(ctx, t.Plan.Before, t.Stored, name)
 		}
-		pr.Edited = len(plan.Touched) > 0
+		pr.Edited = edited
 		pr.note(t.skipped)
 		answer, warnings := f.preview(ctx, pr, p.options.Limit)
 		if i == 0 {
 			outlook.Preview = answer
-			outlook.Observed = p.observed(ctx, pr)
 			outlook.vetFixes(t.Result, name)
 		}
 		outlook.NeedsConfirmation = outlook.NeedsConfirmation || answer.NeedsConfirmation
@@ -47,7 +48,8 @@ func (p *preview) ofWorkload(ctx context.Context, plan *patch.Plan, tried func()
 	if f.unknown != nil {
 		outlook.Warnings = append(outlook.Warnings, placementUnknown(f.unknown))
 	}
-	return outlook, nil
+	outlook.Observed, err = observed()
+	return outlook, err
 }
 
 // templates names the pod templates that a preview is about, the one to place first.
@@ -87,9 +89,9 @@ func ofTemplate(warnings []problem.Warning, name string, templates int) []proble
 }
 
 // observed asks for events only where something is amiss, and not for each keystroke of a draft.
-func (p *preview) observed(ctx context.Context, pr *prospect) []placement.Observation {
+func (p *preview) observed(ctx context.Context, pr *prospect, edited bool) []placement.Observation {
 	amiss := slices.ContainsFunc(pr.own, (*placement.Pod).Pending) || len(pr.own) < max(pr.Before.Replicas, 1) || pr.rolling
-	if !amiss || p.options.Quick && pr.Edited {
+	if !amiss || pr.After.Pod == nil || p.options.Quick && edited {
 		return nil
 	}
 	return p.site.Observed(ctx, &pr.Workload, pr.own)

@@ -72,6 +72,9 @@ func readSide(object *kinds.Object, name string) (placement.Side, *corev1.PodTem
 	if err != nil {
 		return placement.Side{}, nil, err
 	}
+	if len(pod.Spec.Containers) == 0 {
+		return placement.Side{}, nil, problem.New(problem.Unsupported, "the pod template %q has no containers, so its pods are made from something else", name)
+	}
 	return placement.Side{Template: &pod.Spec, Replicas: template.Replicas(), Style: object.Style(), Budget: template.BudgetFor}, pod, nil
 }
 

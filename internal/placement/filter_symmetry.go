@@ -11,29 +11,20 @@ import (
 type symmetryFilter struct {
 	*fitter
 	occupied
-	// repellers is the cohorts that keep it out, to be named in an explanation.
-	repellers []*cohort
+	// matched is the terms that keep it out, whose owners an explanation names.
+	matched []repeller
 }
 
 func newSymmetryFilter(f *fitter) *symmetryFilter {
 	s := &symmetryFilter{fitter: f}
-	for _, c := range f.namespace(f.pod.Namespace).repelling {
-		s.consider(c)
-	}
-	for c := range f.farReaching {
-		s.consider(c)
+	for _, r := range f.repellers.suspects(f.pod) {
+		if term := r.term(); f.matches(term, r.Namespace, f.pod.traits) {
+			f.countCohort(s.under(term.TopologyKey), r.cohort)
+			s.matched = append(s.matched, r)
+		}
 	}
 	slices.SortFunc(s.counts, func(a, b *census) int { return strings.Compare(a.key, b.key) })
 	return s
-}
-
-func (s *symmetryFilter) consider(c *cohort) {
-	for _, term := range c.repels {
-		if s.matches(term, c.Namespace, s.pod.traits) {
-			s.countCohort(s.under(term.TopologyKey), c)
-			s.repellers = append(s.repellers, c)
-		}
-	}
 }
 
 func (s *symmetryFilter) under(key string) *census {
@@ -64,10 +55,9 @@ func (s *symmetryFilter) explain(h *host) Rejection {
 func (s *symmetryFilter) repellerNames(key string) string {
 	const most = 3
 	var names []string
-	for _, c := range s.repellers {
-		underKey := slices.ContainsFunc(c.repels, func(t podTerm) bool { return t.TopologyKey == key })
-		if underKey && s.mayName(c.Namespace) {
-			ref := c.pods[0].ref()
+	for _, r := range s.matched {
+		if r.term().TopologyKey == key && s.mayName(r.Namespace) {
+			ref := r.pods[0].ref()
 			names = append(names, ref.Kind+" "+ref.Namespace+"/"+ref.Name)
 		}
 	}

@@ -14,8 +14,7 @@ type Model struct {
 	slots      int
 	spareSlots []int
 	namespaces map[string]*namespace
-	// farReaching is the cohorts whose anti-affinity can apply outside their own namespace.
-	farReaching map[*cohort]struct{}
+	repellers  repellers
 	// priorities counts the bound pods at each priority.
 	priorities map[int32]int
 	// labelKeys counts the nodes that have each label.
@@ -27,11 +26,11 @@ type Model struct {
 // NewModel makes a model of an empty cluster.
 func NewModel() *Model {
 	return &Model{
-		hosts:       map[string]*host{},
-		namespaces:  map[string]*namespace{},
-		farReaching: map[*cohort]struct{}{},
-		priorities:  map[int32]int{},
-		labelKeys:   map[string]int{},
+		hosts:      map[string]*host{},
+		namespaces: map[string]*namespace{},
+		repellers:  repellers{},
+		priorities: map[int32]int{},
+		labelKeys:  map[string]int{},
 	}
 }
 
@@ -101,8 +100,8 @@ func (m *Model) addPod(p *Pod) {
 		ns = newNamespace()
 		m.namespaces[p.Namespace] = ns
 	}
-	if c := ns.add(p); len(c.pods) == 1 && c.reachesFar() {
-		m.farReaching[c] = struct{}{}
+	if c := ns.add(p); len(c.pods) == 1 {
+		m.repellers.add(c)
 	}
 	switch {
 	case p.Node != "":
@@ -121,7 +120,7 @@ func (m *Model) removePod(namespace, name string) {
 	}
 	p := ns.pods[name]
 	if c := ns.remove(p); len(c.pods) == 0 {
-		delete(m.farReaching, c)
+		m.repellers.remove(c)
 	}
 	if len(ns.pods) == 0 {
 		delete(m.namespaces, namespace)

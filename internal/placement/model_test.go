@@ -85,7 +85,7 @@ func TestAModelKeptUpToDateEqualsOneBuiltAfresh(t *testing.T) {
 		m := h.model
 		m.KeepNodes(func(string) bool { return false })
 		m.KeepPods(func(string, string) bool { return false })
-		if left := len(m.hosts) + len(m.namespaces) + len(m.farReaching) + len(m.priorities) + len(m.labelKeys); left > 0 {
+		if left := len(m.hosts) + len(m.namespaces) + len(m.repellers) + len(m.priorities) + len(m.labelKeys); left > 0 {
 			t.Fatalf("seed %d: an emptied model still holds %d entries", seed, left)
 		}
 	}

@@ -16,16 +16,12 @@ type cohort struct {
 	pods []*Pod
 }
 
-func (c *cohort) reachesFar() bool { return slices.ContainsFunc(c.repels, podTerm.reachesFar) }
-
 // A namespace indexes its pods by everything that a filter or a workload looks them up by.
 type namespace struct {
 	pods    map[string]*Pod
 	cohorts map[*traits]*cohort
 	byLabel map[unique.Handle[label]][]*cohort
 	byOwner map[Owner][]*cohort
-	// repelling is the cohorts whose anti-affinity applies in this namespace alone.
-	repelling []*cohort
 	// claimUsers counts the bound pods that mount each claim.
 	claimUsers map[string]int
 }
@@ -78,9 +74,6 @@ func (ns *namespace) index(c *cohort) {
 	for _, owner := range c.owners() {
 		ns.byOwner[owner] = append(ns.byOwner[owner], c)
 	}
-	if len(c.repels) > 0 && !c.reachesFar() {
-		ns.repelling = append(ns.repelling, c)
-	}
 }
 
 func (ns *namespace) unindex(c *cohort) {
@@ -91,13 +84,10 @@ func (ns *namespace) unindex(c *cohort) {
 	for _, owner := range c.owners() {
 		unlist(ns.byOwner, owner, c)
 	}
-	if len(c.repels) > 0 {
-		ns.repelling = without(ns.repelling, c)
-	}
 }
 
-func unlist[K comparable](index map[K][]*cohort, key K, c *cohort) {
-	if index[key] = without(index[key], c); len(index[key]) == 0 {
+func unlist[K, V comparable](index map[K][]V, key K, value V) {
+	if index[key] = without(index[key], value); len(index[key]) == 0 {
 		delete(index, key)
 	}
 }
@@ -124,16 +114,13 @@ func (ns *namespace) matching(selector labels.Selector) iter.Seq[*cohort] {
 
 // candidates is the shortest index entry that a selector names, or every cohort if it names none.
 func (ns *namespace) candidates(selector labels.Selector) iter.Seq[*cohort] {
-	requirements, selects := selector.Requirements()
 	var fewest []*cohort
+	_, selects := selector.Requirements()
 	narrowed := !selects
-	for _, r := range requirements {
-		if op := r.Operator(); op != selection.In && op != selection.Equals && op != selection.DoubleEquals {
-			continue
-		}
+	for labels := range insistedOn(selector) {
 		var listed []*cohort
-		for value := range r.Values() {
-			listed = append(listed, ns.byLabel[unique.Make(label{r.Key(), value})]...)
+		for _, l := range labels {
+			listed = append(listed, ns.byLabel[l]...)
 		}
 		if !narrowed || len(listed) < len(fewest) {
 			fewest, narrowed = listed, true
@@ -143,4 +130,23 @@ func (ns *namespace) candidates(selector labels.Selector) iter.Seq[*cohort] {
 		return slices.Values(fewest)
 	}
 	return maps.Values(ns.cohorts)
+}
+
+// insistedOn yields, for each requirement that names values, the labels of which a match must have one.
+func insistedOn(selector labels.Selector) iter.Seq[labelSet] {
+	return func(yield func(labelSet) bool) {
+		requirements, _ := selector.Requirements()
+		for _, r := range requirements {
+			if op := r.Operator(); op != selection.In && op != selection.Equals && op != selection.DoubleEquals {
+				continue
+			}
+			var either labelSet
+			for value := range r.Values() {
+				either = append(either, unique.Make(label{r.Key(), value}))
+			}
+			if !yield(either) {
+				return
+			}
+		}
+	}
 }

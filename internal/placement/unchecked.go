@@ -42,12 +42,8 @@ func (t *trial) mayPreempt() bool {
 
 func (t *trial) selectsNamespaces() bool {
 	byLabel := func(term podTerm) bool { return term.NamespaceSelector != nil && !term.namespaces.Empty() }
-	for c := range t.farReaching {
-		if slices.ContainsFunc(c.repels, byLabel) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(slices.Concat(t.pod.repels, newPodTerms(requiredAttractions(&t.pod.spec))), byLabel)
+	return slices.ContainsFunc(t.repellers.suspects(t.pod), func(r repeller) bool { return byLabel(r.term()) }) ||
+		slices.ContainsFunc(slices.Concat(t.pod.repels, newPodTerms(requiredAttractions(&t.pod.spec))), byLabel)
 }
 
 func (t *trial) uncheckedVolumes() []i18n.Text {
