@@ -15,6 +15,7 @@ RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath \
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /berth /usr/local/bin/berth
+ENV PATH=/usr/local/bin
 USER 65532:65532
 EXPOSE 8080
 ENTRYPOINT ["/usr/local/bin/berth"]

@@ -174,14 +174,16 @@ func readScalar(name string, value any) (any, error) {
 	return nil, problem.InField(problem.BadRequest, name, "must be a number or a string")
 }
 
-// equalValues compares two clean values. Lists of words are sets.
-func equalValues(a, b any) bool {
-	left, isList := a.([]any)
-	right, _ := b.([]any)
-	if !isList {
-		return reflect.DeepEqual(a, b)
+// equalTo makes the test for one clean value. Lists of words are sets.
+func equalTo(want any) func(have any) bool {
+	list, _ := want.([]any)
+	words := sortedWords(list)
+	return func(have any) bool {
+		if list, isList := have.([]any); isList {
+			return slices.Equal(sortedWords(list), words)
+		}
+		return reflect.DeepEqual(have, want)
 	}
-	return slices.Equal(sortedWords(left), sortedWords(right))
 }
 
 func sortedWords(list []any) []string {

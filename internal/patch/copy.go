@@ -91,7 +91,7 @@ func aboutItself(source *kinds.Object, template string, section *Section, rule R
 	if own == nil || runtime.DefaultUnstructuredConverter.FromUnstructured(written, &chosen) != nil || rule["namespaceSelector"] != nil {
 		return false
 	}
-	if namespaces := rule["namespaces"]; namespaces != nil && !equalValues(namespaces, []any{source.Namespace()}) {
+	if namespaces := rule["namespaces"]; namespaces != nil && !equalTo([]any{source.Namespace()})(namespaces) {
 		return false
 	}
 	if metav1.FormatLabelSelector(&chosen) == metav1.FormatLabelSelector(own) {

@@ -15,8 +15,8 @@ type DraftRow struct {
 	Section  string `json:"section" validate:"required"`
 	Template string `json:"template" validate:"required"`
 	State    string `json:"state" validate:"required" enums:"kept,added,changed,removed"`
-	Rule Rule `json:"rule" validate:"required"`
-	Was Rule `json:"was,omitzero"`
+	Rule     Rule   `json:"rule" validate:"required"`
+	Was      Rule   `json:"was,omitzero"`
 	// The edits that touched it, counted from 0.
 	Edits []int `json:"edits" validate:"required"`
 } // @name DraftRow

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/duke-git/lancet/v2/maputil"
+	"github.com/duke-git/lancet/v2/slice"
 
 	"berth/internal/problem"
 )
@@ -41,11 +42,12 @@ func (t *nodeAffinityTable) placesFor(row Row) ([]Row, error) {
 		indexes = []int64{int64(len(t.terms[soft]))}
 	}
 	var places []Row
+	holding := slice.KeyBy(twins, func(e *entry) any { return e.row["term"] })
 	for _, index := range indexes {
 		if index == int64(len(t.terms[soft])) {
 			t.terms[soft] = append(t.terms[soft], &term{})
 		}
-		if !slices.ContainsFunc(twins, func(e *entry) bool { return e.row["term"] == index }) {
+		if holding[index] == nil {
 			places = append(places, maputil.Merge(row, Row{"term": index}))
 		}
 	}
@@ -97,9 +99,7 @@ func (t *nodeAffinityTable) update(targets []*entry, row Row) error {
 }
 
 func (t *nodeAffinityTable) move(targets []*entry, row Row) error {
-	for _, e := range targets {
-		t.remove(e)
-	}
+	t.remove(targets...)
 	places, err := t.placesFor(row)
 	if err != nil {
 		return err
@@ -122,9 +122,7 @@ func (t *nodeAffinityTable) removeTerm(row Row) error {
 	if index < 0 || index >= int64(len(t.terms[false])) {
 		return problem.New(problem.RuleNotFound, "there is no required term %d; list the section to see its terms", index)
 	}
-	for _, e := range t.inTerm(row) {
-		t.remove(e)
-	}
+	t.remove(t.inTerm(row)...)
 	t.terms[false][index].touched, t.dirty = true, true
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"berth/internal/i18n"
 	"berth/internal/problem"
@@ -132,7 +133,7 @@ func fillOwnSelector(s *sheet, row Row) {
 		return slices.Contains(folded, r.Key)
 	})
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(own)
-	if sent := row["labelSelector"]; err == nil && (sent == nil || equalValues(sent, fields)) {
+	if sent := row["labelSelector"]; err == nil && (sent == nil || equalTo(fields)(sent)) {
 		row["labelSelector"] = fields
 		delete(row, "self")
 	}
@@ -146,16 +147,16 @@ func (c *checker) podSelector() {
 	case c.row["self"] != nil:
 		c.fault("self", i18n.T("this workload has no selector or pod labels of its own; send labelSelector"))
 	}
-	selected := c.selector("labelSelector")
+	selected, mismatched := sets.New(c.selector("labelSelector")...), sets.New(wordsOf(c.row["mismatchLabelKeys"])...)
 	for _, name := range []string{"matchLabelKeys", "mismatchLabelKeys"} {
 		for _, key := range wordsOf(c.row[name]) {
 			c.labelKey(name, key)
 			switch {
 			case c.row["labelSelector"] == nil:
 				c.fault(name, i18n.T("needs a labelSelector"))
-			case name == "matchLabelKeys" && slices.Contains(selected, key):
+			case name == "matchLabelKeys" && selected.Has(key):
 				c.fault(name, i18n.T("%q is in labelSelector too, and the cluster would refuse every pod", key))
-			case name == "matchLabelKeys" && slices.Contains(wordsOf(c.row["mismatchLabelKeys"]), key):
+			case name == "matchLabelKeys" && mismatched.Has(key):
 				c.fault(name, i18n.T("%q is in mismatchLabelKeys too", key))
 			}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/duke-git/lancet/v2/maputil"
 	"github.com/duke-git/lancet/v2/slice"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"berth/internal/kinds"
 	"berth/internal/problem"
@@ -50,6 +51,8 @@ type sheet struct {
 	// asRead keeps what ids refer to, whatever has been edited since.
 	asRead []*entry
 	dirty  bool
+	// written counts the rows inserted or rewritten.
+	written int
 	// malformed is the first stored value that had the wrong type.
 	malformed error
 }
@@ -135,10 +138,11 @@ func (s *sheet) same(e *entry, row Row) bool {
 // agreeing returns the rows that mean the same as row in all those columns.
 func (s *sheet) agreeing(among []*entry, row Row, columns ...string) []*entry {
 	want := s.meaning(row)
-	return slice.Filter(among, func(_ int, e *entry) bool {
-		have := s.meaningOf(e)
-		return !slices.ContainsFunc(columns, func(c string) bool { return !equalValues(have[c], want[c]) })
-	})
+	for _, column := range columns {
+		equal := equalTo(want[column])
+		among = slice.Filter(among, func(_ int, e *entry) bool { return equal(s.meaningOf(e)[column]) })
+	}
+	return among
 }
 
 func (s *sheet) add(row Row) error {
@@ -157,6 +161,7 @@ func (s *sheet) add(row Row) error {
 func (s *sheet) insert(row Row) *entry {
 	e := &entry{row: row, edited: true}
 	s.entries, s.dirty = append(s.entries, e), true
+	s.written++
 	return e
 }
 
@@ -169,11 +174,13 @@ func (s *sheet) update(targets []*entry, row Row) error {
 func (s *sheet) rewrite(e *entry, row Row) {
 	e.row = maputil.Merge(s.section.Shape.unknown(e.row), row)
 	e.edited, e.clean, s.dirty = true, nil, true
+	s.written++
 }
 
-func (s *sheet) remove(e *entry) {
-	s.entries = slices.DeleteFunc(s.entries, func(other *entry) bool { return other == e })
-	s.dirty = true
+func (s *sheet) remove(rows ...*entry) {
+	gone := sets.New(rows...)
+	s.entries = slices.DeleteFunc(s.entries, gone.Has)
+	s.dirty = s.dirty || len(rows) > 0
 }
 
 func (s *sheet) moveToEnd(e *entry) {

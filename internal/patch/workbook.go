@@ -8,11 +8,17 @@ import (
 	"berth/internal/problem"
 )
 
+// maxWritten is about the most that etcd stores of one object. One row can go into every term of every
+// template, so a small request could otherwise build gigabytes.
+const maxWritten = 1536 << 10
+
 // A workbook holds the tables that one request has opened.
 type workbook struct {
 	plan   *Plan
 	tables map[Scope]table
 	notes  []string
+	// size is about how many bytes of rows have been written.
+	size int
 }
 
 func newWorkbook(object *kinds.Object) *workbook {
@@ -66,11 +72,10 @@ func (w *workbook) applyTo(section *Section, template string, edit Edit) error {
 		return err
 	}
 	var row Row
+	before := t.base().written
 	switch verb := edit.verb(); {
 	case edit.All:
-		for _, e := range slices.Clone(t.base().entries) {
-			t.base().remove(e)
-		}
+		t.base().remove(t.base().entries...)
 	case verb == Add:
 		row, err = addRow(t, b)
 	case verb == Update:
@@ -80,6 +85,9 @@ func (w *workbook) applyTo(section *Section, template string, edit Edit) error {
 	}
 	if err != nil {
 		return err
+	}
+	if w.size += (t.base().written - before) * len(canonicalJSON(row)); w.size > maxWritten {
+		return problem.New(problem.TooLarge, "with a copy in each term and template that they go into, these rows are more than a cluster stores of one object")
 	}
 	if note := edit.verb() + " " + section.Name + " " + section.label(row); !slices.Contains(w.notes, note) {
 		w.notes = append(w.notes, note)
@@ -103,7 +111,7 @@ func (w *workbook) table(section *Section, template string) (table, error) {
 
 func addRow(t table, b *body) (Row, error) {
 	s := t.base()
-	if err := b.refuseUnknown(s.matching(func(e *entry) bool { return s.same(e, b.row) })); err != nil {
+	if err := b.refuseUnknown(s.agreeing(s.entries, b.row, s.section.Shape.names...)); err != nil {
 		return nil, err
 	}
 	if err := s.validate(b.row); err != nil {
@@ -142,9 +150,7 @@ func deleteRow(t table, b *body) (Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, target := range targets {
-		t.base().remove(target)
-	}
+	t.base().remove(targets...)
 	return targets[0].row, nil
 }
 

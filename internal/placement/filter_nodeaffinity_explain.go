@@ -13,6 +13,9 @@ import (
 	"berth/internal/patch"
 )
 
+// maxClausesNamed keeps an explanation readable, and quick, however many rules a template has.
+const maxClausesNamed = 20
+
 func (f *nodeAffinityFilter) explain(h *host) Rejection {
 	unmet := f.unmet(h)
 	if len(unmet) == 0 {
@@ -20,8 +23,8 @@ func (f *nodeAffinityFilter) explain(h *host) Rejection {
 	}
 	var details []i18n.Text
 	var fix []patch.Edit
-	fixable, dropped := true, 0
-	for _, c := range unmet {
+	fixable, dropped := len(unmet) <= maxClausesNamed, 0
+	for _, c := range capped(unmet, maxClausesNamed) {
 		detail, meant := f.diagnose(c)
 		switch {
 		case !f.written(c):
@@ -35,6 +38,9 @@ func (f *nodeAffinityFilter) explain(h *host) Rejection {
 			}
 		}
 		details = append(details, detail)
+	}
+	if more := len(unmet) - len(details); more > 0 {
+		details = append(details, i18n.T("%d more requirements are not met", more))
 	}
 	if !fixable || dropped > 0 && f.emptiesTerm(unmet[len(unmet)-1].term, dropped) {
 		fix = nil

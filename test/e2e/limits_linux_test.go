@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"berth/test/harness"
+	"berth/test/sandbox"
 )
 
 // memoryCap is on the address space that Berth may write to. Past it the process dies.
@@ -99,13 +100,27 @@ func TestLargeBodiesAndObjectsFitUnderAMemoryCap(t *testing.T) {
 	wide, tall := w.deployment(t, ""), w.deployment(t, "tolerations: ["+many(5000, "{key: k#}")+"]")
 	wide.berth, tall.berth = berth, berth
 
-	berth.Do(http.MethodPost, wide.Path("add_node_affinity"), `{"key": "a", "operator": "In", "values": [`+many(100_000, `"v#"`)+`]}`).OK(t)
+	manyValues := `{"key": "a", "operator": "In", "values": [` + many(100_000, `"v#"`) + `]}`
+	berth.Do(http.MethodPost, wide.Path("add_node_affinity"), manyValues).OK(t)
 	wide.post("preview_scheduling?quick=true", "{}").OK(t)
 	wide.post("delete_node_affinity", "{key: a}").OK(t)
 	wide.holds("spec.template.spec.affinity", "null")
 
 	berth.Do(http.MethodPost, tall.Path("edit_scheduling"), `{"edits": [`+many(200, `{"verb": "delete", "section": "tolerations", "rule": {"key": "k#"}}`)+`]}`).OK(t)
 	harness.Same(t, tall.get("list_tolerations").OK(t).At("count"), "4800")
+
+	forked := w.deployment(t, "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: ["+
+		many(2000, "{matchExpressions: [{key: k#, operator: Exists}]}")+"]}}}")
+	berth.Do(http.MethodPost, forked.Path("add_node_affinity"), manyValues).Refused(t, 413, "TooLarge", "each term")
+
+	picky := w.deployment(t, "nodeSelector: {"+many(5000, "k#: v")+"}")
+	must(t, w.cluster.AddNode(t.Context(), sandbox.Node{Name: unique("plain")}))
+	must(t, sandbox.Await(func() error {
+		if reply := berth.Post(picky.Path("preview_scheduling?quick=true"), "{}"); !strings.Contains(string(reply.Body), "4980 more") {
+			return fmt.Errorf("got %s", reply)
+		}
+		return nil
+	}))
 
 	for _, body := range []string{`{"key": ` + strings.Repeat("[", 500_000), `{"key": "` + strings.Repeat("k", 1<<20-20) + `"}`, `{"key": "a", "tolerationSeconds": ` + strings.Repeat("9", 1e6) + `}`} {
 		if reply := berth.Do(http.MethodPost, tall.Path("add_tolerations"), body); reply.Code/100 != 4 || len(reply.Body) > 4096 {
