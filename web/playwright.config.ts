@@ -20,5 +20,6 @@ export default defineConfig({
   projects: [
     { name: 'flows', testMatch: 'flows/*.spec.ts' },
     { name: 'karmada', testMatch: 'karmada/*.spec.ts', timeout: 480_000 },
+    { name: 'speed', testMatch: 'speed/*.spec.ts', timeout: 480_000 },
   ],
 })

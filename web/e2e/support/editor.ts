@@ -45,7 +45,7 @@ export const region = (page: Page, name: string) => page.getByRole('region', { n
 export const button = (within: Page | Locator, name: string | RegExp) => within.getByRole('button', { name })
 
 export const field = (within: Page | Locator, name: string) =>
-  within.getByLabel(name, { exact: true }).and(within.locator('input'))
+  within.getByLabel(name, { exact: true }).and(within.locator('input:not([type=radio])'))
 
 /** Types into a picker, and closes the list that it opens. */
 export async function type(within: Locator, name: string, text: string) {

@@ -8,7 +8,7 @@ const at = <Action extends string>(action: Action) =>
 
 export const targetKey = (t: Target) => JSON.stringify([t.cluster, t.group, t.kind.toLowerCase(), t.ns, t.name])
 
-export const objectKey = (target: Target) => ['live', target.cluster, 'object', targetKey(target)]
+const objectKey = (target: Target) => ['live', target.cluster, 'object', target]
 
 /** The last version that this tab wrote, by object, so that no replica answers with an older one. */
 const written = new Map<string, string>()
@@ -19,6 +19,7 @@ export const schedulingQuery = (target: Target) =>
   queryOptions({
     queryKey: [...objectKey(target), 'scheduling'],
     queryFn: () => dataOf(api.GET(at('get_scheduling'), { params: reading(target) })),
+    refetchInterval: 10_000, // the change stream leaves out nodes, policies and unlisted kinds
   })
 
 export const historyQuery = (target: Target) =>

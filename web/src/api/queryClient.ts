@@ -1,5 +1,6 @@
-import { QueryClient } from '@tanstack/react-query'
+import { type Query, QueryClient } from '@tanstack/react-query'
 import type { Refusal } from './refusal'
+import type { Schemas, Target } from './types'
 
 declare module '@tanstack/react-query' {
   interface Register {
@@ -15,6 +16,12 @@ export const queryClient = new QueryClient({
   },
 })
 
-/** Reads afresh whatever is shown of a cluster. A slow read is left to finish, or a busy cluster would starve it. */
-export const refresh = (cluster: string) =>
-  queryClient.invalidateQueries({ queryKey: ['live', cluster] }, { cancelRefetch: false })
+/**
+ * Reads afresh the lists of a cluster, and those of its objects that may have changed.
+ * A slow read is left to finish, or a busy cluster would starve it.
+ */
+export function refresh(cluster: string, signal?: Schemas['ChangeSignal']) {
+  const named = ({ ns, name }: Target) => signal?.changes.some((change) => change.ns === ns && (change.name ?? name) === name)
+  const predicate = ({ queryKey: [, , kind, target] }: Query) => kind !== 'object' || !signal || signal.resync || !!named(target as Target)
+  return queryClient.invalidateQueries({ queryKey: ['live', cluster], predicate }, { cancelRefetch: false })
+}

@@ -46,3 +46,9 @@ export const workloadsQuery = (cluster: string, query: WorkloadQuery) =>
       dataOf(api.GET('/k8s/cluster/{cluster}/workloads', { params: { path: { cluster }, query }, signal })),
     placeholderData: keepPreviousData,
   })
+
+export const nodesQuery = (cluster: string, query: operations['listNodes']['parameters']['query']) =>
+  queryOptions({
+    queryKey: ['nodes', cluster, query],
+    queryFn: () => dataOf(api.GET('/k8s/cluster/{cluster}/nodes', { params: { path: { cluster }, query } })),
+  })

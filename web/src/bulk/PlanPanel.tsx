@@ -7,6 +7,7 @@ import type { Edit, Schemas } from '../api/types'
 import { DataTable } from '../common/DataTable'
 import { Notice } from '../common/Notice'
 import { Panel } from '../common/Panel'
+import { ratio } from '../common/quantity'
 import { Blank } from '../common/states'
 import { Tag } from '../common/Tag'
 import { t as common } from '../common/text'
@@ -61,7 +62,7 @@ function Pools({ pools }: { pools: Schemas['BulkPool'][] }) {
           <Table.Td>
             <Group gap={4}>
               {Object.entries(demand).map(([resource, amount]) => (
-                <Tag key={resource}>{`${resource} ${amount} / ${room[resource] ?? '0'}`}</Tag>
+                <Tag key={resource}>{`${resource} ${ratio(resource, amount, room[resource] ?? '0')}`}</Tag>
               ))}
             </Group>
           </Table.Td>

@@ -18,6 +18,7 @@ export const t = {
   ready: tr('Ready', '就绪'),
   notReady: tr('Not ready', '未就绪'),
   clearFilters: tr('Clear filters', '清除筛选'),
+  example: (text: string) => tr(`e.g. ${text}`, `例如 ${text}`),
   pages: tr('Pages', '分页'),
   page: (n: number) => tr(`Page ${n}`, `第 ${n} 页`),
   previous: tr('Previous page', '上一页'),

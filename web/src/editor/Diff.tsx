@@ -1,19 +1,18 @@
 import { Stack, Text } from '@mantine/core'
-import { diffLines } from 'diff'
+import { structuredPatch } from 'diff'
 import { stringify } from 'yaml'
 import type { Change } from '../api/types'
 import { Listing } from '../common/Listing'
+import type { Tone } from '../common/Tag'
 
 const yaml = (value: unknown) => (value === null || value === undefined ? '' : stringify(value, { version: '1.1', lineWidth: 0 }))
 
+const tones: Partial<Record<string, Tone>> = { '+': 'good', '-': 'danger' }
+
 function linesOf({ before, after }: Change) {
-  return diffLines(yaml(before), yaml(after)).flatMap(({ value, added, removed }) => {
-    const [sign, tone] = added ? (['+', 'good'] as const) : removed ? (['-', 'danger'] as const) : [' ']
-    return value
-      .replace(/\n$/, '')
-      .split('\n')
-      .map((line) => ({ text: `${sign} ${line}`, tone }))
-  })
+  const { hunks } = structuredPatch('', '', yaml(before), yaml(after), '', '', { context: 4 })
+  const lines = hunks.flatMap((hunk) => (hunk.oldStart > 1 ? [' …', ...hunk.lines] : hunk.lines))
+  return lines.map((line) => ({ text: `${line.charAt(0)} ${line.slice(1)}`, tone: tones[line.charAt(0)] }))
 }
 
 /** Each changed field as YAML, line by line. */

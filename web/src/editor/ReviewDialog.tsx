@@ -1,7 +1,8 @@
-import { Modal, Stack, Title } from '@mantine/core'
+import { Stack, Title } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { Eye, RefreshCw } from 'lucide-react'
 import { editObject, type Preview, previewQuery } from '../api/object'
+import { Dialog } from '../common/Dialog'
 import { Notice, RefusalNotice } from '../common/Notice'
 import { Loading } from '../common/states'
 import { PolicyImpact } from '../karmada/PolicyPanel'
@@ -32,7 +33,7 @@ export default function ReviewDialog({ onClose }: { onClose: () => void }) {
   )
   const conflict = draft.conflict && !write.isPending
   return (
-    <Modal opened onClose={onClose} size={760} title={t.reviewTitle(target.name)}>
+    <Dialog onClose={onClose} title={t.reviewTitle(target.name)}>
       <Stack gap="sm">
         <Title order={3}>{t.yourEdits}</Title>
         <EditList edits={edits} showTemplates={!!template} onDrop={(index) => draft.set(edits.toSpliced(index, 1))} />
@@ -53,7 +54,7 @@ export default function ReviewDialog({ onClose }: { onClose: () => void }) {
           onCancel={onClose}
         />
       </Stack>
-    </Modal>
+    </Dialog>
   )
 }
 

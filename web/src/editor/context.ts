@@ -18,6 +18,9 @@ export interface OpenForm {
   basis: string
 }
 
+/** Nodes and other workloads' pods change with no signal. */
+const followNodesEvery = 15_000
+
 export function useEditorState(target: Target, scheduling: Scheduling) {
   const [{ template: asked }] = useUrlState(['template'])
   const { templates } = scheduling
@@ -46,7 +49,7 @@ export function useEditorState(target: Target, scheduling: Scheduling) {
 
   const [paused] = useDebouncedValue(form, 50)
   const typing = form && paused?.section === form.section && isFilledIn(paused.section, paused.rule)
-  const live = usePreview(subject, typing ? withForm(paused).edits : draft.edits)
+  const live = usePreview(subject, typing ? withForm(paused).edits : draft.edits, followNodesEvery)
 
   return { ...subject, subject, scheduling, draft, form, setForm, withForm, rowsOf, scoped, live }
 }

@@ -86,7 +86,7 @@ export function change(edits: Edit[], rows: DraftRow[], row: DraftRow, rule: Rul
   const [index = -1, ...later] = row.edits
   const origin = base[index]
   if (row.state !== 'added' || !origin) return editStored(base, row, 'update', { ...rule, term: undefined })
-  const sharesTerm = rows.some((other) => other !== row && inSameTerm(other.rule, row.rule))
+  const sharesTerm = rows.some((other) => other.edits[0] !== index && inSameTerm(other.rule, row.rule))
   const leavesTerm = switched || (sharesTerm && rule.weight !== row.rule.weight)
   const rewritten = { ...origin, rule: { ...rule, id: origin.rule.id, term: leavesTerm ? undefined : origin.rule.term } }
   return { edits: without(base.with(index, rewritten), later), index }

@@ -1,9 +1,10 @@
-import { Button, Group, Modal, Stack, Text } from '@mantine/core'
+import { Button, Group, Stack, Text } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { History, RefreshCw, Undo2 } from 'lucide-react'
 import { useState } from 'react'
 import { historyQuery, undoEdit } from '../api/object'
 import type { Schemas } from '../api/types'
+import { Dialog } from '../common/Dialog'
 import { Notice, RefusalNotice } from '../common/Notice'
 import { Panel } from '../common/Panel'
 import { Awaiting, Blank, Loading } from '../common/states'
@@ -88,7 +89,7 @@ function UndoDialog({ entry, onClose }: { entry: Entry; onClose: () => void }) {
   })
   const write = useWrite(target, false, (confirm) => undoEdit(target, entry.id, { basis, confirm }), onClose)
   return (
-    <Modal opened onClose={onClose} size={760} title={t.undoTitle(target.name)}>
+    <Dialog onClose={onClose} title={t.undoTitle(target.name)}>
       <Stack gap="sm">
         {!data && !error && <Loading rows={3} />}
         <RefusalNotice refusal={error} />
@@ -109,6 +110,6 @@ function UndoDialog({ entry, onClose }: { entry: Entry; onClose: () => void }) {
           onCancel={onClose}
         />
       </Stack>
-    </Modal>
+    </Dialog>
   )
 }

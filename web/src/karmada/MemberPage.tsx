@@ -1,5 +1,5 @@
 import { Anchor, Grid, Stack, Table } from '@mantine/core'
-import { useQuery } from '@tanstack/react-query'
+import { useIsMutating, useQuery } from '@tanstack/react-query'
 import { Boxes, Globe, SearchX } from 'lucide-react'
 import { Link, useParams } from 'react-router'
 import type { Schemas } from '../api/types'
@@ -20,7 +20,11 @@ type Member = Schemas['Member']
 
 export default function MemberPage() {
   const [cluster, { name = '' }] = [useCluster(), useParams()]
-  const members = useQuery({ ...membersQuery(cluster), refetchInterval: 2_000 })
+  const acting = useIsMutating() > 0
+  const members = useQuery({
+    ...membersQuery(cluster),
+    refetchInterval: ({ state }) => (acting || state.data?.some((one) => one.renaming) ? 2_000 : 15_000),
+  })
   const member = members.data?.find((one) => one.name === name)
   const renaming = members.data?.find((one) => one.renaming?.from === name || one.renaming?.to === name)?.renaming
   return (

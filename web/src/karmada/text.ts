@@ -39,8 +39,8 @@ export const t = {
   steps: tr('Steps', '步骤'),
   pointOfNoReturn: tr('Point of no return', '此后不可回退'),
   understood: tr(
-    'I understand that Karmada stops scheduling onto this member until the rename ends',
-    '我已了解：重命名结束前，Karmada 将暂停对此成员集群的调度',
+    'I understand that Karmada’s scheduling is suspended, for every member, until the rename ends',
+    '我已了解：重命名结束前，Karmada 将暂停所有成员集群的调度',
   ),
   start: (from: string, to: string) => tr(`Rename ${from} to ${to}`, `将 ${from} 重命名为 ${to}`),
   states: {

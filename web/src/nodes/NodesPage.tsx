@@ -1,14 +1,15 @@
-import { Anchor, Group, Stack, Table, Text } from '@mantine/core'
+import { Anchor, Group, Stack, Table } from '@mantine/core'
 import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { Search, SearchX, Tags } from 'lucide-react'
 import { Link } from 'react-router'
-import { api, dataOf } from '../api/client'
+import { nodesQuery } from '../api/reads'
 import type { Schemas } from '../api/types'
 import { DataTable, Pager, perPage } from '../common/DataTable'
 import { Literals } from '../common/Literal'
 import { StaleNotice } from '../common/Notice'
 import { PageHead } from '../common/PageHead'
 import { Surface } from '../common/Panel'
+import { ratio } from '../common/quantity'
 import { ReadyTag } from '../common/ReadyTag'
 import { SettledInput } from '../common/SettledInput'
 import { Awaiting, Blank } from '../common/states'
@@ -26,8 +27,8 @@ export default function NodesPage() {
   const [{ q, selector, page }, change] = useUrlState(['q', 'selector', 'page'])
   const query = { q, selector, page: pageNumber(page), perPage }
   const list = useQuery({
-    queryKey: ['live', cluster, 'nodes', query],
-    queryFn: () => dataOf(api.GET('/k8s/cluster/{cluster}/nodes', { params: { path: { cluster }, query } })),
+    ...nodesQuery(cluster, query),
+    staleTime: 0,
     placeholderData: keepPreviousData,
     refetchInterval: ({ state }) => !state.error && 10_000, // the change stream is of workloads
   })
@@ -81,8 +82,7 @@ function labelsOf(node: Schemas['Node']) {
 function NodeRow({ cluster, node }: { cluster: string; node: Schemas['Node'] }) {
   const room = (resource: string) => (
     <Table.Td style={{ whiteSpace: 'nowrap' }}>
-      {node.free?.[resource] ?? common.unknown}
-      <Text span size="xs" c="dimmed">{` / ${node.allocatable[resource] ?? '0'}`}</Text>
+      {node.free ? ratio(resource, node.free[resource] ?? '0', node.allocatable[resource] ?? '0') : common.unknown}
     </Table.Td>
   )
   return (
@@ -99,7 +99,7 @@ function NodeRow({ cluster, node }: { cluster: string; node: Schemas['Node'] }) 
         </Group>
       </Table.Td>
       <Table.Td style={{ whiteSpace: 'nowrap' }}>{node.labels[zoneKey]}</Table.Td>
-      <Table.Td maw={250}>
+      <Table.Td maw={300}>
         <Literals names={node.taints.map(taintText)} limit={3} />
       </Table.Td>
       <Table.Td maw={360}>

@@ -3,16 +3,14 @@ import { useMutation, useQuery } from '@tanstack/react-query'
 import { Sparkles } from 'lucide-react'
 import { useState } from 'react'
 import { api, dataOf } from '../api/client'
-import { suggestionsQuery } from '../api/reads'
 import type { Edit, Schemas } from '../api/types'
 import { RefusalNotice } from '../common/Notice'
 import { Awaiting } from '../common/states'
-import { labelText, taintText } from '../rules/conditions'
+import { t as common } from '../common/text'
 import { EditList } from '../rules/EditList'
-import type { Choice } from '../rules/forms/choices'
 import { offering } from '../rules/forms/inputs'
-import { useCluster } from '../shell/links'
 import { t } from './text'
+import { useParameters } from './useParameters'
 
 interface Props {
   submitLabel: string
@@ -60,24 +58,10 @@ function Presets(props: Props) {
   )
 }
 
-function useParameterChoices(): Record<Schemas['PresetParameterType'], Choice[] | undefined> {
-  const known = useQuery(suggestionsQuery(useCluster())).data
-  // A pool's label has few values; a node's own name has as many as there are nodes.
-  const labels = known?.labels.filter(({ valueCount, nodes }) => valueCount < nodes || nodes <= 1)
-  return {
-    label: labels?.flatMap(({ key, values }) =>
-      values.filter(({ value }) => value).map(({ value, nodes }) => ({ value: labelText(key, value), nodes })),
-    ),
-    taint: known?.taints.filter(({ guarded }) => !guarded).map((taint) => ({ value: taintText(taint), nodes: taint.nodes })),
-    text: undefined,
-  }
-}
-
 const examples = { label: 'pool=gpu', taint: 'gpu=true:NoSchedule', text: '' }
 
 function PresetForm({ preset, submitLabel, onEdits }: Props & { preset: Schemas['Preset'] }) {
-  const choices = useParameterChoices()
-  const [parameters, setParameters] = useState<Record<string, string>>({})
+  const { choices, values: parameters, waiting, set } = useParameters(preset.parameters)
   const take = useMutation({
     async mutationFn() {
       const params = { path: { name: preset.name } }
@@ -102,10 +86,10 @@ function PresetForm({ preset, submitLabel, onEdits }: Props & { preset: Schemas[
             key={name}
             {...offering(choices[type])}
             label={optional ? t.optional(title || name) : title || name}
-            placeholder={fallback ?? examples[type]}
+            placeholder={fallback ?? (examples[type] && common.example(examples[type]))}
             value={parameters[name] ?? ''}
             error={errors[name]}
-            onChange={(value) => setParameters({ ...parameters, [name]: value })}
+            onChange={(value) => set(name, value)}
           />
         ))}
         {!preset.parameters.some(({ name }) => errors[name]) && <RefusalNotice refusal={take.error} />}
@@ -113,7 +97,7 @@ function PresetForm({ preset, submitLabel, onEdits }: Props & { preset: Schemas[
           <Text size="xs" c="dimmed">
             {t.leavesOthers}
           </Text>
-          <Button type="submit" flex="none" loading={take.isPending}>
+          <Button type="submit" flex="none" loading={take.isPending || waiting}>
             {submitLabel}
           </Button>
         </Group>

@@ -16,9 +16,11 @@ export const editWords = ({ section, rule, all }: Edit) => (all ? [t.everyRule(l
 
 /** An edit, as its verb and the sentence of its rule. */
 export function EditSentence({ edit }: { edit: Edit }) {
+  // A rollout setting always has a value, so adding one changes it.
+  const verb = edit.section === 'rollout' && edit.verb === 'add' ? 'update' : edit.verb
   return (
     <span>
-      <Tag tone={tones[edit.verb]}>{edit.ifPresent ? t.ifPresent(t.verbs[edit.verb]) : t.verbs[edit.verb]}</Tag>{' '}
+      <Tag tone={tones[verb]}>{edit.ifPresent ? t.ifPresent(t.verbs[verb]) : t.verbs[verb]}</Tag>{' '}
       <Sentence words={editWords(edit)} />
     </span>
   )

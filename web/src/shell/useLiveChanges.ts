@@ -2,6 +2,7 @@ import { useDocumentVisibility } from '@mantine/hooks'
 import { useEffect } from 'react'
 import { api, asStream, eventsOf } from '../api/client'
 import { refresh } from '../api/queryClient'
+import type { Schemas } from '../api/types'
 
 const reconnectAfter = 5_000
 
@@ -27,7 +28,7 @@ async function follow(cluster: string, signal: AbortSignal) {
 
 async function listen(cluster: string, signal: AbortSignal) {
   const answer = api.GET('/k8s/cluster/{cluster}/events', { ...asStream, params: { path: { cluster } }, signal })
-  for await (const { event } of eventsOf(answer)) {
-    if (event === 'change') void refresh(cluster)
+  for await (const { event, data } of eventsOf(answer)) {
+    if (event === 'change') void refresh(cluster, data as Schemas['ChangeSignal'])
   }
 }

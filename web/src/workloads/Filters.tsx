@@ -71,7 +71,7 @@ export function Filters({ filter, errors = {}, expanded = false, onChange }: Pro
       {open && (
         <Group gap="xs" align="flex-start">
           {finer.map((key, i) => (
-            <SettledInput key={key} {...bind(key)} label={t[key]} placeholder={examples[key]} w={i ? 190 : 260} />
+            <SettledInput key={key} {...bind(key)} label={t[key]} placeholder={common.example(examples[key])} w={i ? 190 : 260} />
           ))}
         </Group>
       )}

@@ -1,0 +1,76 @@
+import type { Page } from '@playwright/test'
+import { addToDraft, apply, button, field, openForm, region, review, type } from '../support/editor'
+import { expect, expectAccessible, test } from '../support/test'
+import { Cluster } from '../support/world'
+
+test.use({ demoFlags: ['-karmada'] })
+
+const slowly = { timeout: 300_000 }
+
+test('lists the members, and what is placed on each', async ({ page }) => {
+  await page.goto('/workloads?cluster=karmada')
+  await page.getByRole('link', { name: 'Karmada' }).click()
+  await expect(region(page, 'Members').getByRole('row', { name: /Ready Push/ })).toHaveCount(2)
+  await expectAccessible(page)
+  await region(page, 'Members').getByRole('link', { name: 'amber' }).click()
+  await expect(region(page, 'Placed here').getByRole('row', { name: 'Deployment shop/web' })).toContainText('4')
+})
+
+test('edits a policy, and asks before it takes a member away', async ({ page, demo, refusals }) => {
+  refusals.push(422)
+  const placement = (path: string) => new Cluster(demo, 'karmada').read('shop', 'propagationpolicy/web', `spec.placement.${path}`)
+  await page.goto('/karmada?cluster=karmada')
+  await region(page, 'Propagation policies').getByRole('link', { name: 'web', exact: true }).click()
+  const typo = await openForm(page, 'Member affinity')
+  await type(typo, 'Member', 'ambre')
+  await expect(typo).toContainText('the nearest name is "amber"')
+  await button(typo, 'Cancel').click()
+
+  await button(page, 'Remove: May be placed on the member birch').click()
+  await expect(region(page, 'Where it places things')).toContainText('birch · Deployment shop/web')
+  const dialog = await review(page)
+  await expect(button(dialog, 'Apply to karmada')).toBeDisabled()
+  await dialog.getByLabel('I understand').check()
+  await apply(page, dialog)
+  expect(placement('clusterAffinity.clusterNames')).toEqual(['amber'])
+
+  const back = await openForm(page, 'Member affinity')
+  await type(back, 'Member', 'birch')
+  await expect(region(page, 'Where it places things')).toContainText('birch: Gained')
+  await addToDraft(back)
+  await apply(page)
+  expect(placement('clusterAffinity.clusterNames')).toEqual(['amber', 'birch'])
+})
+
+async function renameUpToThePause(page: Page) {
+  await field(page, 'New name').fill('cedar')
+  await button(page, 'Dry run').click()
+  await page.getByText(/objects that name it/).click()
+  await expect(region(page, 'Rename')).toContainText('PropagationPolicy shop/web')
+  await page.getByLabel('Pause before the point of no return').check()
+  await page.getByLabel('I understand').check()
+  await expectAccessible(page)
+  await button(page, 'Rename amber to cedar').click()
+  await expect(button(page, 'Resume')).toBeVisible(slowly)
+}
+
+test('renames a member: rolled back once, then resumed after a reload', async ({ page, demo, refusals }) => {
+  refusals.push(404) // the journal is gone a moment before the page knows that the rollback is over
+  const members = () => new Cluster(demo, 'karmada').kubectl(['get', 'clusters', '-o', 'jsonpath={.items[*].metadata.name}'])
+  const uid = () => new Cluster(demo, 'amber').read('shop', 'deployment/web', 'metadata.uid')
+  const before = uid()
+  await page.goto('/karmada/members/amber?cluster=karmada')
+  await renameUpToThePause(page)
+  await expectAccessible(page)
+  await button(page, 'Roll back').click()
+  await expect(page.getByText('The rename is rolled back')).toBeVisible(slowly)
+  expect(members()).toBe('amber birch')
+
+  await renameUpToThePause(page)
+  await page.reload()
+  await button(page, 'Resume').click()
+  await page.getByRole('link', { name: 'Open cedar' }).click(slowly)
+  await expect(region(page, 'Placed here')).toContainText('Deployment shop/web')
+  expect(members()).toBe('birch cedar')
+  expect(uid()).toBe(before)
+})
