@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -70,7 +71,7 @@ func (e *Editor) Preview(ctx context.Context, caller k8s.Caller, target Target, 
 		return nil, err
 	}
 	outlook, err := p.outlook(ctx, plan, edits)
-	if err != nil {
+	if err := cmp.Or(err, p.site.Outage()); err != nil {
 		return nil, err
 	}
 	outlook.Draft, err = patch.Draft(plan.Before, edits)

@@ -57,7 +57,11 @@ func mirrored[T any, P apiObject[T]](ctx context.Context, s *Site, source k8s.So
 		source.Namespace = namespace
 	}
 	own := &mirror[T, P]{byNamespace: map[string]map[string]P{}}
-	if !s.mayList(ctx, source) || k8s.List[T, P](ctx, s.Cluster, s.Caller, source, own.Upsert) != nil {
+	if !s.mayList(ctx, source) {
+		return nil
+	}
+	if err := k8s.List[T, P](ctx, s.Cluster, s.Caller, source, own.Upsert); err != nil {
+		s.noteOutage(err)
 		return nil
 	}
 	return own

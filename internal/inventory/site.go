@@ -3,6 +3,7 @@ package inventory
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -19,6 +20,8 @@ type Site struct {
 	Caller  k8s.Caller
 	// Declared is the cluster's pools in Berth's config.
 	Declared []placement.Pool
+
+	outage atomic.Pointer[problem.Error]
 }
 
 // A Ground is a model, and whether it holds only some of the cluster's pods.
@@ -27,10 +30,28 @@ type Ground struct {
 	SomePods bool
 }
 
-// mayList takes a review that fails for a refusal.
+// mayList takes a review that fails for a refusal. Once the cluster has not answered, it asks no more.
 func (s *Site) mayList(ctx context.Context, source k8s.Source) bool {
-	allowed, _ := s.Cluster.Can(ctx, s.Caller, source.Access("list"))
+	if s.Outage() != nil {
+		return false
+	}
+	allowed, err := s.Cluster.Can(ctx, s.Caller, source.Access("list"))
+	s.noteOutage(err)
 	return allowed
+}
+
+func (s *Site) noteOutage(err error) {
+	if problem.Is(err, problem.ClusterUnavailable) {
+		s.outage.Store(problem.From(err))
+	}
+}
+
+// Outage is not nil if the cluster has failed to answer, so that what seemed forbidden may not be.
+func (s *Site) Outage() error {
+	if err := s.outage.Load(); err != nil {
+		return err
+	}
+	return nil
 }
 
 // MayName reports whether the caller may list objects of that kind in that namespace.
@@ -53,6 +74,9 @@ func (s *Site) nodes(ctx context.Context) (model *placement.Model, shared bool, 
 }
 
 func (s *Site) needNodes(ctx context.Context) error {
+	if err := s.Outage(); err != nil {
+		return err
+	}
 	allowed, err := s.Cluster.Can(ctx, s.Caller, nodeSource.Access("list"))
 	if err == nil && !allowed {
 		return problem.New(problem.Forbidden, "%s may not list nodes", s.Caller.Name())

@@ -59,5 +59,5 @@ func (s *Site) Suggestions(ctx context.Context) (*Suggestions, error) {
 			all.RuntimeClasses = append(all.RuntimeClasses, class.Name)
 		}
 	}
-	return all, nil
+	return all, s.Outage()
 }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -24,6 +25,7 @@ func (o *object) everyRead() map[string]call {
 	cluster := "/k8s/cluster/" + o.Cluster
 	reads := map[string]call{
 		"get_scheduling": func() *harness.Response { return o.get("get_scheduling") },
+		"full preview":   func() *harness.Response { return o.post("preview_scheduling", "{"+tolerateSpot+"}") },
 		"preview":        func() *harness.Response { return o.post("preview_scheduling?quick=true", "{}") },
 	}
 	for _, route := range []string{"workloads", "kinds", "namespaces", "nodes", "suggestions"} {
@@ -42,7 +44,7 @@ func allAtOnce(t *testing.T, calls map[string]call) map[string]*harness.Response
 	for name, send := range calls {
 		sending.Go(func() {
 			began, reply := time.Now(), send()
-			if took := time.Since(began); reply.Reason == "ClusterUnavailable" && took > 15*time.Second {
+			if took := time.Since(began); took > 14*time.Second {
 				t.Errorf("%s took %s to give up", name, took)
 			}
 			mu.Lock()
@@ -85,8 +87,9 @@ func TestAnAPIServerThatStopsOrHangs(t *testing.T) {
 	awaitWatching(t, w.berth)
 	goroutines := w.berth.Metric(t, "go_goroutines")
 
-	app.outlast("hung", w.cluster.PauseAPIServer, w.cluster.ResumeAPIServer)
-	app.outlast("stopped", func() error { w.cluster.StopAPIServer(); return nil }, w.cluster.StartAPIServer)
+	cold := func() *harness.Berth { return w.startBerth(t, harness.Options{}) }
+	app.outlast("hung", cold(), w.cluster.PauseAPIServer, w.cluster.ResumeAPIServer)
+	app.outlast("stopped", cold(), func() error { w.cluster.StopAPIServer(); return nil }, w.cluster.StartAPIServer)
 
 	http.DefaultClient.CloseIdleConnections()
 	must(t, sandbox.Await(func() error {
@@ -97,25 +100,26 @@ func TestAnAPIServerThatStopsOrHangs(t *testing.T) {
 	}))
 }
 
-// outlast takes Berth through one outage: nothing is answered from the caches meanwhile, and afterwards nothing is lost or stale.
-func (o *object) outlast(outage string, begin, end func() error) {
-	t, calls, before := o.t, o.everyRead(), o.tolerated()
+// outlast takes Berth through one outage: once it is noticed nothing is answered from the caches, and afterwards
+// nothing is lost or stale. The cold Berth first meets the cluster during it.
+func (o *object) outlast(outage string, cold *harness.Berth, begin, end func() error) {
+	t, before := o.t, o.tolerated()
 	must(t, begin())
+	writes := o.sendAtOnset(outage)
 	awaitMetric(t, o.berth.Client, `berth_watches{state="current"}`, 0)
-	delete(calls, "kinds") // the last list of kinds stands in for a slow one
-	for i := range 3 {
-		key := fmt.Sprint(outage, i)
-		calls[key] = func() *harness.Response {
-			time.Sleep(time.Duration(i) * 200 * time.Millisecond) // they queue, one behind the other
-			return o.post("add_tolerations", "{key: "+key+"}")
-		}
+	reads, first := o.everyRead(), *o
+	delete(reads, "kinds") // the last list of kinds stands in for a slow one
+	first.berth = cold
+	for name, read := range first.everyRead() {
+		reads["the first "+name] = read
 	}
-	replies := allAtOnce(t, calls)
+	replies := allAtOnce(t, reads)
 	o.berth.Get("/readyz").OK(t)
 	harness.Same(t, o.berth.Get("/k8s/clusters").OK(t).At("rows.0.ready"), "false")
 	must(t, end())
 
 	after := o.tolerated()
+	maps.Copy(replies, writes)
 	for name, reply := range replies {
 		if reply.Reason != "ClusterUnavailable" || slices.Contains(after, name) && !strings.Contains(reply.Msg, "may have been stored") {
 			t.Errorf("%s, with the server %s: %s", name, outage, reply)
@@ -129,6 +133,21 @@ func (o *object) outlast(outage string, begin, end func() error) {
 	for _, read := range o.everyRead() {
 		awaitOK(t, read)
 	}
+}
+
+// sendAtOnset sends reads and writes before Berth can have noticed an outage. It returns the writes' replies, by their keys.
+func (o *object) sendAtOnset(outage string) map[string]*harness.Response {
+	calls := o.everyRead()
+	for i := range 3 {
+		key := fmt.Sprint(outage, i)
+		calls[key] = func() *harness.Response {
+			time.Sleep(time.Duration(i) * 200 * time.Millisecond) // they queue, one behind the other
+			return o.post("add_tolerations", "{key: "+key+"}")
+		}
+	}
+	replies := allAtOnce(o.t, calls)
+	maps.DeleteFunc(replies, func(name string, _ *harness.Response) bool { return !strings.HasPrefix(name, outage) })
+	return replies
 }
 
 // awaitSelecting waits until both the object's rows and the list of workloads show a node selector.
