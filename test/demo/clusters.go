@@ -20,7 +20,7 @@ type clusters interface {
 func start(ctx context.Context, o options) (all clusters, home *sandbox.Cluster, hint string, err error) {
 	if o.karmada {
 		log.Println("Starting Karmada and its members amber and birch; this takes about a minute...")
-		fleet, err := karmada.StartShop(ctx)
+		fleet, err := karmada.StartShop(ctx, karmada.Options{})
 		if err != nil {
 			return nil, nil, "", err
 		}

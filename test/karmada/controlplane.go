@@ -66,7 +66,8 @@ func (f *Fleet) installCRDs(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	// The shop's own kind comes now too: once it runs, Karmada looks for new kinds only every half minute.
+	return f.ControlPlane.InstallCRD(ctx, sandbox.CRD{Group: "example.com", Version: "v1", Kind: "Widget"})
 }
 
 func (f *Fleet) applyFile(ctx context.Context, path string, replacer *strings.Replacer) error {
@@ -129,8 +130,11 @@ func (f *Fleet) startWebhook(ctx context.Context) error {
 }
 
 func (f *Fleet) startControllers(context.Context) error {
-	if _, err := f.run("controller-manager", onLoopback("--leader-elect=false", "--cluster-status-update-frequency=1s",
-		"--cluster-failure-threshold=2s", "--cluster-success-threshold=2s")...); err != nil {
+	flags := onLoopback("--leader-elect=false", "--cluster-status-update-frequency=1s")
+	if !f.options.Patient {
+		flags = append(flags, "--cluster-failure-threshold=2s", "--cluster-success-threshold=2s")
+	}
+	if _, err := f.run("controller-manager", flags...); err != nil {
 		return err
 	}
 	_, err := f.run("scheduler", onLoopback("--leader-elect=false")...)

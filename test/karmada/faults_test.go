@@ -14,7 +14,7 @@ import (
 )
 
 func TestFaults(t *testing.T) {
-	play(t,
+	play(t, karmada.Options{},
 		scene{"a dry run lists every reason not to start", (*stage).blockers},
 		scene{"a pull-mode member is refused", (*stage).pullMember},
 		scene{"an unschedulable binding stops it before the fence", (*stage).unschedulable},
@@ -125,8 +125,10 @@ func (s *stage) unschedulable(t *testing.T) {
 	if seen := w.seen(t); len(seen) > 0 {
 		t.Errorf("the members were touched: %v", seen)
 	}
-	// Back at five there would be nothing to schedule, and Karmada would leave the condition as it is.
-	s.kubectl(t, "scale", "deployment/worker", "--replicas=4")
+	// Back at five there is nothing to schedule, and Karmada leaves the condition as it is until it is asked.
+	s.kubectl(t, "scale", "deployment/worker", "--replicas=5")
+	s.apply(t, `{apiVersion: apps.karmada.io/v1alpha1, kind: WorkloadRebalancer, metadata: {name: worker},
+  spec: {workloads: [{apiVersion: apps/v1, kind: Deployment, namespace: shop, name: worker}]}}`)
 	await(t, s.ControlPlane, "resourcebinding/worker-deployment", scheduled, "True")
 }
 
@@ -237,8 +239,13 @@ rules:
 	await(t, s.member, "deployment/newcomer", "{.spec.replicas}", "2")
 	await(t, s.ControlPlane, "resourcebinding/theirs-deployment", "{.spec.suspension.scheduling} {.spec.clusters[*].name}", "true cedar")
 	s.patch(t, "resourcebinding/theirs-deployment", `{"spec": {"suspension": null}}`)
-	// Neither the leftover, nor the withheld image, nor the other member's copy of both, was touched.
-	s.watcher.sawNothing(t, "newcomer", "patched", "marked", "prices", "amber Deployment both", "amber ReplicaSet both", "amber Pod both")
+	if seen := strings.Join(s.watcher.seen(t), "\n"); strings.Contains(seen, " held") {
+		t.Errorf("what was withheld from the member has reached it:\n%s", seen)
+	}
+	s.patch(t, "propagationpolicy/held", `{"spec": {"suspension": null}}`)
+	await(t, s.member, "deployment/held", "{..image}", "app:withheld")
+	// Neither the leftover nor the other member's copy of both was touched.
+	s.watcher.sawNothing(t, "held", "newcomer", "patched", "marked", "prices", "amber Deployment both", "amber ReplicaSet both", "amber Pod both")
 	for _, event := range s.watcher.seen(t) {
 		if strings.HasPrefix(event, "DELETED") && !strings.Contains(event, " Pod ") {
 			t.Error(event)

@@ -23,11 +23,19 @@ type Fleet struct {
 	// Members are the member clusters, by the name under which each first joined. Each has one node.
 	Members map[string]*sandbox.Cluster
 
+	options  Options
 	bin, pki string
 }
 
-// Start runs Karmada, and returns when the members are joined and Ready.
-func Start(ctx context.Context, members ...string) (*Fleet, error) {
+// Options say how to run Karmada.
+type Options struct {
+	// Patient keeps Karmada's own half minute before an unreachable member counts as not Ready, in place of
+	// two seconds. A whole rename fits into that time.
+	Patient bool
+}
+
+// start runs Karmada, and returns when the members are joined and Ready.
+func start(ctx context.Context, options Options, members ...string) (*Fleet, error) {
 	bin, err := Programs()
 	if err != nil {
 		return nil, err
@@ -36,7 +44,7 @@ func Start(ctx context.Context, members ...string) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Fleet{Members: map[string]*sandbox.Cluster{}, bin: bin, pki: pki}
+	f := &Fleet{Members: map[string]*sandbox.Cluster{}, options: options, bin: bin, pki: pki}
 	if err := f.start(ctx, members); err != nil {
 		f.Stop()
 		return nil, fmt.Errorf("start Karmada: %w", err)

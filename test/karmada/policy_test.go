@@ -14,7 +14,7 @@ import (
 )
 
 func TestPolicies(t *testing.T) {
-	play(t,
+	play(t, karmada.Options{},
 		scene{"policies are listed with their members and rows", (*stage).listing},
 		scene{"a member that does not exist is refused", (*stage).typo},
 		scene{"taking a member away needs confirmation, and can be undone", (*stage).takeAway},

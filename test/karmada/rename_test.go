@@ -14,7 +14,7 @@ import (
 )
 
 func TestRename(t *testing.T) {
-	play(t,
+	play(t, karmada.Options{Patient: true},
 		scene{"the control plane and its members are recognised", (*stage).recognition},
 		scene{"a dry run lists what names the member and writes nothing", (*stage).dryRun},
 		scene{"bad requests are refused", (*stage).badRequests},

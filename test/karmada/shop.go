@@ -20,8 +20,8 @@ var shop string
 
 // StartShop runs a fleet of two members with the templates and policies of shop.yaml, and returns when
 // they have reached the members.
-func StartShop(ctx context.Context) (*Fleet, error) {
-	f, err := Start(ctx, First, Second)
+func StartShop(ctx context.Context, options Options) (*Fleet, error) {
+	f, err := start(ctx, options, First, Second)
 	if err != nil {
 		return nil, err
 	}
@@ -42,8 +42,8 @@ func (f *Fleet) openShop(ctx context.Context) error {
 		return err
 	}
 	return sandbox.AwaitContext(ctx, func() error {
-		// Karmada looks for new kinds only every half minute, so the Widget comes last.
-		if _, err := f.Members[First].Kubectl(ctx, "-n", "shop", "get", "widget/banner"); err != nil {
+		if _, err := f.Members[First].Kubectl(ctx, "-n", "shop", "get", "widget/banner", "resourcequota/budget", "configmap/web-settings",
+			"configmap/prices", "deployment/web", "deployment/worker", "deployment/checkout", "deployment/search"); err != nil {
 			return err
 		}
 		return f.Settled(ctx)

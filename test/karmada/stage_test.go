@@ -34,9 +34,9 @@ type scene struct {
 	run  func(*stage, *testing.T)
 }
 
-func play(t *testing.T, scenes ...scene) {
+func play(t *testing.T, options karmada.Options, scenes ...scene) {
 	t.Parallel()
-	fleet, err := karmada.StartShop(t.Context())
+	fleet, err := karmada.StartShop(t.Context(), options)
 	check(t, err)
 	t.Cleanup(fleet.Stop)
 	s := &stage{Fleet: fleet, lasts: t.Context(), member: fleet.Members[karmada.First], name: karmada.First, kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
