@@ -11,6 +11,7 @@ import (
 	"berth/internal/kinds"
 	"berth/internal/patch"
 	"berth/internal/problem"
+	"berth/test/mutate"
 )
 
 const fuzzedDeployment = `{"metadata": {"name": "a", "uid": "u"}, "spec": {"replicas": 4, "selector": {"matchLabels": {"app": "a"}},
@@ -37,7 +38,9 @@ func FuzzEditRequest(f *testing.F) {
 		f.Fatal("no object to edit", err)
 	}
 	for _, edits := range fuzzedEdits {
-		f.Add([]byte(`{"edits": [` + edits + `]}`))
+		for body := range mutate.Values(`{"edits": [` + edits + `]}`) {
+			f.Add([]byte(body))
+		}
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		var request Edits

@@ -3,8 +3,12 @@ package patch
 import (
 	"testing"
 
+	"github.com/go-json-experiment/json"
+	appsv1 "k8s.io/api/apps/v1"
+
 	"berth/internal/kinds"
 	"berth/internal/problem"
+	"berth/test/mutate"
 )
 
 // Whoever may edit an object may write anything into its history.
@@ -14,10 +18,13 @@ func FuzzHistory(f *testing.F) {
 		"add tolerations {key: a, effect: NoExecute, tolerationSeconds: 0}\nadd node_selector {key: disk, value: nvme}",
 		"add node_affinity {key: zone, operator: In, values: [a]}\nadd pod_anti_affinity {topologyKey: zone, labelSelector: {matchLabels: {a: b}}}",
 		"update rollout {key: maxSurge, value: 3}\nadd pod_settings {key: priorityClassName, value: high}",
-		"update tolerations {key: a, value: b}\nupdate node_affinity {key: zone, operator: Exists}\nupdate rollout {key: maxSurge, value: 50%}",
+		"update tolerations {key: a, value: b}\nupdate node_affinity {key: zone, operator: Exists}\nupdate rollout {key: maxSurge, value: 50%}\n" +
+			"delete pod_anti_affinity {topologyKey: zone}\ndelete node_selector {key: disk}\ndelete pod_settings {key: priorityClassName}",
 	} {
 		object = recorded(planned(f, object, edits(f, object, script)...), string(rune('a'+i)))
-		f.Add(object.Annotation(HistoryAnnotation), "")
+	}
+	for text := range mutate.Values(object.Annotation(HistoryAnnotation)) {
+		f.Add(text, "")
 	}
 	f.Add(`{"format": 2}`, "a")
 	f.Fuzz(func(t *testing.T, text, id string) {
@@ -33,6 +40,9 @@ func FuzzHistory(f *testing.F) {
 		}
 		if err == nil {
 			same(t, unscheduled(forged), unscheduled(plan.After))
+			if err := json.Unmarshal(canonicalJSON(plan.After.Content), &appsv1.Deployment{}); err != nil {
+				t.Fatalf("the undo makes what no Deployment can hold: %v", err)
+			}
 		}
 	})
 }

@@ -165,7 +165,9 @@ func (s *sheet) validateStored(row Row) error {
 		return err
 	}
 	for name, value := range known {
-		if !reflect.DeepEqual(withoutBlanks(value), withoutBlanks(b.row[name])) {
+		// A form may send an empty string for any field, but only a string can be stored as one.
+		misplaced := value == "" && !reflect.TypeFor[string]().AssignableTo(s.section.Shape.columns[name].kind)
+		if misplaced || !reflect.DeepEqual(withoutBlanks(value), withoutBlanks(b.row[name])) {
 			return problem.InField(problem.Invalid, name, "is not in the form that Kubernetes stores")
 		}
 	}
