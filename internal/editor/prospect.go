@@ -104,6 +104,6 @@ func livePod(object *kinds.Object) (*placement.Pod, error) {
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Content, &pod); err != nil {
 		return nil, problem.From(err)
 	}
-	pod.Spec.NodeName = ""
+	pod.Spec.NodeName, pod.Status.NominatedNodeName = "", ""
 	return placement.NewPod(&pod), nil
 }

@@ -72,9 +72,6 @@ func (f *fitter) countSpread(s *spread) {
 	if s.selector.Matches(f.pod.labels) {
 		s.self = 1
 	}
-	if s.selector.Empty() { // it matches the pod itself, and yet counts no other
-		s.selector = labels.Nothing()
-	}
 	for c := range f.namespace(f.pod.Namespace).matching(s.selector) {
 		for p, h := range f.bound(c.pods) {
 			if s.counts(p, h) {
@@ -95,7 +92,11 @@ func (f *fitter) countSpread(s *spread) {
 	s.floored = s.MinDomains != nil && domains < int(*s.MinDomains)
 }
 
-func (s *spread) counts(p *Pod, h *host) bool { return !p.terminating && s.counted.has(h) }
+// counts judges a pod that the selector matches. To the scheduler, an empty selector matches the
+// incoming pod and those nominated for a node, and none that runs.
+func (s *spread) counts(p *Pod, h *host) bool {
+	return !p.terminating && s.counted.has(h) && (p.isNominee() || !s.selector.Empty())
+}
 
 // ceiling is the most pods that a domain may hold and still take this one.
 func (s *spread) ceiling() int {

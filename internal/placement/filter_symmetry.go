@@ -36,11 +36,20 @@ func (s *symmetryFilter) under(key string) *census {
 }
 
 func (s *symmetryFilter) follow(p *Pod, h *host, delta int) {
+	if p.isNominee() && s.skipped() {
+		return
+	}
 	for _, term := range p.repels {
 		if s.matches(term, p.Namespace, s.pod.traits) {
 			s.under(term.TopologyKey).add(h, delta)
 		}
 	}
+}
+
+// skipped is true where the scheduler leaves InterPodAffinity out, and so never hears a nominee's
+// objection: the pod has no required term, and no running pod repels it.
+func (s *symmetryFilter) skipped() bool {
+	return len(s.pod.repels)+len(requiredAttractions(&s.pod.spec)) == 0 && !slices.ContainsFunc(s.counts, func(c *census) bool { return c.total > 0 })
 }
 
 func (s *symmetryFilter) explain(h *host) Rejection {

@@ -54,6 +54,9 @@ func NewPod(pod *corev1.Pod) *Pod {
 // Pending reports whether the pod still waits for a node.
 func (p *Pod) Pending() bool { return p.Node == "" && !p.terminating }
 
+// isNominee reports whether the pod waits for room that preemption is making on one node.
+func (p *Pod) isNominee() bool { return p.Node == "" && p.nominated != "" }
+
 // Terminating reports whether the pod is being deleted.
 func (p *Pod) Terminating() bool { return p.terminating }
 

@@ -152,7 +152,7 @@ func (s *scenario) resident(name string) *resident {
 	}}
 	r.Labels[revisionKey] = pick(s.dice, "one", "two")
 	s.addContainers(r.Pod)
-	s.addClaims(r.Pod, 10)
+	s.addClaims(r.Pod, 30)
 	if s.chance(15) {
 		r.Spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: some(s.dice, 1, 2, s.repulsion)}}
 	}

@@ -136,10 +136,10 @@ func (e *exam) compare(t *testing.T, q *question, r ruling) (after *placement.Pl
 		reply := e.berth.Post(path, map[string]any{"edits": edits}).OK(t)
 		reply.Into(t, &preview)
 		if after = preview.After; after == nil || !slices.Equal(after.Nodes, r.nodes) {
-			return nil, fmt.Sprintf("the scheduler passes %v, and %s answers %s", r.nodes, path, reply.Body)
+			return nil, fmt.Sprintf("the scheduler passes %v, and %s answers %v", r.nodes, path, reply.At("after"))
 		}
 		if wrong := miscounted(q.pod, after, r.message); wrong != "" {
-			return nil, fmt.Sprintf("%s, and %s answers %s", wrong, path, reply.Body)
+			return nil, fmt.Sprintf("%s, and %s answers %v", wrong, path, reply.At("after"))
 		}
 	}
 	return after, ""

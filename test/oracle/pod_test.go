@@ -20,6 +20,9 @@ var (
 func (s *scenario) candidate(name string) *corev1.Pod {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: pick(s.dice, namespaces...), Labels: s.podLabels()}}
 	spec := &pod.Spec
+	if s.chance(20) {
+		return s.spreadOnly(pod)
+	}
 	s.addContainers(pod)
 	s.addClaims(pod, 25)
 	spec.Tolerations = some(s.dice, 0, 3, s.toleration)
@@ -48,9 +51,21 @@ func (s *scenario) candidate(name string) *corev1.Pod {
 	if s.chance(25) {
 		spec.PriorityClassName = "high"
 	}
-	if s.chance(5) {
+	if s.chance(7) {
 		spec.NodeName = s.nodeName()
+		if at := slices.IndexFunc(s.nodes, func(n *corev1.Node) bool { return n.Spec.Taints != nil }); at >= 0 && s.chance(50) {
+			spec.NodeName = s.nodes[at].Name
+		}
 	}
+	return pod
+}
+
+// spreadOnly leaves a spread over many pods to decide alone, so that one pod miscounted shows.
+func (s *scenario) spreadOnly(pod *corev1.Pod) *corev1.Pod {
+	c := s.spread(pick(s.dice, zoneKey, zoneKey, "rack", "disk"))
+	c.MatchLabelKeys, c.LabelSelector = nil, &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: pick(s.dice, "app", "tier"), Operator: "Exists"}}}
+	pod.Namespace = "red"
+	pod.Spec = corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "app"}}, Affinity: &corev1.Affinity{}, TopologySpreadConstraints: []corev1.TopologySpreadConstraint{c}}
 	return pod
 }
 
