@@ -18,10 +18,10 @@ export default defineConfig({
         // Libraries stand apart so that most commits leave their files, and browsers' copies, as they are.
         codeSplitting: {
           groups: [
-            { name: 'diff', test: /node_modules[\/](yaml|diff)[\/]/ },
+            { name: 'diff', test: /node_modules.(yaml|diff)\b/ },
             { name: 'libraries', test: /node_modules/ },
             { name: 'app', tags: ['$initial'] },
-            { name: 'shared', test: /src[\\/](?!editor.Diff)/, minShareCount: 2 },
+            { name: 'shared', test: /web.src.(?!editor.Diff)/, minShareCount: 2 },
           ],
         },
       },

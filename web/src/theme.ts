@@ -30,7 +30,7 @@ export const theme = createTheme({
   colors: {
     harbour: ['#eef4ff', '#dde8fe', '#bcd2fb', '#93b6f8', '#7fa9f7', '#4580ea', '#2563d9', '#1d52b8', '#1a4596', '#17356e'],
     red: ['#fef1f1', '#fde0e0', '#fbc2c2', '#ff9f9f', '#ff8f8f', '#e85454', '#c52b2b', '#ad2323', '#8f1f1f', '#701b1b'],
-    dark: ['#e3e8f0', '#c2cad8', '#9aa6b9', '#8592a7', '#344055', '#273144', '#1c2535', '#151d2b', '#0f1521', '#0a0f18'],
+    dark: ['#e3e8f0', '#c2cad8', '#9aa6b9', '#8592a7', '#414f68', '#273144', '#1c2535', '#151d2b', '#0f1521', '#0a0f18'],
   },
   components: {
     Button: Button.extend({ styles: { root: { fontWeight: 500 } } }),

@@ -1,7 +1,7 @@
 import { addToDraft, apply, button, choose, deploy, openForm, region, review, type } from '../support/editor'
 import { expect, expectAccessible, test } from '../support/test'
 
-test('taints a node after showing what it evicts', async ({ page, production }) => {
+test('taints a node after showing what it evicts', async ({ page, production, refusals }) => {
   const app = deploy(production, {
     nodeSelector: { 'kubernetes.io/hostname': 'spot-c' },
     tolerations: [{ key: 'spot', operator: 'Exists' }],
@@ -37,4 +37,14 @@ test('taints a node after showing what it evicts', async ({ page, production }) 
   await apply(page)
   expect(production.read('', 'node/spot-c', 'spec.taints')).toMatchObject([{ key: 'spot' }])
   expect(production.read('', 'node/spot-c', 'metadata.labels.rack')).toBe('r7')
+
+  // Undoing that brings the taint back, so it asks too.
+  refusals.push(409)
+  await expect.poll(() => app.read('status.readyReplicas')).toBe(1)
+  await page.getByRole('link', { name: 'History' }).click()
+  await button(page, 'Undo…').first().click()
+  await button(dialog, 'Undo in production').click()
+  await expect(dialog).toContainText(`shop/${app.name}-`)
+  await expect(button(dialog, 'Undo in production')).toBeDisabled()
+  expect(production.read('', 'node/spot-c', 'spec.taints')).toHaveLength(1)
 })

@@ -40,6 +40,13 @@ test('says what manages a workload before any edit', async ({ page }) => {
   await expect(page.getByRole('note').filter({ hasText: 'Managed by Argo CD search' })).toContainText('Edits get reverted')
 })
 
+test('links from an owned object to its owner', async ({ page, staging }) => {
+  const owned = staging.kubectl(['-n', 'shop', 'get', 'replicasets', '-l', 'app=web', '-o', 'jsonpath={.items[0].metadata.name}'])
+  await page.goto(`/object/apps/v1/ReplicaSet/shop/${owned}?cluster=staging`)
+  await page.getByRole('link', { name: 'Edit the Deployment' }).click()
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('web')
+})
+
 test('a read-only Berth previews and does not apply', async ({ page, serve, staging }) => {
   const app = deploy(staging, {})
   const { link, home } = await serve({ readOnly: true })

@@ -16,6 +16,13 @@ test('lists the members, and what is placed on each', async ({ page }) => {
   await expect(region(page, 'Placed here').getByRole('row', { name: 'Deployment shop/web' })).toContainText('4')
 })
 
+test('points from a copy on a member to its template', async ({ page }) => {
+  await page.goto('/object/apps/v1/Deployment/shop/web?cluster=amber')
+  await page.getByRole('link', { name: 'Edit its template in karmada' }).click()
+  await expect(page).toHaveURL('/object/apps/v1/Deployment/shop/web/rules?cluster=karmada')
+  await expect(region(page, 'Tolerations')).toBeVisible()
+})
+
 test('edits a policy, and asks before it takes a member away', async ({ page, demo, refusals }) => {
   refusals.push(422)
   const placement = (path: string) => new Cluster(demo, 'karmada').read('shop', 'propagationpolicy/web', `spec.placement.${path}`)

@@ -22,6 +22,7 @@ export const queryClient = new QueryClient({
  */
 export function refresh(cluster: string, signal?: Schemas['ChangeSignal']) {
   const named = ({ ns, name }: Target) => signal?.changes.some((change) => change.ns === ns && (change.name ?? name) === name)
-  const predicate = ({ queryKey: [, , kind, target] }: Query) => kind !== 'object' || !signal || signal.resync || !!named(target as Target)
+  const predicate = ({ queryKey: [, , kind, target] }: Query) =>
+    kind !== 'object' || !signal || signal.resync || !!named(target as Target)
   return queryClient.invalidateQueries({ queryKey: ['live', cluster], predicate }, { cancelRefetch: false })
 }

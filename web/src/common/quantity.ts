@@ -15,5 +15,9 @@ export function ratio(resource: string, part: string, whole: string) {
   const [unit, size] = /memory|storage|hugepages/.test(resource) ? [' GiB', 2 ** 30] : ['', 1]
   const amounts = [part, whole].map((quantity) => parse(quantity) / size)
   if (amounts.some(Number.isNaN)) return `${part} / ${whole}`
-  return amounts.map((n) => n.toLocaleString(language, n < 1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 1 })).join(' / ') + unit
+  return (
+    amounts
+      .map((n) => n.toLocaleString(language, n < 1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 1 }))
+      .join(' / ') + unit
+  )
 }

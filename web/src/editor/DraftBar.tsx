@@ -3,6 +3,7 @@ import { CircleAlert, RefreshCw, TriangleAlert } from 'lucide-react'
 import { lazy, Suspense, useState } from 'react'
 import { Tag } from '../common/Tag'
 import { ExportButton } from '../export/ExportButton'
+import { homeOf } from '../shell/links'
 import { useEditor } from './context'
 import classes from './editor.module.css'
 import { t } from './text'
@@ -29,7 +30,14 @@ export function DraftBar() {
             {t.refused}
           </Tag>
         )}
-        {!refusal && preview && <Tag icon={RefreshCw}>{preview.restartsPods ? t.restarts : t.noRestart}</Tag>}
+        {!refusal && preview?.needsConfirmation && (
+          <Tag tone="danger" icon={CircleAlert}>
+            {t.destructive}
+          </Tag>
+        )}
+        {!refusal && preview && homeOf(target) === 'workloads' && (
+          <Tag icon={RefreshCw}>{preview.restartsPods ? t.restarts : t.noRestart}</Tag>
+        )}
         {!refusal && !!preview?.warnings.length && (
           <Tag tone="warn" icon={TriangleAlert}>
             {t.warnings(preview.warnings.length)}

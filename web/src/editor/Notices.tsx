@@ -1,13 +1,11 @@
-import { Button, Group, Stack } from '@mantine/core'
-import { Eye, GitBranch, GitMerge, Lock } from 'lucide-react'
-import { Link } from 'react-router'
-import type { Manager, Scheduling, Target } from '../api/types'
+import { Button, Stack } from '@mantine/core'
+import { Eye, GitMerge, Lock } from 'lucide-react'
+import type { Scheduling } from '../api/types'
 import { Notice, RefusalNotice } from '../common/Notice'
-import { Tag } from '../common/Tag'
 import { refusalTitles } from '../common/text'
 import { EditList } from '../rules/EditList'
-import { objectLink } from '../shell/links'
 import { lockOf, refusalToWrite, useEditor } from './context'
+import { ManagerNotice } from './ManagerNotice'
 import { t } from './text'
 
 /** What to know before editing, and what stands in the draft's way. */
@@ -57,26 +55,6 @@ export function ConflictNotice({ onRebase }: { onRebase?: () => void }) {
       <Button size="xs" variant="default" mt="xs" onClick={rebase}>
         {t.rebase}
       </Button>
-    </Notice>
-  )
-}
-
-const verdictTones = { yes: 'danger', no: 'good', unknown: 'neutral' } as const
-
-function ManagerNotice({ manager, target }: { manager: Manager; target: Target }) {
-  const { owner, tool, name, reverts, blocksApply } = manager
-  const openOwner = owner && (
-    <Button component={Link} to={objectLink({ ...target, ...owner })} size="xs" variant="default">
-      {t.openOwner(owner.kind)}
-    </Button>
-  )
-  return (
-    <Notice tone="info" icon={GitBranch} title={t.managedBy(`${owner?.kind ?? tool} ${name}`.trim())} action={openOwner}>
-      {manager.msg}
-      <Group gap={6} mt={6}>
-        <Tag tone={verdictTones[reverts]}>{t.verdict(t.reverts, reverts)}</Tag>
-        <Tag tone={verdictTones[blocksApply]}>{t.verdict(t.blocksApply, blocksApply)}</Tag>
-      </Group>
     </Notice>
   )
 }

@@ -60,10 +60,10 @@ function Editor({ target, scheduling, tab: asked }: { target: Target; scheduling
       <div className={classes.columns}>
         <Stack gap="sm">
           <Notices tab={tab} />
-          {home === 'workloads' && <Standing />}
-          {tab === 'rules' && held.map(panel)}
           {tab === 'rollout' && <RolloutPanel />}
           <Suspense fallback={<Loading />}>{tab === 'history' && <HistoryPanel />}</Suspense>
+          {home === 'workloads' && <Standing />}
+          {tab === 'rules' && held.map(panel)}
         </Stack>
         <div className={classes.side}>
           <Outcome />

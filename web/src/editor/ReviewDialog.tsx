@@ -1,17 +1,18 @@
 import { Stack, Title } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
-import { Eye, RefreshCw } from 'lucide-react'
+import { Eye } from 'lucide-react'
 import { editObject, type Preview, previewQuery } from '../api/object'
 import { Dialog } from '../common/Dialog'
 import { Notice, RefusalNotice } from '../common/Notice'
 import { Loading } from '../common/states'
 import { PolicyImpact } from '../karmada/PolicyPanel'
 import { Figures } from '../map/Figures'
-import { Impact } from '../nodes/Impact'
+import { Impact, otherWarnings } from '../nodes/Impact'
 import { EditList } from '../rules/EditList'
 import { refusalToWrite, useEditor } from './context'
 import { Diff } from './Diff'
 import { ConflictNotice } from './Notices'
+import { Restarts } from './Restarts'
 import { t } from './text'
 import { useWrite } from './useWrite'
 import { Warnings } from './Warnings'
@@ -60,17 +61,13 @@ export default function ReviewDialog({ onClose }: { onClose: () => void }) {
 
 function Consequences({ preview }: { preview: Preview }) {
   if (!preview.changed) return <Notice tone="neutral">{t.noChange}</Notice>
-  const { restartsPods, rollout } = preview
   return (
     <>
       <Title order={3}>{t.whatChanges}</Title>
       <Diff changes={preview.changes} />
       <Figures preview={preview} />
-      <Notice tone={restartsPods ? 'info' : 'neutral'} icon={RefreshCw}>
-        {restartsPods ? t.restartsHint : t.noRestartHint}{' '}
-        {restartsPods && rollout && t.budget(rollout.surge, rollout.unavailable)}
-      </Notice>
-      <Warnings warnings={preview.warnings} remedies={preview.remedies} />
+      <Restarts restarts={preview.restartsPods} rollout={preview.rollout} />
+      <Warnings warnings={otherWarnings(preview)} remedies={preview.remedies} />
       <Impact impact={preview} />
       {preview.members && <PolicyImpact impact={preview.members} />}
     </>

@@ -52,13 +52,15 @@ export function Standing() {
 }
 
 function RolloutProgress({ progress, stalled }: { progress: Schemas['Progress']; stalled: boolean }) {
-  const { done, updated, available, replicas, style } = progress
+  const { done, current, updated, available, replicas, style } = progress
   const [title, icon, color] = done
     ? [t.rolledOut, CircleCheck, 'teal']
     : stalled
       ? [t.stalled, CirclePause, 'orange']
       : [t.rolling, RefreshCw]
-  const share = done ? 100 : (100 * Math.min(updated, available, replicas)) / Math.max(1, replicas)
+  // Pods that are not available are most likely the new ones.
+  const arrived = Math.max(0, updated - Math.max(0, current - available))
+  const share = done ? 100 : (100 * Math.min(arrived, replicas)) / Math.max(1, replicas)
   return (
     <Panel
       title={title}

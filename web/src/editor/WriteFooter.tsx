@@ -1,5 +1,9 @@
 import { Button, Checkbox, Group } from '@mantine/core'
+import type { Preview } from '../api/object'
+import type { Schemas } from '../api/types'
 import { RefusalNotice } from '../common/Notice'
+import { PolicyImpact } from '../karmada/PolicyPanel'
+import { Impact } from '../nodes/Impact'
 import { t } from './text'
 import type { useWrite } from './useWrite'
 
@@ -14,9 +18,12 @@ interface Props {
 
 /** The end of a dialog that writes: its refusal, the tick that a destructive write needs, and the buttons. */
 export function WriteFooter({ write, label, cancelLabel, disabled, hideRefusal, onCancel }: Props) {
+  // A refusal for want of confirmation names what the write would delete.
+  const harm = write.error?.data as Schemas['PolicyImpact'] | Pick<Preview, 'evicted' | 'evictedCount'> | undefined
   return (
     <>
       {!hideRefusal && <RefusalNotice refusal={write.error} />}
+      {harm && ('deleted' in harm ? <PolicyImpact impact={harm} /> : <Impact impact={harm} />)}
       {write.asks && (
         <Checkbox
           color="red"

@@ -35,6 +35,7 @@ export const t = {
   verdict: (question: string, answer: 'yes' | 'no' | 'unknown') =>
     tr(`${question}: ${answer}`, `${question}：${{ yes: '是', no: '否', unknown: '未知' }[answer]}`),
   openOwner: (kind: string) => tr(`Edit the ${kind}`, `编辑 ${kind}`),
+  openTemplate: (cluster: string) => tr(`Edit its template in ${cluster}`, `在 ${cluster} 中编辑其模板`),
   conflict: tr('Someone else has changed these rules', '规则已被他人修改'),
   conflictHint: tr(
     'Your draft is kept, and nothing of it was written. It is now shown on top of their change: check that it still says what you mean.',
@@ -46,6 +47,7 @@ export const t = {
   warnings: (n: number) => tr(counted(n, 'warning'), `${number(n)} 条警告`),
   refused: tr('Not valid as it stands', '当前内容无效'),
   restarts: tr('Restarts pods', '会重启 Pod'),
+  destructive: tr('Needs confirmation', '需要确认'),
   noRestart: tr('No restart', '不会重启'),
   finishForm: tr('Finish or cancel the open rule first.', '请先完成或取消正在编辑的规则。'),
   discard: tr('Discard', '放弃'),

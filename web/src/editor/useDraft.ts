@@ -10,7 +10,10 @@ export type Subject = Omit<Previewed, 'edits'>
 
 /** A quick preview that keeps its last answer, and its last refusal, on show until the next arrives. */
 export function usePreview(subject: Subject, edits: Edit[], refetchInterval: number | false = false) {
-  const read = useQuery({ ...previewQuery({ ...subject, edits }), refetchInterval: ({ state }) => !state.error && refetchInterval })
+  const read = useQuery({
+    ...previewQuery({ ...subject, edits }),
+    refetchInterval: ({ state }) => !state.error && refetchInterval,
+  })
   return { read, preview: useHeld(read.data, !read.data), refusal: useHeld(read.error, read.isPending) }
 }
 

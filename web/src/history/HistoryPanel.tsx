@@ -1,18 +1,18 @@
 import { Button, Group, Stack, Text } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
-import { History, RefreshCw, Undo2 } from 'lucide-react'
+import { History, Undo2 } from 'lucide-react'
 import { useState } from 'react'
 import { historyQuery, undoEdit } from '../api/object'
 import type { Schemas } from '../api/types'
 import { Dialog } from '../common/Dialog'
-import { Notice, RefusalNotice } from '../common/Notice'
+import { RefusalNotice } from '../common/Notice'
 import { Panel } from '../common/Panel'
 import { Awaiting, Blank, Loading } from '../common/states'
 import { Tag } from '../common/Tag'
 import { t as common } from '../common/text'
 import { refusalToWrite, useEditor } from '../editor/context'
 import { Diff } from '../editor/Diff'
-import { t as editor } from '../editor/text'
+import { Restarts } from '../editor/Restarts'
 import { useWrite } from '../editor/useWrite'
 import { Warnings } from '../editor/Warnings'
 import { WriteFooter } from '../editor/WriteFooter'
@@ -96,9 +96,7 @@ function UndoDialog({ entry, onClose }: { entry: Entry; onClose: () => void }) {
         {data && (
           <>
             <Diff changes={data.changes} />
-            <Notice tone="neutral" icon={RefreshCw}>
-              {data.restartsPods ? editor.restartsHint : editor.noRestartHint}
-            </Notice>
+            <Restarts restarts={data.restartsPods} />
             <Warnings warnings={data.warnings} />
           </>
         )}

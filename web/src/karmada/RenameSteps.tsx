@@ -1,10 +1,10 @@
 import { Divider, Group, Loader, Stack, VisuallyHidden } from '@mantine/core'
-import { Circle, CircleCheck, CirclePause } from 'lucide-react'
+import { CircleCheck, CircleDashed, CirclePause } from 'lucide-react'
 import type { Schemas } from '../api/types'
 import { t } from './text'
 
 const marks = {
-  planned: <Circle size={16} color="var(--line-strong)" />,
+  planned: <CircleDashed size={16} color="var(--line-strong)" />,
   running: <Loader size={16} />,
   stopped: <CirclePause size={16} color="var(--warn)" />,
   done: <CircleCheck size={16} color="var(--good)" />,

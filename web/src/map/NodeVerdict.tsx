@@ -7,6 +7,7 @@ import { Notice } from '../common/Notice'
 import { t as common } from '../common/text'
 import { FixButton } from '../editor/FixButton'
 import { nodeLink, useCluster } from '../shell/links'
+import classes from './map.module.css'
 import { type Fate, fateTones } from './model'
 import { t } from './text'
 
@@ -33,7 +34,8 @@ export function NodeVerdict({
         title={`${name}: ${t.fates[fate]}`}
         action={<IconButton icon={X} label={common.close} onClick={onClose} />}
       >
-        {fits && (rejection ? t.fitsOnceFree : t.fits)} {rejection?.detail}
+        {fits && (rejection ? t.fitsOnceFree : t.fits)}
+        <div className={classes.clause}>{rejection?.detail}</div>
         {rejection && !fits && <FixButton fix={rejection.fix} />}
         <Group gap="sm" mt={4} fz="xs">
           <Anchor component={Link} to={nodeLink(useCluster(), name)} size="xs" underline="always" c="inherit">

@@ -8,7 +8,7 @@ import { useEditor } from '../editor/context'
 import { Warnings } from '../editor/Warnings'
 import { hostnameKey, valueOf } from '../rules/conditions'
 import { pageLink } from '../shell/links'
-import { Impact, isHarmless } from './Impact'
+import { Impact, isHarmless, otherWarnings } from './Impact'
 import { t } from './text'
 
 /** What a node's draft would do to the pods on it. */
@@ -34,7 +34,7 @@ export function NodePanel() {
         <Stack gap="sm">
           {known && isHarmless(preview) && <Notice tone="good">{t.harmless}</Notice>}
           <Impact impact={preview} />
-          <Warnings warnings={preview.warnings} />
+          <Warnings warnings={otherWarnings(preview)} />
         </Stack>
       )}
     </Panel>

@@ -20,6 +20,7 @@ export const t = {
   harmless: tr('No pod is evicted, and no workload is left without a node.', '没有 Pod 会被驱逐，也没有工作负载会失去全部节点。'),
   runningHere: tr('Workloads running here', '在此节点运行的工作负载'),
   evicted: (n: number) => tr(`${counted(n, 'pod')} will be evicted`, `${number(n)} 个 Pod 将被驱逐`),
+  ignoresBudgets: tr('Rollout and disruption budgets do not hold this back.', '此操作不受更新限额或中断预算的约束。'),
   when: (seconds: number) => (seconds > 0 ? tr(`after ${number(seconds)} s`, `${number(seconds)} 秒后`) : tr('at once', '立即')),
   stranded: (n: number) => tr(`${counted(n, 'workload')} will have no node left`, `${number(n)} 个工作负载将没有可用节点`),
   blocked: (n: number) =>

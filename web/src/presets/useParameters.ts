@@ -10,8 +10,12 @@ function choicesOf(known?: Schemas['Suggestions']): Record<Schemas['PresetParame
   // A label with a value for each node, such as the hostname, marks no pool.
   const labels = (known?.labels ?? []).filter(({ valueCount, nodes }) => valueCount < nodes || nodes <= 1)
   return {
-    label: labels.flatMap(({ key, values }) => values.filter(({ value }) => value).map(({ value, nodes }) => ({ value: labelText(key, value), nodes }))),
-    taint: (known?.taints ?? []).filter(({ guarded }) => !guarded).map((taint) => ({ value: taintText(taint), nodes: taint.nodes })),
+    label: labels.flatMap(({ key, values }) =>
+      values.filter(({ value }) => value).map(({ value, nodes }) => ({ value: labelText(key, value), nodes })),
+    ),
+    taint: (known?.taints ?? [])
+      .filter(({ guarded }) => !guarded)
+      .map((taint) => ({ value: taintText(taint), nodes: taint.nodes })),
     text: [],
   }
 }
@@ -24,12 +28,17 @@ export function useParameters(parameters: Schemas['PresetParameter'][]) {
   const pools = useQueries({
     queries: parameters.map(({ type }, i) => {
       const selector = typed[parameters[i - 1]?.name ?? ''] ?? ''
-      return { ...nodesQuery(cluster, { selector }), enabled: type === 'taint' && choices.label.some(({ value }) => value === selector) }
+      return {
+        ...nodesQuery(cluster, { selector }),
+        enabled: type === 'taint' && choices.label.some(({ value }) => value === selector),
+      }
     }),
   })
   const sharedTaint = (i: number) => {
     const nodes = pools[i]?.isEnabled ? (pools[i].data?.rows ?? []) : []
-    return choices.taint.find(({ value }) => nodes.length > 0 && nodes.every((node) => node.taints.map(taintText).includes(value)))?.value
+    return choices.taint.find(
+      ({ value }) => nodes.length > 0 && nodes.every((node) => node.taints.map(taintText).includes(value)),
+    )?.value
   }
   return {
     choices,
