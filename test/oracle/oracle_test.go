@@ -29,6 +29,7 @@ var (
 
 const (
 	casesPerCluster = 30
+	enoughFailures  = 5
 	// settleWithin is how long the watches of Berth and of the scheduler may lag behind a new cluster.
 	settleWithin = 20 * time.Second
 )
@@ -115,7 +116,11 @@ func (e *exam) settle(t *testing.T, q *question, seed uint64) {
 		}
 		if time.Since(began) > settleWithin {
 			written, _ := yaml.Marshal(q.pod)
-			t.Fatalf("with -seed %d, %s\nthe scheduler says: %s\n%s", seed, disagreement, r.message, written)
+			t.Errorf("with -seed %d, %s\nthe scheduler says: %s\n%s", seed, disagreement, r.message, written)
+			if e.outcomes["disagreed"]++; e.outcomes["disagreed"] == enoughFailures {
+				t.FailNow()
+			}
+			return
 		}
 		e.outcomes["asked again"]++
 		time.Sleep(pause)
