@@ -65,13 +65,15 @@ func (e *Editor) Preview(ctx context.Context, caller k8s.Caller, target Target, 
 	if err != nil {
 		return nil, err
 	}
+	ctx, done := s.cluster.UntilLost(ctx)
+	defer done()
 	p := &preview{subject: s, editor: e, site: e.Site(s.cluster, caller), options: options}
 	plan, err := p.plan(ctx, edits)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	outlook, err := p.outlook(ctx, plan, edits)
-	if err := cmp.Or(err, p.site.Outage()); err != nil {
+	if err := cmp.Or(context.Cause(ctx), err, p.site.Outage()); err != nil {
 		return nil, err
 	}
 	outlook.Draft, err = patch.Draft(plan.Before, edits)

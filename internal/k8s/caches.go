@@ -37,7 +37,9 @@ func (c *Cluster) Cache(ctx context.Context, resource Resource, namespace string
 		return nil
 	}
 	everywhere := c.cache(resource, "")
-	if resource.Namespaced && isSegment(namespace) && everywhere.Forbidden() && c.mayWatch(ctx, resource.In(namespace)) {
+	if resource.Namespaced && isSegment(namespace) && everywhere.Forbidden() &&
+		// An API server that is starting refuses for a moment, and a namespace's cache is kept for good.
+		!c.mayWatch(ctx, resource.In("")) && c.mayWatch(ctx, resource.In(namespace)) {
 		return c.cache(resource, namespace)
 	}
 	return everywhere

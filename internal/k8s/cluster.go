@@ -32,6 +32,7 @@ type Cluster struct {
 	caches   cacheTable
 
 	watches     sync.Map
+	dependents  sync.Map
 	probing     sync.Once
 	unreachable atomic.Pointer[problem.Error]
 }

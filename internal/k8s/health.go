@@ -74,11 +74,30 @@ func (c *Cluster) probe() {
 	for sleep(c.ctx, probeEvery) {
 		err := c.ping(c.ctx)
 		if err != nil {
-			c.unreachable.Store(problem.From(c.Explain(asKubeconfig, err)))
+			c.lose(problem.From(c.Explain(asKubeconfig, err)))
 		} else if c.unreachable.Load() != nil && sleep(c.ctx, probeEvery/2) {
 			// The pause lets the watches deliver what they had held up.
 			c.unreachable.Store(nil)
 		}
+	}
+}
+
+func (c *Cluster) lose(why *problem.Error) {
+	if c.unreachable.Swap(why) == nil {
+		for cancel := range c.dependents.Range {
+			(*cancel.(*context.CancelCauseFunc))(why)
+		}
+	}
+}
+
+// UntilLost gives a context that ends, with a ClusterUnavailable cause, if the cluster stops answering.
+// It is for work that goes on past failed calls, and would wait for each in turn.
+func (c *Cluster) UntilLost(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	c.dependents.Store(&cancel, nil)
+	return ctx, func() {
+		c.dependents.Delete(&cancel)
+		cancel(nil)
 	}
 }
 

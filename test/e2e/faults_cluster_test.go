@@ -105,6 +105,9 @@ func TestACRDThatIsDeletedAndMadeAgain(t *testing.T) {
 	}
 	for life, plural := range []string{"widgets", "widgets", "gadgets"} {
 		widget := define(plural, fmt.Sprintf("nodeSelector: {life: l%d}", life))
+		if plural != "widgets" { // the old plural may be tried once more
+			widget.get("get_scheduling")
+		}
 		harness.Same(t, widget.get("list_node_selector").OK(t).At("rows.0.value"), fmt.Sprint("l", life))
 		harness.Same(t, widget.get("list_history").OK(t).At("count"), "0")
 		widget.post("add_tolerations", "{key: gpu}").OK(t)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -92,12 +93,16 @@ func TestAnAPIServerThatStopsOrHangs(t *testing.T) {
 	app.outlast("stopped", cold(), func() error { w.cluster.StopAPIServer(); return nil }, w.cluster.StartAPIServer)
 
 	http.DefaultClient.CloseIdleConnections()
-	must(t, sandbox.Await(func() error {
+	if err := sandbox.Await(func() error {
 		if now := w.berth.Metric(t, "go_goroutines"); now > goroutines+3 {
 			return fmt.Errorf("%v goroutines have become %v", goroutines, now)
 		}
 		return nil
-	}))
+	}); err != nil {
+		must(t, w.berth.Signal(syscall.SIGQUIT)) // it prints their stacks
+		<-w.berth.Exited()
+		t.Fatalf("%v\n%s", err, w.berth.Log())
+	}
 }
 
 // outlast takes Berth through one outage: once it is noticed nothing is answered from the caches, and afterwards
