@@ -87,7 +87,7 @@ func refuseEvictions(evictions placement.Evictions) error {
 	if evictions.EvictedCount == 0 {
 		return nil
 	}
-	refusal := problem.New(problem.NeedsConfirmation, "this deletes %d running pods, outside any rollout's budget; send it with confirm=true to go ahead", evictions.EvictedCount)
+	refusal := problem.New(problem.NeedsConfirmation, "this deletes running pods (%d), outside any rollout's budget; send it with confirm=true to go ahead", evictions.EvictedCount)
 	refusal.Data = evictions
 	return refusal
 }

@@ -51,6 +51,8 @@ type preview struct {
 	editor  *Editor
 	site    *inventory.Site
 	options PreviewOptions
+	// whole is the object untrimmed. The dry run starts from it, so that both sides of its plan can make a Pod.
+	whole *k8s.Object
 }
 
 // Preview works out edits and writes nothing. With no edits it explains the present.
@@ -104,6 +106,7 @@ func (e *Editor) Site(cluster *k8s.Cluster, caller k8s.Caller) *inventory.Site {
 // plan applies the edits to the whole object. Like a write, it refuses only on a live read.
 func (p *preview) plan(ctx context.Context, edits []patch.Edit) (*patch.Plan, error) {
 	apply := func(snapshot *k8s.Object) (*patch.Plan, error) {
+		p.whole = snapshot
 		object := p.inspect(snapshot)
 		if err := checkBasis(p.options.Basis, object); err != nil {
 			return nil, err
@@ -156,7 +159,7 @@ func (p *preview) startDryRun(ctx context.Context, plan *patch.Plan, edits []pat
 		}
 		w := &write{subject: p.subject, editor: p.editor, options: Options{DryRun: true, Basis: p.options.Basis}}
 		w.planner = func(object *kinds.Object) (*patch.Plan, error) { return patch.Apply(object, edits) }
-		result, err := w.run(ctx)
+		result, err := w.runFrom(ctx, p.whole, false)
 		if k8s.LacksRight(err) {
 			return unsent(i18n.T("the dry run of the edit is skipped, because you may not patch this object"))
 		}

@@ -88,6 +88,13 @@ const (
 
 func (w *write) run(ctx context.Context) (*Result, error) {
 	snapshot, live, err := w.cluster.Read(ctx, w.caller, w.ref, "")
+	if err != nil {
+		return nil, err
+	}
+	return w.runFrom(ctx, snapshot, live)
+}
+
+func (w *write) runFrom(ctx context.Context, snapshot *k8s.Object, live bool) (_ *Result, err error) {
 	for attempt := 0; err == nil; attempt++ {
 		result, refusal := w.attempt(ctx, w.inspect(snapshot))
 		// Only the API server's word, or a live read, may settle a request: the cache can be behind.

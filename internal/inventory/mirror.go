@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth/internal/k8s"
@@ -68,7 +69,7 @@ func mirrored[T any, P apiObject[T]](ctx context.Context, s *Site, source k8s.So
 }
 
 func (m *mirror[T, P]) Upsert(obj P) {
-	obj.SetManagedFields(nil)
+	slim(obj)
 	m.note(obj.GetNamespace(), obj.GetName())
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -76,6 +77,20 @@ func (m *mirror[T, P]) Upsert(obj P) {
 		m.byNamespace[obj.GetNamespace()] = map[string]P{}
 	}
 	m.byNamespace[obj.GetNamespace()][obj.GetName()] = obj
+}
+
+// slim drops the bulk of an object. A cluster can have as many volumes as pods.
+func slim(obj metav1.Object) {
+	obj.SetManagedFields(nil)
+	annotations := obj.GetAnnotations()
+	delete(annotations, corev1.LastAppliedConfigAnnotation)
+	obj.SetAnnotations(annotations)
+	switch obj := obj.(type) {
+	case *corev1.PersistentVolume:
+		obj.Annotations, obj.Spec = nil, corev1.PersistentVolumeSpec{NodeAffinity: obj.Spec.NodeAffinity}
+	case *corev1.PersistentVolumeClaim:
+		obj.Labels, obj.Spec.Resources, obj.Status = nil, corev1.VolumeResourceRequirements{}, corev1.PersistentVolumeClaimStatus{Phase: obj.Status.Phase}
+	}
 }
 
 func (m *mirror[T, P]) Delete(obj P) {

@@ -69,7 +69,7 @@ func (f *nodeAffinityFilter) diagnose(c clause) (i18n.Text, *requirement) {
 		values := f.topology(c.Key)
 		if value := likely(c.Values[0], slices.Values(values.values)); value != "" {
 			meant.Values = []string{value}
-			return i18n.T("no node has label %s; %d have %s", requirementWords(c.requirement), len(values.having(value)), requirementWords(meant)), &meant
+			return perhapsMeant(requirementWords(c.requirement), len(values.having(value)), requirementWords(meant)), &meant
 		}
 		return i18n.T("no node has label %s", requirementWords(c.requirement)), nil
 	}
@@ -83,9 +83,16 @@ func (m *Model) likelyKey(key string) string { return likely(key, maps.Keys(m.la
 
 func (m *Model) noSuchKey(key string) i18n.Text {
 	if meant := m.likelyKey(key); meant != "" {
-		return i18n.T("no node has label %s; %d have %s", key, m.labelKeys[meant], meant)
+		return perhapsMeant(key, m.labelKeys[meant], meant)
 	}
 	return i18n.T("no node has label %s", key)
+}
+
+func perhapsMeant(typed string, nodes int, meant string) i18n.Text {
+	if nodes == 1 {
+		return i18n.T("no node has label %s; 1 has %s", typed, meant)
+	}
+	return i18n.T("no node has label %s; %d have %s", typed, nodes, meant)
 }
 
 // lacksKey words why a node without a topology key is of no use.

@@ -140,7 +140,7 @@ func (f *spreadFilter) explain(h *host) Rejection {
 	if !s.covers(h) {
 		r.Detail = f.lacksKey(s.key)
 	} else if s.floored {
-		r.Detail = i18n.T("there are fewer than %d domains of %s, so each may hold only %d pods", *s.MinDomains, s.key, s.MaxSkew)
+		r.Detail = i18n.T("there are fewer than %d domains of %s, so none may hold more pods than %d", *s.MinDomains, s.key, s.MaxSkew)
 	}
 	for _, written := range f.template.TopologySpreadConstraints {
 		if written.TopologyKey == s.key && written.WhenUnsatisfiable == corev1.DoNotSchedule {

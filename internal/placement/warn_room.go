@@ -43,7 +43,7 @@ func (v *verdict) warnOfRoom(t *trial, c course, budget kinds.Budget) {
 	case placed == 0:
 		v.warn(NoNodeFits, i18n.T("No node can take a pod of this template."))
 	default:
-		v.warn(NotAllReplicasFit, i18n.T("Only %d of %d pods find a node.", placed, t.replicas))
+		v.warn(NotAllReplicasFit, i18n.T("There is a node for only %d of %d pods.", placed, t.replicas))
 	}
 	if c.stalls && !v.Refused {
 		if len(c.cures) == 0 {
@@ -64,7 +64,7 @@ func (v *verdict) warnOfStall(t *trial, budget kinds.Budget) {
 		v.warn(RolloutStalls, i18n.T("The rollout would not finish, because not every new pod finds a node."))
 		return
 	}
-	v.warn(RolloutStalls, i18n.T("The rollout would stall: the new pods find no node while the old ones run, and no more than %d may be down.", budget.Unavailable))
+	v.warn(RolloutStalls, i18n.T("The rollout would stall: the new pods find no node while the old ones run, and %d of those may be down.", budget.Unavailable))
 	looser := kinds.Budget{Surge: budget.Surge, Unavailable: 1, Partition: budget.Partition}
 	fix := []patch.Edit{edit("update", "rollout", row{"key": kinds.MaxUnavailable, "value": int64(1)})}
 	if t.Pods == kinds.PerNode {
@@ -89,7 +89,7 @@ func (v *verdict) warnOfStuckPods(t *trial, stuck []*Pod) bool {
 		}
 		v.warn(PodMustBeDeleted, i18n.T("The controller will not replace a pod that is stuck on an older template. Once the change is written, delete pod %s.", strings.Join(capped(names, t.Limit), ", ")))
 	default:
-		v.warn(PodMustBeDeleted, i18n.T("The controller will not replace a pod that is stuck on an older template. Once the change is written, delete the %d pending pods.", len(stuck)))
+		v.warn(PodMustBeDeleted, i18n.T("The controller will not replace a pod that is stuck on an older template. Once the change is written, delete its pending pods."))
 	}
 	return t.replacesPods()
 }

@@ -66,7 +66,7 @@ func TestEvictedIsWhatATaintThenDeletes(t *testing.T) {
 	gentle := node.preview("", adding("taints", "key: drain, effect: NoSchedule"))
 	harness.Same(t, []any{gentle.Evicted, refNames(gentle.Stranded), gentle.NeedsConfirmation}, "[[], [bound, idle], false]")
 
-	refusal := node.post("add_taints", "{"+drain+"}").Refused(t, http.StatusConflict, "NeedsConfirmation", "5 running pods")
+	refusal := node.post("add_taints", "{"+drain+"}").Refused(t, http.StatusConflict, "NeedsConfirmation", "running pods (5)")
 	harness.Same(t, refusal.At("evicted"), asJSON(t, outlook.Evicted))
 	node.holds("spec.taints", "null")
 	node.post("add_taints?confirm=true", "{"+drain+"}").OK(t)

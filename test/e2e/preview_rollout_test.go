@@ -100,6 +100,7 @@ func TestGoingBackToTheRunningTemplateNeedsNoRoom(t *testing.T) {
 	f := newFleet(t)
 	f.nodes("a", "b")
 	app := f.running(2, "Deployment", "shop", "replicas: 2", onePerNode)
+	app.warns(setting("maxSurge", "2")) // it starts no rollout
 	app.apply(restart)
 	f.runsOn("shop", "a", "b", "pending")
 	back := "{verb: delete, section: tolerations, rule: {key: nothing}}"

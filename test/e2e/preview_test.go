@@ -50,7 +50,7 @@ func TestPreviewSuggestsTheLabelThatWasMeant(t *testing.T) {
 	f.runsOn("shop", "fast")
 
 	slip := adding("node_affinity", "key: disk, operator: In, values: [nvem]")
-	fix := f.rejection(app, slip, "fast", "NodeAffinity", "no node has label disk=nvem; 1 have disk=nvme").Fix
+	fix := f.rejection(app, slip, "fast", "NodeAffinity", "no node has label disk=nvem; 1 has disk=nvme").Fix
 	f.fits(app, slip+", "+asJSON(t, fix[0]), "fast")
 }
 

@@ -71,6 +71,10 @@ type resident struct {
 	terminating bool
 }
 
+func (r *resident) ends() bool {
+	return r.status != nil && (r.status.Phase == corev1.PodSucceeded || r.status.Phase == corev1.PodFailed)
+}
+
 func newScenario(d dice, seed uint64) *scenario {
 	s := &scenario{dice: d, prefix: fmt.Sprintf("s%d-", seed)}
 	for i := range 6 + d.IntN(9) {

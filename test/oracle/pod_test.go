@@ -168,10 +168,12 @@ func (s *scenario) nodeSelector() *corev1.NodeSelector {
 
 func (s *scenario) nodeRequirement() corev1.NodeSelectorRequirement {
 	r := corev1.NodeSelectorRequirement{Key: pick(s.dice, nodeKeys...), Operator: pick[corev1.NodeSelectorOperator](s.dice, "In", "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")}
-	if r.Operator == "In" || r.Operator == "NotIn" {
+	switch r.Operator {
+	case corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn:
 		r.Values = some(s.dice, 1, 2, func() string { return pick(s.dice, nodeValues[r.Key]...) })
-	} else if r.Operator == "Gt" || r.Operator == "Lt" {
+	case corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt:
 		r.Key, r.Values = "cores", []string{pick(s.dice, "4", "8")}
+	case corev1.NodeSelectorOpExists, corev1.NodeSelectorOpDoesNotExist:
 	}
 	return r
 }

@@ -141,7 +141,10 @@ func (o *oracle) build(t *testing.T, s *scenario) {
 	for _, node := range s.nodes {
 		made(core.Nodes().Create(ctx, node, create))
 	}
-	for _, r := range s.pods {
+	// The scheduler keeps a node's host ports as a set, so a pod that ends would free a port that another holds too.
+	lasting := slices.DeleteFunc(slices.Clone(s.pods), (*resident).ends)
+	ending := slices.DeleteFunc(slices.Clone(s.pods), func(r *resident) bool { return !r.ends() })
+	for _, r := range slices.Concat(ending, lasting) {
 		pod, err := core.Pods(r.Namespace).Create(ctx, r.Pod, create)
 		must(t, err)
 		if r.status != nil {
