@@ -325,6 +325,7 @@
 "the node selector's %s conflicts with that of RuntimeClass %s": "节点选择器的 %s 与 RuntimeClass %s 的冲突"
 "the only field that can be matched is metadata.name": "唯一可匹配的字段是 metadata.name"
 "the pod template %q has just been removed": "Pod 模板 %q 刚刚被移除"
+"the pod template %q has no containers, so its pods are made from something else": "Pod 模板 %q 没有容器，其 Pod 由其他对象生成"
 "The PodDisruptionBudgets of this namespace cannot be read, so its workloads go one to a wave.": "无法读取此命名空间的 PodDisruptionBudget，因此其工作负载每一波只处理一个。"
 "the policy's spread constraints and workload affinity": "策略的分布约束和工作负载亲和性"
 "the query cannot be read: %s": "无法读取查询参数：%s"
