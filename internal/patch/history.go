@@ -113,6 +113,7 @@ func (h History) Latest(matches func(Entry) bool) (Entry, bool) {
 func (h History) With(entry Entry) (string, bool) {
 	stored := storedHistory{Format: historyFormat, UID: h.uid}
 	size := len(canonicalJSON(stored))
+	entry.Undone = false // it follows from the later entries
 	for _, encoded := range slices.Concat([]jsontext.Value{canonicalJSON(entry)}, h.encoded) {
 		if size += len(encoded) + 1; size > maxHistorySize || len(stored.Entries) == maxEntries {
 			break

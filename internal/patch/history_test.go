@@ -3,6 +3,7 @@ package patch
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,8 +43,10 @@ func TestFormat1StillOpens(t *testing.T) {
 		t.Fatal(err)
 	}
 	object := annotated(withPodSpec(t, widget, parse(t, `{tolerations: [{key: gpu, value: "true", effect: NoSchedule}]}`)), string(sample))
-	history := ReadHistory(object)
-	rewritten, _ := History{uid: "u1", Entries: history.Entries[1:]}.With(history.Entries[0])
+	var rewritten string
+	for _, entry := range slices.Backward(ReadHistory(object).Entries) {
+		rewritten, _ = SkimHistory(annotated(object.Clone(), rewritten)).With(entry)
+	}
 	same(t, strings.TrimSpace(string(sample)), rewritten)
 	same(t, Row{}, podSpecOf(undone(t, object, "", "next")))
 }
