@@ -114,7 +114,7 @@ func (s *stage) pullMember(t *testing.T) {
 func (s *stage) unschedulable(t *testing.T) {
 	const scheduled = `{.status.conditions[?(@.type=="Scheduled")].status}`
 	w := s.witness(t)
-	s.stopAt(t, "freeze", "cedar")
+	s.stopAt(t, "freeze")
 	s.kubectl(t, "scale", "deployment/worker", "--replicas=5000")
 	await(t, s.ControlPlane, "resourcebinding/worker-deployment", scheduled, "False")
 	s.rename("{to: cedar}").Refused(t, 409, "Conflict", "cannot schedule Deployment shop/worker", "rolled back")
@@ -141,7 +141,7 @@ func (s *stage) rollBack(t *testing.T) {
 func (s *stage) rollbacks(t *testing.T) {
 	w := s.witness(t)
 	for _, step := range []string{"addName", "copySecrets", "fence", "create"} {
-		s.stopAt(t, step, "cedar")
+		s.stopAt(t, step)
 		s.rollBack(t)
 		s.awaitNoBlockers(t)
 	}
@@ -194,7 +194,7 @@ func (s *stage) meanwhile(t *testing.T) {
 	s.patch(t, "propagationpolicy/zoned", `{"spec": {"placement": {"clusterAffinity": {"labelSelector": {"matchLabels": {"zone": "north"}}}}}}`)
 	await(t, s.ControlPlane, "resourcebinding/doomed-deployment", "{.metadata.name}", "")
 
-	s.stopAt(t, "verify", "cedar")
+	s.stopAt(t, "verify")
 	await(t, s.member, "configmap/prices", "{.data.tea}", "4")
 	await(t, s.member, "deployment/patched", "{..image}", "app:late")
 	await(t, s.ControlPlane, "cluster/cedar", "{.metadata.labels.zone}", "north")
@@ -211,7 +211,7 @@ func (s *stage) otherOverrides(t *testing.T) {
 	stopped := s.rename("{to: cedar}").Refused(t, 409, "Conflict", "Deployment shop/marked gets other overrides")
 	harness.Same(t, stopped.At("state"), "stopped")
 	await(t, s.ControlPlane, "cluster/"+s.name, "{.metadata.deletionTimestamp}", "")
-	s.stopAt(t, "release", "cedar")
+	s.stopAt(t, "release")
 }
 
 func (s *stage) lostLabel(t *testing.T) {

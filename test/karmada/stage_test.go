@@ -120,11 +120,11 @@ func (s *stage) finish(t *testing.T, to string) *harness.Response {
 	return reply
 }
 
-// stopAt sends the rename, and has it stop with that step next.
-func (s *stage) stopAt(t *testing.T, step, to string) {
+// stopAt sends the rename to cedar, and has it stop with that step next.
+func (s *stage) stopAt(t *testing.T, step string) {
 	t.Helper()
 	s.gate.once(step, true, func() {})
-	s.rename("{to: "+to+"}").Refused(t, 403, "Forbidden", "stopped")
+	s.rename("{to: cedar}").Refused(t, 403, "Forbidden", "stopped")
 }
 
 // column returns one field of each row of a list in a reply.
