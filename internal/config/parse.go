@@ -12,8 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
+
+	"berth/internal/problem"
 )
 
 // A reader gathers what is wrong with one file. It quotes no value, since any may be a misplaced secret.
@@ -108,7 +109,7 @@ func (r *reader) checkKeys(parent string, node *yaml.Node, fields map[string]ref
 		switch want, known := fields[name]; {
 		case pair[0].ShortTag() == "!!merge":
 		case !known:
-			r.fault(key, "unknown key; the nearest known one is %s", nearest(name, fields))
+			r.fault(key, "unknown key; the nearest known one is %s", problem.Nearest(name, slices.Sorted(maps.Keys(fields))))
 		case earlier != 0:
 			r.fault(key, "already set on line %d", earlier)
 		default:
@@ -128,13 +129,6 @@ func fieldsOf(structure reflect.Type) map[string]reflect.Type {
 		}
 	}
 	return fields
-}
-
-func nearest(name string, fields map[string]reflect.Type) string {
-	distance := func(known string) int {
-		return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(known))
-	}
-	return slices.MinFunc(slices.Sorted(maps.Keys(fields)), func(a, b string) int { return distance(a) - distance(b) })
 }
 
 func describe(want reflect.Type) string {

@@ -15,8 +15,6 @@ import (
 	"berth/internal/k8s"
 )
 
-const serviceAccountPrefix = "system:serviceaccount:"
-
 // Binding is a manifest that grants the kubeconfig's identity exactly what it lacks, or empty.
 func (r *Report) Binding() string {
 	byNamespace := map[string][]k8s.Access{}
@@ -52,8 +50,7 @@ func grant(user, namespace string, rules []rbacv1.PolicyRule) []any {
 }
 
 func subject(user string) rbacv1.Subject {
-	if account, ok := strings.CutPrefix(user, serviceAccountPrefix); ok {
-		namespace, name, _ := strings.Cut(account, ":")
+	if namespace, name, ok := k8s.ServiceAccount(user); ok {
 		return rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: namespace, Name: name}
 	}
 	return rbacv1.Subject{Kind: rbacv1.UserKind, APIGroup: rbacv1.GroupName, Name: user}

@@ -51,9 +51,8 @@ func rightsOn(resources []k8s.Resource, verbs ...string) []k8s.Access {
 
 func impersonationOf(user k8s.Caller) []k8s.Access {
 	rights := []k8s.Access{{Verb: "impersonate", Resource: "users", Name: user.User}}
-	if account, ok := strings.CutPrefix(user.User, serviceAccountPrefix); ok {
-		rights[0].Resource = "serviceaccounts"
-		rights[0].Namespace, rights[0].Name, _ = strings.Cut(account, ":")
+	if namespace, name, ok := k8s.ServiceAccount(user.User); ok {
+		rights[0].Resource, rights[0].Namespace, rights[0].Name = "serviceaccounts", namespace, name
 	}
 	for _, group := range user.Groups {
 		rights = append(rights, k8s.Access{Verb: "impersonate", Resource: "groups", Name: group})

@@ -43,7 +43,7 @@ func (e *Editor) MayDestroy(ctx context.Context, caller k8s.Caller, target Targe
 	if err != nil {
 		return false, err
 	}
-	kind := e.Catalogue.Find(s.ref.GroupVersion().WithKind(s.ref.Kind))
+	kind := e.Catalogue.Find(s.ref.GroupVersionKind())
 	return kind != nil && (kind.Class != kinds.Workload || kind.Pods == kinds.PerNode), nil
 }
 

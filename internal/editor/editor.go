@@ -30,12 +30,6 @@ type Editor struct {
 	writers queues
 }
 
-// CoreGroup is how URLs spell the core API group, whose name is empty.
-const CoreGroup = "core"
-
-// NoNamespace is how URLs spell the namespace of a cluster-scoped object.
-const NoNamespace = "-"
-
 // A Target names one object, as a URL does.
 type Target struct {
 	// The context's name.
@@ -64,7 +58,7 @@ func (e *Editor) locate(ctx context.Context, caller k8s.Caller, target Target) (
 		return nil, err
 	}
 	group := strings.ToLower(target.Group)
-	if group == CoreGroup {
+	if group == kinds.CoreGroup {
 		group = ""
 	}
 	resource, err := cluster.Resolve(ctx, caller, group, target.Version, target.Kind)
@@ -73,7 +67,7 @@ func (e *Editor) locate(ctx context.Context, caller k8s.Caller, target Target) (
 	}
 	ref := k8s.Ref{Resource: resource, Name: target.Name}
 	if resource.Namespaced {
-		if ref.Namespace = target.Namespace; ref.Namespace == NoNamespace || ref.Namespace == "" {
+		if ref.Namespace = target.Namespace; ref.Namespace == kinds.NoNamespace || ref.Namespace == "" {
 			return nil, problem.InField(problem.BadRequest, "ns", "a %s lives in a namespace; name it", resource.Kind)
 		}
 	}
@@ -81,7 +75,7 @@ func (e *Editor) locate(ctx context.Context, caller k8s.Caller, target Target) (
 }
 
 func (s *subject) inspect(snapshot *k8s.Object) *kinds.Object {
-	return s.catalogue.Inspect(s.ref.GroupVersion().WithKind(s.ref.Kind), snapshot.Content())
+	return s.catalogue.Inspect(s.ref.GroupVersionKind(), snapshot.Content())
 }
 
 // RefuseIfReadOnly is the refusal that every write gets from a read-only server.

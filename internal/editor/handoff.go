@@ -42,7 +42,7 @@ func (v *View) Exportable(result *Result) (export.Patch, error) {
 	ref := v.subject.ref
 	return export.Patch{
 		Cluster: v.subject.cluster.Name(), Application: result.ManagedBy().Application(),
-		Kind: ref.GroupVersion().WithKind(ref.Kind), Namespace: ref.Namespace, Name: ref.Name,
+		Kind: ref.GroupVersionKind(), Namespace: ref.Namespace, Name: ref.Name,
 		BuiltIn: result.Stored.Kind.BuiltIn, Type: string(result.PatchType), Body: body,
 	}, nil
 }

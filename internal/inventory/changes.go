@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"berth/internal/k8s"
+	"berth/internal/kinds"
 	"berth/internal/problem"
 )
 
@@ -82,7 +83,7 @@ func (s *Stream) Next(ctx context.Context) (signal *Signal, err error) {
 	}
 	for ref := range changesOf(s.cluster).take(s.inbox) {
 		if s.visible[scope{ref.Resource, ""}] || s.visible[scope{ref.Resource, ref.Namespace}] {
-			signal.Changes = append(signal.Changes, Change{groupName(ref.Resource), ref.Version, ref.Kind, cmp.Or(ref.Namespace, "-"), ref.Name})
+			signal.Changes = append(signal.Changes, Change{kinds.GroupName(ref.Group), ref.Version, ref.Kind, cmp.Or(ref.Namespace, kinds.NoNamespace), ref.Name})
 		}
 	}
 	if len(signal.Changes) == 0 && !signal.Resync {

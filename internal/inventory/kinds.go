@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -46,7 +45,7 @@ func (w *Workloads) Kinds(ctx context.Context, c *k8s.Cluster, caller k8s.Caller
 	for _, versions := range w.editable(served) {
 		preferred := versions[0]
 		kind := Kind{
-			Group: groupName(preferred), Version: preferred.Version, Kind: preferred.Kind,
+			Group: kinds.GroupName(preferred.Group), Version: preferred.Version, Kind: preferred.Kind,
 			Resource: preferred.Resource, Namespaced: preferred.Namespaced,
 			Workload: w.catalogue.IsWorkload(preferred.GroupKind()), Sections: patch.SectionNamesOfKind(w.describe(preferred)),
 		}
@@ -83,10 +82,8 @@ func (w *Workloads) Resources(served *k8s.Served) []k8s.Resource {
 }
 
 func (w *Workloads) describe(r k8s.Resource) *kinds.Kind {
-	return w.catalogue.Find(r.GroupVersion().WithKind(r.Kind))
+	return w.catalogue.Find(r.GroupVersionKind())
 }
-
-func groupName(r k8s.Resource) string { return cmp.Or(r.Group, "core") }
 
 func groupsDown(served *k8s.Served) []problem.Warning {
 	if len(served.Down) == 0 {

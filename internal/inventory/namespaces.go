@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -65,8 +64,7 @@ func (w *Workloads) workloadNamespaces(ctx context.Context, c *k8s.Cluster, call
 func namespaceCandidates(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) []string {
 	names, _ := namespaceNames(ctx, c, caller) // where nobody may list them, the two hints below remain
 	names = append(names, c.Namespace())
-	if account, ok := strings.CutPrefix(caller.User, "system:serviceaccount:"); ok {
-		home, _, _ := strings.Cut(account, ":")
+	if home, _, ok := k8s.ServiceAccount(caller.User); ok {
 		names = append(names, home)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })

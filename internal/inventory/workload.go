@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"berth/internal/k8s"
+	"berth/internal/kinds"
 	"berth/internal/managers"
 	"berth/internal/patch"
 	"berth/internal/placement"
@@ -49,7 +50,7 @@ func (w *Workload) Ref() k8s.Ref {
 // placeholder has just enough to find a workload's place in a sorted list.
 func (s *shelf) placeholder(key k8s.Key) *Workload {
 	r := s.resource
-	return &Workload{Group: groupName(r), Version: r.Version, Kind: r.Kind, Namespace: cmp.Or(key.Namespace, "-"), Name: key.Name, shelf: s}
+	return &Workload{Group: kinds.GroupName(r.Group), Version: r.Version, Kind: r.Kind, Namespace: cmp.Or(key.Namespace, kinds.NoNamespace), Name: key.Name, shelf: s}
 }
 
 func (s *shelf) workload(obj *k8s.Object) *Workload {

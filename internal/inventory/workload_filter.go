@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"berth/internal/k8s"
+	"berth/internal/kinds"
 	"berth/internal/problem"
 )
 
@@ -125,5 +125,5 @@ func (w *Workloads) ofKinds(resources []k8s.Resource, names []string) ([]k8s.Res
 
 func isCalled(name string, kind schema.GroupKind, plural string) bool {
 	name, group, qualified := strings.Cut(name, ".")
-	return (strings.EqualFold(name, kind.Kind) || name == plural) && (!qualified || group == cmp.Or(kind.Group, "core"))
+	return (strings.EqualFold(name, kind.Kind) || name == plural) && (!qualified || group == kinds.GroupName(kind.Group))
 }

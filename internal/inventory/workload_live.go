@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"berth/internal/k8s"
+	"berth/internal/kinds"
 	"berth/internal/problem"
 )
 
@@ -63,7 +64,7 @@ func failedKinds(scopes []scope, errs []error) []Gap {
 		// A kind whose CRD has just gone has no objects to miss.
 		if r := scopes[i].resource; err != nil && !reported[r] && !problem.Is(err, problem.KindNotFound) {
 			reported[r] = true
-			gaps = append(gaps, Gap{Group: groupName(r), Kind: r.Kind, Reason: problem.From(err).Reason, Msg: problem.From(err).Msg})
+			gaps = append(gaps, Gap{Group: kinds.GroupName(r.Group), Kind: r.Kind, Reason: problem.From(err).Reason, Msg: problem.From(err).Msg})
 		}
 	}
 	return gaps

@@ -88,10 +88,10 @@ func (w *Workloads) Select(ctx context.Context, c *k8s.Cluster, caller k8s.Calle
 func (v *view) gaps() []Gap {
 	var gaps []Gap
 	for _, r := range v.refused {
-		gaps = append(gaps, Gap{groupName(r), r.Kind, problem.Forbidden, false, i18n.T("no access to %s", r.GroupResource().String())})
+		gaps = append(gaps, Gap{kinds.GroupName(r.Group), r.Kind, problem.Forbidden, false, i18n.T("no access to %s", r.GroupResource().String())})
 	}
 	for _, r := range v.partial {
-		gaps = append(gaps, Gap{groupName(r), r.Kind, problem.Forbidden, true, i18n.T("no access to %s in some namespaces", r.GroupResource().String())})
+		gaps = append(gaps, Gap{kinds.GroupName(r.Group), r.Kind, problem.Forbidden, true, i18n.T("no access to %s in some namespaces", r.GroupResource().String())})
 	}
 	return gaps
 }

@@ -1,5 +1,7 @@
 package k8s
 
+import "strings"
+
 // A Caller is on whose behalf a cluster is called. Exactly one of AsKubeconfig, Token and a bare User
 // applies. The zero Caller is nobody, and is refused: acting as the kubeconfig is never a fallback.
 type Caller struct {
@@ -19,4 +21,14 @@ func (c Caller) Name() string {
 		return "(kubeconfig)"
 	}
 	return c.User
+}
+
+// ServiceAccount splits the name of a user who is a service account.
+func ServiceAccount(user string) (namespace, name string, ok bool) {
+	account, ok := strings.CutPrefix(user, "system:serviceaccount:")
+	if !ok {
+		return "", "", false
+	}
+	namespace, name, _ = strings.Cut(account, ":")
+	return namespace, name, true
 }

@@ -18,6 +18,11 @@ type Resource struct {
 // GroupKind names the kind whatever its version.
 func (r Resource) GroupKind() schema.GroupKind { return schema.GroupKind{Group: r.Group, Kind: r.Kind} }
 
+// GroupVersionKind names the kind in this version.
+func (r Resource) GroupVersionKind() schema.GroupVersionKind {
+	return r.GroupVersion().WithKind(r.Kind)
+}
+
 // A Ref names one object. The Namespace of a cluster-scoped one is ignored.
 type Ref struct {
 	Resource

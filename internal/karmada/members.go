@@ -3,9 +3,7 @@ package karmada
 import (
 	"context"
 	"slices"
-	"strings"
 
-	"github.com/agnivade/levenshtein"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
@@ -156,9 +154,6 @@ func NoSuchMember(clusters []*Cluster, name string) i18n.Text {
 	if len(clusters) == 0 {
 		return i18n.T("there is no member named %q; this control plane has no members", name)
 	}
-	typed := strings.ToLower(name[:min(len(name), 100)])
-	nearest := slices.MinFunc(clusters, func(a, b *Cluster) int {
-		return levenshtein.ComputeDistance(typed, a.Name) - levenshtein.ComputeDistance(typed, b.Name)
-	})
-	return i18n.T("there is no member named %q; the nearest name is %q", name, nearest.Name)
+	nearest := problem.Nearest(name[:min(len(name), 100)], namesOf(clusters))
+	return i18n.T("there is no member named %q; the nearest name is %q", name, nearest)
 }

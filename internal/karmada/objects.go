@@ -5,7 +5,6 @@
 package karmada
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"berth/internal/kinds"
 )
 
 // The resources of a control plane that more than one package uses.
@@ -171,7 +172,7 @@ func (b *Binding) Template() Object {
 }
 
 func named(kind schema.GroupVersionKind, namespace, name string) Object {
-	return Object{Group: cmp.Or(kind.Group, "core"), Version: kind.Version, Kind: kind.Kind, Namespace: namespace, Name: name}
+	return Object{Group: kinds.GroupName(kind.Group), Version: kind.Version, Kind: kind.Kind, Namespace: namespace, Name: name}
 }
 
 // String gives "Kind namespace/name".

@@ -4,13 +4,13 @@
 package managers
 
 import (
-	"cmp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"berth/internal/i18n"
+	"berth/internal/kinds"
 )
 
 // A Tool is a kind of manager.
@@ -96,7 +96,7 @@ func (m *Manager) Application() string {
 
 func ownerAt(apiVersion, kind, name string) *Owner {
 	gvk := schema.FromAPIVersionAndKind(apiVersion, kind)
-	return &Owner{Group: cmp.Or(gvk.Group, "core"), Version: gvk.Version, Kind: kind, Name: name}
+	return &Owner{Group: kinds.GroupName(gvk.Group), Version: gvk.Version, Kind: kind, Name: name}
 }
 
 func qualified(namespace, name string) string { return strings.TrimPrefix(namespace+"/"+name, "/") }

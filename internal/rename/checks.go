@@ -12,6 +12,7 @@ import (
 
 	"berth/internal/k8s"
 	"berth/internal/karmada"
+	"berth/internal/kinds"
 	"berth/internal/problem"
 )
 
@@ -57,7 +58,7 @@ func (s *survey) checkMember(ctx context.Context) error {
 }
 
 func coreObject(kind, namespace, name string) karmada.Object {
-	return karmada.Object{Group: "core", Version: "v1", Kind: kind, Namespace: namespace, Name: name}
+	return karmada.Object{Group: kinds.CoreGroup, Version: "v1", Kind: kind, Namespace: namespace, Name: name}
 }
 
 func (s *survey) requireAbsent(ctx context.Context, resource schema.GroupVersionResource, object karmada.Object) error {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"berth/internal/i18n"
+	"berth/internal/k8s"
 	"berth/internal/karmada"
 	"berth/internal/problem"
 )
@@ -60,7 +61,7 @@ func (r *run) createNew(ctx context.Context) error {
 	}
 	created, err := r.ours(ctx, r.To, r.isNew)
 	if apierrors.IsNotFound(err) {
-		if _, err := r.client.Resource(karmada.Clusters).Create(ctx, r.successor(old), metav1.CreateOptions{FieldManager: fieldManager}); err != nil {
+		if _, err := r.client.Resource(karmada.Clusters).Create(ctx, r.successor(old), metav1.CreateOptions{FieldManager: k8s.FieldManager}); err != nil {
 			return err
 		}
 		created, err = r.ours(ctx, r.To, r.isNew)

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"berth/internal/i18n"
+	"berth/internal/k8s"
 	"berth/internal/karmada"
 	"berth/internal/problem"
 )
@@ -98,11 +99,11 @@ func (r *run) save(ctx context.Context) error {
 		return err
 	}
 	object, store := r.stored, func(object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-		return r.journals().Update(ctx, object, metav1.UpdateOptions{FieldManager: fieldManager})
+		return r.journals().Update(ctx, object, metav1.UpdateOptions{FieldManager: k8s.FieldManager})
 	}
 	if object == nil {
 		object, store = newObject("v1", "ConfigMap", recordName), func(object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-			return r.journals().Create(ctx, object, metav1.CreateOptions{FieldManager: fieldManager})
+			return r.journals().Create(ctx, object, metav1.CreateOptions{FieldManager: k8s.FieldManager})
 		}
 	}
 	object.Object["data"] = map[string]any{journalKey: string(text)}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 
+	"berth/internal/k8s"
 	"berth/internal/problem"
 )
 
@@ -63,7 +64,7 @@ func (r *Renamer) acquire(ctx context.Context) (*unstructured.Unstructured, erro
 	lease.Object["spec"] = map[string]any{
 		"holderIdentity": r.caller.Name(), "leaseDurationSeconds": int64(takeOverAfter.Seconds()), "renewTime": microNow(),
 	}
-	lease, err := r.leases().Create(ctx, lease, metav1.CreateOptions{FieldManager: fieldManager})
+	lease, err := r.leases().Create(ctx, lease, metav1.CreateOptions{FieldManager: k8s.FieldManager})
 	if apierrors.IsAlreadyExists(err) {
 		return nil, errBusy
 	}
@@ -100,7 +101,7 @@ func (r *Renamer) renew(ctx context.Context, uid types.UID, lost func()) {
 		sent := time.Now()
 		// The UID makes the patch fail on a successor's lock.
 		patch := fmt.Appendf(nil, `{"metadata": {"uid": %q}, "spec": {"renewTime": %q}}`, uid, microNow())
-		_, err := r.leases().Patch(ctx, recordName, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
+		_, err := r.leases().Patch(ctx, recordName, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: k8s.FieldManager})
 		if err == nil {
 			watchdog.Reset(giveUpAfter - time.Since(sent))
 		} else if !transient(err) || apierrors.IsConflict(err) {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
 
+	"berth/internal/k8s"
 	"berth/internal/karmada"
 )
 
@@ -73,7 +74,7 @@ func (r *run) copySecrets(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		_, err = r.secretsBeside(c).Create(ctx, twin(original, c.Copy), metav1.CreateOptions{FieldManager: fieldManager})
+		_, err = r.secretsBeside(c).Create(ctx, twin(original, c.Copy), metav1.CreateOptions{FieldManager: k8s.FieldManager})
 		if apierrors.IsAlreadyExists(err) {
 			return nil
 		}

@@ -9,12 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/util/retry"
+
+	"berth/internal/k8s"
 )
 
-const (
-	fieldManager   = "berth"
-	parallelWrites = 8
-)
+const parallelWrites = 8
 
 // change applies edit to an object and stores the result, unless it is the same or the object is gone.
 // After a conflict it starts again from the stored object.
@@ -30,7 +29,7 @@ func change(ctx context.Context, resource dynamic.ResourceInterface, object *uns
 		edit(edited)
 		if changed = !reflect.DeepEqual(edited.Object, object.Object); changed {
 			object = nil
-			_, err = resource.Update(ctx, edited, metav1.UpdateOptions{FieldManager: fieldManager})
+			_, err = resource.Update(ctx, edited, metav1.UpdateOptions{FieldManager: k8s.FieldManager})
 		}
 		return err
 	})
