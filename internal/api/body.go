@@ -24,6 +24,14 @@ const maxBody = 1 << 20
 // maxWarnings is more than any row of a plan has, when it is sent back as a target.
 const maxWarnings = 100
 
+// readRequest reads the query and the body, each into a struct.
+func readRequest(c *gin.Context, limit int64, query, body any) error {
+	if err := readQuery(c, query); err != nil {
+		return err
+	}
+	return readBody(c, limit, body)
+}
+
 // readBody decodes a JSON object of at most limit bytes. No body is the empty object.
 func readBody(c *gin.Context, limit int64, into any) error {
 	tooLarge := func() error {

@@ -21,13 +21,6 @@ type BulkQuery struct {
 	Confirm bool `json:"confirm"`
 }
 
-func readBulk(c *gin.Context, query, body any) error {
-	if err := readQuery(c, query); err != nil {
-		return err
-	}
-	return readBody(c, maxBulkBody, body)
-}
-
 // planBulk rehearses a change.
 //
 //	@ID			planBulk
@@ -40,7 +33,7 @@ func readBulk(c *gin.Context, query, body any) error {
 //	@Router		/k8s/bulk/plan [post]
 func (s *Server) planBulk(c *gin.Context) (any, error) {
 	var body bulk.PlanRequest
-	if err := readBulk(c, &struct{}{}, &body); err != nil {
+	if err := readRequest(c, maxBulkBody, &struct{}{}, &body); err != nil {
 		return nil, err
 	}
 	return s.Bulk.Plan(c.Request.Context(), callerOf(c), body)
@@ -86,7 +79,7 @@ func (s *Server) undoBulk(c *gin.Context) { serveJob(s, c, s.Bulk.Undo) }
 //	@Router		/k8s/bulk/export [post]
 func (s *Server) exportBulk(c *gin.Context) (any, error) {
 	var body bulk.ExportRequest
-	if err := readBulk(c, &struct{}{}, &body); err != nil {
+	if err := readRequest(c, maxBulkBody, &struct{}{}, &body); err != nil {
 		return nil, err
 	}
 	return s.Bulk.Export(c.Request.Context(), callerOf(c), body)

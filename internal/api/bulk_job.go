@@ -21,7 +21,7 @@ func serveJob[Request any](s *Server, c *gin.Context, prepare func(context.Conte
 	var query BulkQuery
 	var request Request
 	var job *bulk.Job
-	err := readBulk(c, &query, &request)
+	err := readRequest(c, maxBulkBody, &query, &request)
 	if err == nil {
 		job, err = prepare(c.Request.Context(), callerOf(c), request, query.Confirm)
 	}

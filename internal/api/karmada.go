@@ -5,7 +5,6 @@ import (
 
 	"berth/internal/editor"
 	"berth/internal/karmada"
-	"berth/internal/problem"
 	"berth/internal/rename"
 )
 
@@ -32,8 +31,8 @@ func (s *Server) listMembers(c *gin.Context) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if *query.Limit < 0 || *query.Limit > editor.MaxLimit {
-		return nil, problem.InField(problem.BadRequest, "limit", "must be from 0 to %d", editor.MaxLimit)
+	if err := editor.CheckLimit(*query.Limit); err != nil {
+		return nil, err
 	}
 	client, err := karmada.Connect(ctx, cluster, caller)
 	if err != nil {

@@ -24,10 +24,8 @@ func (q WriteQuery) options() editor.Options {
 }
 
 func readWrite(c *gin.Context, body any) (query WriteQuery, err error) {
-	if err := readQuery(c, &query); err != nil {
-		return query, err
-	}
-	return query, readBody(c, maxBody, body)
+	err = readRequest(c, maxBody, &query, body)
+	return query, err
 }
 
 // Edits are made in one write, or not at all.

@@ -36,10 +36,7 @@ type PreviewQuery struct {
 func (s *Server) previewScheduling(c *gin.Context) (any, error) {
 	var query PreviewQuery
 	var body Edits
-	if err := readQuery(c, &query); err != nil {
-		return nil, err
-	}
-	if err := readBody(c, maxBody, &body); err != nil {
+	if err := readRequest(c, maxBody, &query, &body); err != nil {
 		return nil, err
 	}
 	return s.Editor.Preview(c.Request.Context(), callerOf(c), targetOf(c), patch.WithTemplate(body.Edits, query.Template), editor.PreviewOptions{

@@ -18,10 +18,7 @@ func (e *Editor) EditOnce(ctx context.Context, caller k8s.Caller, target Target,
 		if slices.ContainsFunc(patch.ReadHistory(object).Entries, ofBatch(options.Batch)) {
 			return patch.Apply(object, nil)
 		}
-		if err := checkBasis(basis, object); err != nil {
-			return nil, err
-		}
-		return patch.Apply(object, edits)
+		return applyOnBasis(basis, object, edits)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"berth/internal/k8s"
 	"berth/internal/kinds"
+	"berth/internal/patch"
 	"berth/internal/placement"
 	"berth/internal/problem"
 )
@@ -76,6 +77,14 @@ func (e *Editor) locate(ctx context.Context, caller k8s.Caller, target Target) (
 
 func (s *subject) inspect(snapshot *k8s.Object) *kinds.Object {
 	return s.catalogue.Inspect(s.ref.GroupVersionKind(), snapshot.Content())
+}
+
+// applyOnBasis works out edits, unless the object's scheduling has changed since the basis was read.
+func applyOnBasis(basis string, object *kinds.Object, edits []patch.Edit) (*patch.Plan, error) {
+	if err := checkBasis(basis, object); err != nil {
+		return nil, err
+	}
+	return patch.Apply(object, edits)
 }
 
 // RefuseIfReadOnly is the refusal that every write gets from a read-only server.

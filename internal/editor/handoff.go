@@ -7,26 +7,15 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"berth/internal/export"
-	"berth/internal/kinds"
 	"berth/internal/managers"
 	"berth/internal/patch"
 )
 
 // This file holds what can be made of an object with no right but to read it.
 
-// Object returns a private copy of the object. It may lack what has nothing to do with scheduling.
-func (v *View) Object() *kinds.Object { return v.subject.inspect(v.snapshot) }
-
-// Version is the resource version of the view.
-func (v *View) Version() string { return v.snapshot.ResourceVersion }
-
 // Try works out the edits without asking the cluster.
 func (v *View) Try(edits []patch.Edit, basis string) (*Result, error) {
-	object := v.Object()
-	if err := checkBasis(basis, object); err != nil {
-		return nil, err
-	}
-	plan, err := patch.Apply(object, edits)
+	plan, err := applyOnBasis(basis, v.Object(), edits)
 	if err != nil {
 		return nil, err
 	}

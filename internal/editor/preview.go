@@ -23,6 +23,14 @@ const (
 	MaxLimit     = 10_000
 )
 
+// CheckLimit refuses a limit that is out of those bounds.
+func CheckLimit(limit int) error {
+	if limit < 0 || limit > MaxLimit {
+		return problem.InField(problem.BadRequest, "limit", "must be from 0 to %d", MaxLimit)
+	}
+	return nil
+}
+
 // PreviewOptions are the terms of one preview.
 type PreviewOptions struct {
 	// Template picks the pod template to place, where the edits do not.
@@ -57,8 +65,8 @@ type preview struct {
 
 // Preview works out edits and writes nothing. With no edits it explains the present.
 func (e *Editor) Preview(ctx context.Context, caller k8s.Caller, target Target, edits []patch.Edit, options PreviewOptions) (*Outlook, error) {
-	if options.Limit < 0 || options.Limit > MaxLimit {
-		return nil, problem.InField(problem.BadRequest, "limit", "must be from 0 to %d", MaxLimit)
+	if err := CheckLimit(options.Limit); err != nil {
+		return nil, err
 	}
 	if err := patch.CheckEdits(edits); err != nil {
 		return nil, err
@@ -107,11 +115,7 @@ func (e *Editor) Site(cluster *k8s.Cluster, caller k8s.Caller) *inventory.Site {
 func (p *preview) plan(ctx context.Context, edits []patch.Edit) (*patch.Plan, error) {
 	apply := func(snapshot *k8s.Object) (*patch.Plan, error) {
 		p.whole = snapshot
-		object := p.inspect(snapshot)
-		if err := checkBasis(p.options.Basis, object); err != nil {
-			return nil, err
-		}
-		return patch.Apply(object, edits)
+		return applyOnBasis(p.options.Basis, p.inspect(snapshot), edits)
 	}
 	snapshot, live, err := p.cluster.Read(ctx, p.caller, p.ref, "")
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"berth/internal/k8s"
+	"berth/internal/kinds"
 	"berth/internal/patch"
 )
 
@@ -43,14 +44,20 @@ type Listing[T any] struct {
 
 // List returns the rows of one section.
 func (v *View) List(section *patch.Section, template string) (Listing[patch.Row], error) {
-	object := v.subject.inspect(v.snapshot)
+	object := v.Object()
 	rows, err := section.List(object, template)
 	return Listing[patch.Row]{Count: len(rows), Rows: rows, Basis: patch.Basis(object)}, err
 }
 
 // History returns the object's last edits, newest first.
 func (v *View) History() Listing[patch.Entry] {
-	object := v.subject.inspect(v.snapshot)
+	object := v.Object()
 	entries := patch.ReadHistory(object).Entries
 	return Listing[patch.Entry]{Count: len(entries), Rows: entries, Basis: patch.Basis(object)}
 }
+
+// Object returns a private copy of the object. It may lack what has nothing to do with scheduling.
+func (v *View) Object() *kinds.Object { return v.subject.inspect(v.snapshot) }
+
+// Version is the resource version of the view.
+func (v *View) Version() string { return v.snapshot.ResourceVersion }

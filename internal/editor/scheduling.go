@@ -68,7 +68,7 @@ func (v *View) MayWrite(ctx context.Context) (bool, error) {
 
 // Scheduling describes the object. With no template named, it holds the rows of all of them.
 func (v *View) Scheduling(template string, mayWrite bool) (*Scheduling, error) {
-	object := v.subject.inspect(v.snapshot)
+	object := v.Object()
 	scheduling := &Scheduling{
 		Kind:            object.Kind.Kind,
 		Basis:           patch.Basis(object),

@@ -33,11 +33,8 @@ func statusError(resp *http.Response) *apierrors.StatusError {
 	return &apierrors.StatusError{ErrStatus: status}
 }
 
-// Explain turns an error from a Dynamic client's read or dry run into a *problem.Error. Nil stays nil.
+// Explain turns an error from a Dynamic client into a *problem.Error. Nil stays nil.
 func (c *Cluster) Explain(caller Caller, err error) error { return c.explain(err, caller, false) }
-
-// ExplainWrite is Explain for a write, which may have been stored even though it failed.
-func (c *Cluster) ExplainWrite(caller Caller, err error) error { return c.explain(err, caller, true) }
 
 func (c *Cluster) explain(err error, caller Caller, stores bool) error {
 	if err == nil {

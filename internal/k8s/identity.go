@@ -139,7 +139,7 @@ type roundTripFunc func(*http.Request) (*http.Response, error)
 func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
 // Dynamic gives a client that acts as the caller. Its requests have a time limit, so it cannot watch.
-// Pass its errors through Explain or ExplainWrite.
+// Pass its errors through Explain.
 func (c *Cluster) Dynamic(ctx context.Context, caller Caller) (dynamic.Interface, error) {
 	if err := c.admit(ctx, caller); err != nil {
 		return nil, err

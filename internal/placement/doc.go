@@ -2,7 +2,7 @@
 // controller does to get them there. It does no I/O.
 //
 // A Model holds a cluster's nodes and pods and is kept current one change at a time. Each question
-// is answered from its indexes and leaves it as it was: Preview for a changed workload, PreviewNode
+// is answered from its indexes and leaves it as it was: Preview for a changed workload, NodeImpact
 // for a changed node, and a Plan for many workloads in turn.
 //
 // Each scheduler filter has a file, filter_*.go. It prepares once for a pod, judges a node in

@@ -74,7 +74,7 @@ func (s *scene) selected(t podTerm, home string) iter.Seq[*cohort] {
 	}
 }
 
-// bound yields each pod of a cohort that is on a node, with that node.
+// bound yields each of the pods that is on a node, with that node.
 func (m *Model) bound(pods []*Pod) iter.Seq2[*Pod, *host] {
 	return func(yield func(*Pod, *host) bool) {
 		for _, p := range pods {

@@ -47,7 +47,7 @@ type Error struct {
 	Reason Reason
 	Msg    i18n.Text
 	Fields []Field
-	// Data is the impact that a NeedsConfirmation asks about.
+	// Data is the impact that a NeedsConfirmation asks about, or the plan or progress of a rename that cannot go on.
 	Data  any
 	cause error
 }
