@@ -1,6 +1,7 @@
 package api
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gin-gonic/gin"
@@ -38,3 +39,12 @@ func sessionOf(c *gin.Context) *auth.Session {
 }
 
 func callerOf(c *gin.Context) k8s.Caller { return sessionOf(c).Caller }
+
+// stillSignedIn fails once the token has expired, or the config has removed its user or changed their groups.
+func (s *Server) stillSignedIn(c *gin.Context) error {
+	session, err := s.verify(c)
+	if err == nil && !slices.Equal(session.Caller.Groups, callerOf(c).Groups) {
+		return problem.New(problem.Forbidden, "your groups have changed; open the stream again")
+	}
+	return err
+}

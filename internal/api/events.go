@@ -2,22 +2,11 @@ package api
 
 import (
 	"context"
-	"fmt"
-	"net/http"
-	"slices"
 	"time"
 
 	"github.com/gin-gonic/gin"
 
 	"berth/internal/inventory"
-	"berth/internal/problem"
-)
-
-const (
-	// heartbeatEvery keeps proxies from closing a quiet stream.
-	heartbeatEvery = 15 * time.Second
-	// eventTimeout drops a client that has stopped reading.
-	eventTimeout = 10 * time.Second
 )
 
 // EventsQuery holds the parameters of the change stream.
@@ -82,39 +71,4 @@ func (s *Server) relay(ctx context.Context, c *gin.Context, stream *inventory.St
 		}
 	}
 	return err
-}
-
-// stillSignedIn fails once the token has expired, or the config has removed its user or changed their groups.
-func (s *Server) stillSignedIn(c *gin.Context) error {
-	session, err := s.verify(c)
-	if err == nil && !slices.Equal(session.Caller.Groups, callerOf(c).Groups) {
-		return problem.New(problem.Forbidden, "your groups have changed; open the stream again")
-	}
-	return err
-}
-
-func beginEvents(c *gin.Context) {
-	header := c.Writer.Header()
-	header["Content-Type"], header["Cache-Control"] = []string{"text/event-stream"}, noStore
-	header.Set("X-Accel-Buffering", "no") // nginx would hold the events back
-	c.Writer.WriteHeader(http.StatusOK)
-}
-
-func sendEvent(c *gin.Context, name string, data any) error {
-	body, err := encode(c, data)
-	if err != nil {
-		return err
-	}
-	return sendFrame(c, fmt.Sprintf("event: %s\ndata: %s\n\n", name, body))
-}
-
-func sendFrame(c *gin.Context, frame string) error {
-	control := http.NewResponseController(c.Writer)
-	// The deadline is lifted again because HTTP/2 enforces it on an idle stream too.
-	_ = control.SetWriteDeadline(time.Now().Add(eventTimeout))
-	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
-	if _, err := c.Writer.WriteString(frame); err != nil {
-		return err
-	}
-	return control.Flush()
 }

@@ -3,11 +3,8 @@ package api
 import (
 	"net/http"
 	"strconv"
-	"strings"
 
 	"github.com/gin-gonic/gin"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"berth/internal/i18n"
 	"berth/internal/problem"
@@ -84,31 +81,6 @@ func failureOf(err error) Failure {
 	return Failure{Status: 1, Msg: refusal.Msg, Reason: refusal.Reason, Fields: refusal.Fields, Data: refusal.Data}
 }
 
-func statusOf(reason problem.Reason) int {
-	switch reason {
-	case problem.BadRequest:
-		return http.StatusBadRequest
-	case problem.Unauthorized:
-		return http.StatusUnauthorized
-	case problem.Forbidden:
-		return http.StatusForbidden
-	case problem.ClusterNotFound, problem.KindNotFound, problem.NotFound, problem.RuleNotFound:
-		return http.StatusNotFound
-	case problem.Conflict, problem.Ambiguous, problem.NeedsConfirmation:
-		return http.StatusConflict
-	case problem.TooLarge:
-		return http.StatusRequestEntityTooLarge
-	case problem.TooManyRequests:
-		return http.StatusTooManyRequests
-	case problem.Invalid, problem.Immutable, problem.Unsupported, problem.NotStored:
-		return http.StatusUnprocessableEntity
-	case problem.ClusterUnavailable, problem.KindNotReady:
-		return http.StatusServiceUnavailable
-	case problem.Internal:
-	}
-	return http.StatusInternalServerError
-}
-
 // These values are shared between replies to spare the read path their allocation.
 var jsonType, noStore, noSniff = []string{"application/json; charset=utf-8"}, []string{"no-store"}, []string{"nosniff"}
 
@@ -119,25 +91,4 @@ func send(c *gin.Context, status int, body []byte) {
 	dropSlowReader(c, len(body))
 	c.Writer.WriteHeader(status)
 	_, _ = c.Writer.Write(body) // a client that has left cannot be told
-}
-
-var encodings = map[i18n.Language]json.Options{i18n.English: encodingIn(i18n.English), i18n.Chinese: encodingIn(i18n.Chinese)}
-
-func encodingIn(lang i18n.Language) json.Options {
-	word := json.MarshalToFunc(func(encoder *jsontext.Encoder, text i18n.Text) error {
-		return encoder.WriteToken(jsontext.String(text.In(lang)))
-	})
-	return json.JoinOptions(json.WithMarshalers(word), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-}
-
-// encode writes a value as JSON, with its sentences in the caller's language.
-func encode(c *gin.Context, value any) ([]byte, error) {
-	return json.Marshal(value, encodings[languageOf(c)])
-}
-
-func languageOf(c *gin.Context) i18n.Language {
-	if strings.HasPrefix(strings.ToLower(c.GetHeader("Accept-Language")), "zh") {
-		return i18n.Chinese
-	}
-	return i18n.English
 }

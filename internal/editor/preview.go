@@ -3,11 +3,9 @@ package editor
 import (
 	"cmp"
 	"context"
-	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"berth/internal/i18n"
 	"berth/internal/inventory"
 	"berth/internal/k8s"
 	"berth/internal/karmada"
@@ -143,56 +141,4 @@ func wholeObjectsOf(c *k8s.Cluster) *lru.Cache[string, *k8s.Object] {
 		recent, _ := lru.New[string, *k8s.Object](64) // fails only for a size below 1
 		return recent
 	})
-}
-
-// A trial is the Result of a preview's edits, and why the cluster was not asked for it, if it was not.
-type trial struct {
-	*Result
-	skipped i18n.Text
-}
-
-// startDryRun sends the edits while the rest of the preview is worked out.
-func (p *preview) startDryRun(ctx context.Context, plan *patch.Plan, edits []patch.Edit) func() (trial, error) {
-	unsent := func(why i18n.Text) (trial, error) {
-		result, err := newResult(plan, plan.After, nil)
-		return trial{result, why}, err
-	}
-	return inBackground(func() (trial, error) {
-		if len(plan.Changes) == 0 || p.options.Quick {
-			return unsent(i18n.Text{})
-		}
-		w := &write{subject: p.subject, editor: p.editor, options: Options{DryRun: true, Basis: p.options.Basis}}
-		w.planner = func(object *kinds.Object) (*patch.Plan, error) { return patch.Apply(object, edits) }
-		result, err := w.runFrom(ctx, p.whole, false)
-		if k8s.LacksRight(err) {
-			return unsent(i18n.T("the dry run of the edit is skipped, because you may not patch this object"))
-		}
-		return trial{Result: result}, err
-	})
-}
-
-// inBackground starts work, and gives a function that waits for its outcome. A panic in the work
-// comes out of that function, where the server recovers from it.
-func inBackground[T any](work func() (T, error)) func() (T, error) {
-	outcome := sync.OnceValues(work)
-	go func() {
-		defer func() { _ = recover() }()
-		_, _ = outcome()
-	}()
-	return outcome
-}
-
-func outlookOf(tried trial, err error) (*Outlook, error) {
-	if err != nil {
-		return nil, err
-	}
-	return &Outlook{Result: *tried.Result}, nil
-}
-
-// placementUnknown turns a failure to read nodes and pods into a warning: the Result stands without them.
-func placementUnknown(err error) problem.Warning {
-	if problem.Is(err, problem.Forbidden) {
-		return problem.Warn(placement.PlacementUnknown, "Placement is unknown, because you may not list nodes.")
-	}
-	return problem.Warn(placement.PlacementUnknown, "Placement is unknown: %s", problem.From(err).Msg)
 }

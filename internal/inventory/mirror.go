@@ -26,22 +26,6 @@ type mirror[T any, P apiObject[T]] struct {
 	byNamespace map[string]map[string]P
 }
 
-// A relist notes what a fresh list names, so that a sink can drop the rest.
-type relist struct{ listed map[k8s.Key]struct{} }
-
-func (r *relist) BeginRelist() { r.listed = map[k8s.Key]struct{}{} }
-
-func (r *relist) note(namespace, name string) {
-	if r.listed != nil {
-		r.listed[k8s.Key{Namespace: namespace, Name: name}] = struct{}{}
-	}
-}
-
-func (r *relist) named(namespace, name string) bool {
-	_, found := r.listed[k8s.Key{Namespace: namespace, Name: name}]
-	return found
-}
-
 // mirrored gives a collection from its watch, which it starts on first use. While that does not run,
 // it lists one namespace ("" for all) as the caller. It is nil if neither works.
 // Each type has one watch on a cluster, so it must always come with the same source.

@@ -9,6 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+
+	"berth/internal/k8s"
+	"berth/internal/problem"
 )
 
 const pageSize = 500
@@ -98,4 +101,15 @@ func list[T any, P viewOf[T]](ctx context.Context, resource dynamic.ResourceInte
 		}
 	}
 	return views, nil
+}
+
+// Connect gives a client for a control plane that acts as the caller. Any other cluster is refused.
+func Connect(ctx context.Context, cluster *k8s.Cluster, caller k8s.Caller) (Client, error) {
+	if _, err := cluster.Resolve(ctx, caller, Clusters.Group, Clusters.Version, "Cluster"); problem.Is(err, problem.KindNotFound) {
+		return Client{}, problem.New(problem.KindNotFound, "the cluster %q is not a Karmada control plane: it does not serve %s", cluster.Name(), Clusters.Group)
+	} else if err != nil {
+		return Client{}, err
+	}
+	client, err := cluster.Dynamic(ctx, caller)
+	return Client{client}, err
 }

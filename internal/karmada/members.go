@@ -56,17 +56,6 @@ type Placed struct {
 	Policy   *Object `json:"policy,omitzero"`
 } // @name Placed
 
-// Connect gives a client for a control plane that acts as the caller. Any other cluster is refused.
-func Connect(ctx context.Context, cluster *k8s.Cluster, caller k8s.Caller) (Client, error) {
-	if _, err := cluster.Resolve(ctx, caller, Clusters.Group, Clusters.Version, "Cluster"); problem.Is(err, problem.KindNotFound) {
-		return Client{}, problem.New(problem.KindNotFound, "the cluster %q is not a Karmada control plane: it does not serve %s", cluster.Name(), Clusters.Group)
-	} else if err != nil {
-		return Client{}, err
-	}
-	client, err := cluster.Dynamic(ctx, caller)
-	return Client{client}, err
-}
-
 // Members lists the members by name, each with at most limit of the templates placed on it.
 func (c Client) Members(ctx context.Context, contexts []k8s.Status, limit int) ([]Member, error) {
 	clusters, err := c.Clusters(ctx)

@@ -195,14 +195,3 @@ func (t *clusterAffinityTable) warnOfNames(before, after int) {
 		t.plan.warn(problem.Warn("WidensPolicy", "That was the last member named, and with none named, every member matches."))
 	}
 }
-
-// rework changes a copy of a map inside another, and removes the map if that empties it.
-func rework(parent map[string]any, key string, change func(map[string]any)) {
-	held, _ := parent[key].(map[string]any)
-	child := maputil.Merge(held)
-	if change(child); len(child) > 0 {
-		parent[key] = child
-	} else if len(held) > 0 {
-		delete(parent, key)
-	}
-}

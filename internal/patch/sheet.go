@@ -3,7 +3,6 @@ package patch
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -197,32 +196,4 @@ func (s *sheet) refuseDuplicates() error {
 		}
 	}
 	return nil
-}
-
-// without returns a row less some columns.
-func without(row Row, columns ...string) Row {
-	rest := maps.Clone(row)
-	for _, column := range columns {
-		delete(rest, column)
-	}
-	return rest
-}
-
-// putList sets a list, or removes it if an edit emptied it. One that was stored empty is left alone.
-func putList(parent map[string]any, key string, list []any) {
-	held, _ := parent[key].([]any)
-	switch {
-	case len(list) > 0:
-		parent[key] = list
-	case len(held) > 0:
-		delete(parent, key)
-	}
-}
-
-// orNil turns an emptied map into the nil that removes a field.
-func orNil(fields map[string]any) any {
-	if len(fields) == 0 {
-		return nil
-	}
-	return fields
 }
