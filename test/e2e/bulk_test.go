@@ -37,16 +37,6 @@ func planAll(t *testing.T, client *harness.Client, namespace string, count int, 
 	return planBatch(t, client, "clusters: [sandbox], ns: "+namespace, edits)
 }
 
-func awaitListed(t *testing.T, client *harness.Client, cluster, namespace string, count int) {
-	t.Helper()
-	must(t, sandbox.Await(func() error {
-		if reply := client.Get("/k8s/cluster/" + cluster + "/workloads?ns=" + namespace); reply.At("count") != float64(count) {
-			return fmt.Errorf("want %d workloads, got %s", count, reply)
-		}
-		return nil
-	}))
-}
-
 func targetsOf(objects ...*object) string {
 	var targets []string
 	for _, o := range objects {

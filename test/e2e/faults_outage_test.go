@@ -57,18 +57,6 @@ func allAtOnce(t *testing.T, calls map[string]call) map[string]*harness.Response
 	return replies
 }
 
-// awaitOK sends a call until it succeeds.
-func awaitOK(t *testing.T, send call) (reply *harness.Response) {
-	t.Helper()
-	must(t, sandbox.Await(func() error {
-		if reply = send(); reply.Code != http.StatusOK {
-			return fmt.Errorf("got %s", reply)
-		}
-		return nil
-	}))
-	return reply
-}
-
 func (o *object) tolerated() (keys []string) {
 	rows, _ := o.stored("spec.template.spec.tolerations").([]any)
 	for _, row := range rows {

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"berth/test/harness"
-	"berth/test/sandbox"
 )
 
 func TestMetricsCountRequestsAndNameNothing(t *testing.T) {
@@ -40,28 +39,6 @@ func TestMetricsCountRequestsAndNameNothing(t *testing.T) {
 			t.Errorf("the metrics name %q:\n%s", name, page)
 		}
 	}
-}
-
-func awaitMetric(t *testing.T, client *harness.Client, series string, want float64) {
-	t.Helper()
-	must(t, sandbox.Await(func() error {
-		if got := client.Metric(t, series); got != want {
-			return fmt.Errorf("%s is %v, want %v", series, got, want)
-		}
-		return nil
-	}))
-}
-
-// awaitWatching returns once Berth answers from its caches.
-func awaitWatching(t *testing.T, berth *harness.Berth) {
-	t.Helper()
-	must(t, berth.Await(func() error {
-		if page := string(berth.Get("/metrics").Body); strings.Contains(page, `"current"} 0`) ||
-			!strings.Contains(page, `"broken"} 0`) || !strings.Contains(page, `"loading"} 0`) {
-			return fmt.Errorf("the watches are not current: %s", page[strings.Index(page, "berth_watches{"):][:200])
-		}
-		return nil
-	}))
 }
 
 // holdingWrites starts a Berth whose writes announce themselves, then wait to be released.

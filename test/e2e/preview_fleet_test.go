@@ -1,16 +1,11 @@
 package e2e
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
@@ -100,19 +95,6 @@ func asJSON(t *testing.T, value any) string {
 
 func requesting(cpu string) string {
 	return "containers: [{name: main, image: app, resources: {requests: {cpu: " + cpu + "}}}]"
-}
-
-// becomes waits until something observed equals what is wanted. Empty and nil are alike.
-func becomes[T any](t *testing.T, observe func() T, want T) {
-	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 90*time.Second)
-	defer cancel()
-	must(t, sandbox.AwaitContext(ctx, func() error {
-		if diff := cmp.Diff(want, observe(), cmpopts.EquateEmpty()); diff != "" {
-			return errors.New("(-want +got)\n" + diff)
-		}
-		return nil
-	}))
 }
 
 // awaitRollout waits until the controller has finished, and Berth has seen just that many pods run.

@@ -9,7 +9,6 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -28,26 +27,6 @@ func passwordUser(t *testing.T, name, password, group string) string {
 	return fmt.Sprintf("users: [{name: %s, passwordHash: %s, groups: [%s]}]\n", name, hash, group)
 }
 
-// letEdit lets a User or a Group read and patch the Deployments of a namespace.
-func (w *world) letEdit(t *testing.T, namespace, kind, name string) {
-	t.Helper()
-	w.bindRules(t, namespace, kind, name, "{apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, patch]}")
-}
-
-// bindRules gives a User or a Group rules in a namespace, or with none, everywhere.
-func (w *world) bindRules(t *testing.T, namespace, kind, name, rules string) {
-	t.Helper()
-	role := "Role"
-	if namespace == "" {
-		role = "ClusterRole"
-	}
-	must(t, w.cluster.Apply(t.Context(), fmt.Sprintf(`
-{apiVersion: rbac.authorization.k8s.io/v1, kind: %[1]s, metadata: {name: %[2]s, namespace: %[3]q}, rules: [%[4]s]}
----
-{apiVersion: rbac.authorization.k8s.io/v1, kind: %[1]sBinding, metadata: {name: %[2]s, namespace: %[3]q}, roleRef: {kind: %[1]s, name: %[2]s}, subjects: [{kind: %[5]s, name: %[6]q}]}`,
-		role, unique("role"), namespace, rules, kind, name)))
-}
-
 func signedIn(t *testing.T, berth *harness.Berth, reply *harness.Response) *harness.Client {
 	t.Helper()
 	token, _ := reply.OK(t).At("token").(string)
@@ -61,18 +40,6 @@ func logHoldsNone(t *testing.T, berth *harness.Berth, secrets ...string) {
 			t.Errorf("the log holds %q:\n%s", secret, berth.Log())
 		}
 	}
-}
-
-func awaitLog(t *testing.T, berth *harness.Berth, pattern string) []string {
-	t.Helper()
-	var match []string
-	must(t, berth.Await(func() error {
-		if match = regexp.MustCompile(pattern).FindStringSubmatch(berth.Log()); match == nil {
-			return fmt.Errorf("the log has no %s", pattern)
-		}
-		return nil
-	}))
-	return match
 }
 
 func TestThePrintedLinkSignsInOnceAndIsNeverPrintedInAPod(t *testing.T) {
