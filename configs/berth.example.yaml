@@ -46,7 +46,7 @@ shutdownDelay: 0s
 #      - {verb: add, section: tolerations, rule: {key: batch, operator: Exists, effect: NoSchedule}}
 
 # Node groups that an autoscaler can grow, so that a preview says NeedsScaleUp where it would say that
-# no node fits. Karpenter's NodePools are read from the cluster. Changes take effect at once.
+# no node fits. Karpenter's NodePools are read from the cluster.
 #pools:
 #  - name: gpu
 #    clusters: [production]

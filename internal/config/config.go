@@ -1,5 +1,5 @@
 // Package config reads Berth's config file. A wrong file is refused with its line and key.
-// Users, presets and pools follow the file while Berth runs; every other key is read once, at start.
+// Users and presets follow the file while Berth runs; every other key is read once, at start.
 package config
 
 import (
