@@ -67,10 +67,8 @@ func useEverything(t *testing.T, client *harness.Client, key string) {
 	check(t, err)
 	stream, err := http.DefaultClient.Do(request)
 	check(t, err)
-	go func() {
-		defer stream.Body.Close()
-		_, _ = io.Copy(io.Discard, stream.Body) // until the server ends it
-	}()
+	t.Cleanup(func() { _ = stream.Body.Close() })
+	go func() { _, _ = io.Copy(io.Discard, stream.Body) }() // until the server ends it
 }
 
 func TestNoGoroutineOutlivesTheServerWhateverItHasBeenThrough(t *testing.T) {

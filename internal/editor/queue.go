@@ -12,9 +12,6 @@ import (
 	"berth/internal/problem"
 )
 
-// maxQueueWait keeps writers from piling up behind one whose cluster hangs.
-const maxQueueWait = 9 * time.Second
-
 // queues lets this process's writers of one object take turns, rather than conflict with each other.
 type queues struct {
 	mu    sync.Mutex
@@ -53,7 +50,6 @@ func (q *queues) enter(ctx context.Context, s *subject) (leave func(outcome erro
 			q.count(key, -1)
 		}, nil
 	case <-ctx.Done():
-	case <-time.After(maxQueueWait):
 	}
 	q.count(key, -1)
 	return nil, problem.New(problem.ClusterUnavailable, "earlier writes to this object have not finished; nothing was written, so try again")

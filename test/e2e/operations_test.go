@@ -109,7 +109,7 @@ func TestTheTimeLimitEndsSlowRequestsAndSparesStreams(t *testing.T) {
 
 	conn, err := net.Dial("tcp", strings.TrimPrefix(berth.URL, "http://"))
 	must(t, err)
-	defer conn.Close()
+	defer func() { _ = conn.Close() }()
 	_, err = fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: berth\r\nAuthorization: Bearer %s\r\nContent-Length: 100\r\n\r\n{", app.Path("add_tolerations"), berth.Bearer)
 	must(t, err)
 	berth.Post(app.Path("add_tolerations?dryRun=true"), "{key: slow}").Refused(t, 503, "ClusterUnavailable", "in time")
