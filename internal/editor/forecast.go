@@ -43,9 +43,9 @@ func (f *Forecast) Add(ctx context.Context, before, after *kinds.Object) []probl
 		if !slices.ContainsFunc(changes, func(c patch.Change) bool { return c.Template == name || c.Template == "" }) {
 			continue
 		}
-		pr := forecaster.prospect(ctx, before, after, name)
+		pr := forecaster.prospect(ctx, before, after, name, true)
 		warnings := pr.warnings
-		if pr.Edited = true; pr.After.Pod != nil && f.unknown == nil {
+		if pr.After.Pod != nil && f.unknown == nil {
 			warnings = append(warnings, f.plan.Add(&pr.Change, forecaster.factsFor(ctx, pr, DefaultLimit))...)
 		} else if pr.After.Pod != nil {
 			warnings = append(warnings, placement.Blind(&pr.Change)...)

@@ -21,26 +21,22 @@ func (p *preview) ofWorkload(ctx context.Context, plan *patch.Plan, tried func()
 	}
 	f := newForecaster(ctx, p.site, plan.Before.Namespace())
 	f.dryRuns, f.looksUp = !p.options.Quick, true
-	// The edit nearly always comes back as it was sent, so its Pod is tried meanwhile.
-	early := f.prospect(ctx, plan.Before, plan.After, names[0])
 	edited := len(plan.Touched) > 0
-	observed := inBackground(func() ([]placement.Observation, error) { return p.observed(ctx, early, edited), nil })
+	// The edit nearly always comes back from its dry run as it was sent, so it is placed meanwhile.
+	early := f.prospect(ctx, plan.Before, plan.After, names[0], edited)
+	observed := inBackground(func() ([]placement.Observation, error) { return p.observed(ctx, early), nil })
+	answer, warnings := f.preview(ctx, early, p.options.Limit)
 	t, err := tried()
 	if err != nil {
 		return nil, err
 	}
 	outlook := &Outlook{Result: *t.Result, Template: names[0]}
 	for i, name := range names {
-		pr := early
 		if i > 0 || !early.isOf(t.Plan.Before, t.Stored) {
-			pr = f.prospect(ctx, t.Plan.Before, t.Stored, name)
+			answer, warnings = f.preview(ctx, f.prospect(ctx, t.Plan.Before, t.Stored, name, edited), p.options.Limit)
 		}
-		pr.Edited = edited
-		pr.note(t.skipped)
-		answer, warnings := f.preview(ctx, pr, p.options.Limit)
 		if i == 0 {
-			outlook.Preview = answer
-			outlook.vetFixes(t.Result, name)
+			outlook.show(answer, t)
 		}
 		outlook.NeedsConfirmation = outlook.NeedsConfirmation || answer.NeedsConfirmation
 		outlook.Warnings = append(outlook.Warnings, ofTemplate(warnings, name, len(names))...)
@@ -89,12 +85,19 @@ func ofTemplate(warnings []problem.Warning, name string, templates int) []proble
 }
 
 // observed asks for events only where something is amiss, and not for each keystroke of a draft.
-func (p *preview) observed(ctx context.Context, pr *prospect, edited bool) []placement.Observation {
+func (p *preview) observed(ctx context.Context, pr *prospect) []placement.Observation {
 	amiss := slices.ContainsFunc(pr.own, (*placement.Pod).Pending) || len(pr.own) < max(pr.Before.Replicas, 1) || pr.rolling
-	if !amiss || pr.After.Pod == nil || p.options.Quick && edited {
+	if !amiss || pr.After.Pod == nil || p.options.Quick && pr.Edited {
 		return nil
 	}
 	return p.site.Observed(ctx, &pr.Workload, pr.own)
+}
+
+func (o *Outlook) show(answer placement.Preview, t trial) {
+	if o.Preview = answer; o.After != nil && !t.skipped.IsZero() {
+		o.After.Unchecked = append(o.After.Unchecked, t.skipped)
+	}
+	o.vetFixes(t.Result, o.Template)
 }
 
 // vetFixes keeps the fixes that the object would take: a Pod or a started Job takes few.

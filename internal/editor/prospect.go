@@ -30,9 +30,7 @@ type prospect struct {
 }
 
 func (pr *prospect) note(unchecked i18n.Text) {
-	if !unchecked.IsZero() {
-		pr.unchecked = append(pr.unchecked, unchecked)
-	}
+	pr.unchecked = append(pr.unchecked, unchecked)
 }
 
 func sameTemplate(a, b *corev1.PodTemplateSpec) bool { return equality.Semantic.DeepEqual(a, b) }
@@ -78,9 +76,9 @@ func readSide(object *kinds.Object, name string) (placement.Side, *corev1.PodTem
 	return placement.Side{Template: &pod.Spec, Replicas: template.Replicas(), Style: object.Style(), Budget: template.BudgetFor}, pod, nil
 }
 
-func (f *forecaster) prospect(ctx context.Context, before, after *kinds.Object, name string) *prospect {
+func (f *forecaster) prospect(ctx context.Context, before, after *kinds.Object, name string, edited bool) *prospect {
 	pr, err := readProspect(before, after, name)
-	if err == nil && f.unknown == nil {
+	if pr.Edited = edited; err == nil && f.unknown == nil {
 		pr.own = f.ground.Pods(&pr.Workload)
 	}
 	switch {

@@ -14,43 +14,72 @@ import (
 	"berth/internal/problem"
 )
 
+// The names of revisions that no pod has yet.
+const presentRevision, nextRevision = "present", "next"
+
+// A podAnswer waits for a dry run of a Pod. It is nil where none is made.
+type podAnswer = func() (*corev1.Pod, error)
+
 // makePods turns each side's template into the Pod that the scheduler would be given. The API server's
 // dry run says what that is; without one, it is Berth's own admission and what was done to earlier pods.
 func (f *forecaster) makePods(ctx context.Context, pr *prospect, object *kinds.Object) {
+	ask := func(template *corev1.PodTemplateSpec, revision string) podAnswer {
+		if !f.dryRuns || object.Template(pr.name).Flat() {
+			return nil
+		}
+		return inBackground(func() (*corev1.Pod, error) { return f.dryRun(ctx, pr.Stamp(template, revision)) })
+	}
+	if sameTemplate(pr.before, pr.after) {
+		past := f.pastOf(ctx, pr, object)
+		present := past.revisionOf(pr.before, presentRevision)
+		f.makeAfter(pr, pr.Stamp(pr.after, present), past.carry, ask(pr.after, present))
+		pr.Before.Pod = pr.After.Pod
+		return
+	}
+	// A changed template is nearly always a new one, so it is tried while the old ones are looked up.
+	later := ask(pr.after, nextRevision)
 	past := f.pastOf(ctx, pr, object)
-	changed := !sameTemplate(pr.before, pr.after)
-	was := pr.Stamp(pr.before, past.revisionOf(pr.before, "present"))
-	is := was
-	if changed {
-		is = pr.Stamp(pr.after, past.revisionOf(pr.after, "next"))
+	present, next := past.revisionOf(pr.before, presentRevision), past.revisionOf(pr.after, nextRevision)
+	if next != nextRevision {
+		later = ask(pr.after, next)
 	}
-	asks := f.dryRuns && !object.Template(pr.name).Flat()
-	earlier := func() (*corev1.Pod, error) { return nil, nil }
-	if asks && changed && past.carry == nil && f.unknown == nil {
-		earlier = inBackground(func() (*corev1.Pod, error) { return f.dryRun(ctx, was) })
+	var earlier podAnswer
+	if past.carry == nil && f.unknown == nil {
+		earlier = ask(pr.before, present)
 	}
+	f.makeBefore(pr, pr.Stamp(pr.before, present), past.carry, earlier)
+	f.makeAfter(pr, pr.Stamp(pr.after, next), past.carry, later)
+}
 
-	after, refusal := f.admission.Admit(is, past.carry)
-	if asks {
-		after, refusal = f.admitted(ctx, pr, is, after, refusal)
-	} else {
-		pr.note(i18n.T("no dry run of a Pod was made, so admission webhooks count only as far as they changed this workload's running pods"))
+func (f *forecaster) makeBefore(pr *prospect, submitted *corev1.Pod, carry *placement.Carry, answer podAnswer) {
+	pod, _ := f.admission.Admit(submitted, carry)
+	if answer != nil {
+		if admitted, err := answer(); err == nil {
+			pod = admitted
+		}
 	}
-	if pr.After.Pod = pr.Incoming(after); !refusal.IsZero() {
+	pr.Before.Pod = pr.Incoming(pod)
+}
+
+func (f *forecaster) makeAfter(pr *prospect, submitted *corev1.Pod, carry *placement.Carry, answer podAnswer) {
+	pod, refusal := f.admission.Admit(submitted, carry)
+	if answer == nil {
+		pr.note(i18n.T("no dry run of a Pod was made, so admission webhooks count only as far as they changed this workload's running pods"))
+	} else if admitted, err := answer(); err != nil {
+		refusal = pr.refusalIn(err, refusal)
+	} else {
+		if plain, _ := f.admission.Admit(submitted, nil); placement.Narrowed(&plain.Spec, &admitted.Spec) {
+			pr.warnings = append(pr.warnings, problem.Warn("Mutated", "Admission, probably a webhook, adds a node selector or node affinity to these pods. The preview counts it."))
+		}
+		pod, refusal = admitted, i18n.Text{}
+	}
+	if pr.After.Pod = pr.Incoming(pod); !refusal.IsZero() {
 		pr.Refused = true
 		pr.warnings = append(pr.warnings, problem.Warn(placement.PodRejected, "The cluster would refuse to create these pods: %s", refusal))
-	}
-	if pr.Before.Pod = pr.After.Pod; changed {
-		before, err := earlier()
-		if before == nil || err != nil {
-			before, _ = f.admission.Admit(was, past.carry)
-		}
-		pr.Before.Pod = pr.Incoming(before)
 	}
 }
 
 func (f *forecaster) dryRun(ctx context.Context, pod *corev1.Pod) (*corev1.Pod, error) {
-	pod = pod.DeepCopy()
 	for i := range pod.Spec.Containers {
 		// Some controllers name a container that has no name.
 		pod.Spec.Containers[i].Name = cmp.Or(pod.Spec.Containers[i].Name, "main")
@@ -58,15 +87,8 @@ func (f *forecaster) dryRun(ctx context.Context, pod *corev1.Pod) (*corev1.Pod, 
 	return f.site.Cluster.DryRunPod(ctx, f.site.Caller, pod)
 }
 
-// admitted gives the API server's own Pod or its refusal. Where it gives neither, what was foreseen stands.
-func (f *forecaster) admitted(ctx context.Context, pr *prospect, submitted, foreseen *corev1.Pod, refusal i18n.Text) (*corev1.Pod, i18n.Text) {
-	pod, err := f.dryRun(ctx, submitted)
-	if err == nil {
-		if plain, _ := f.admission.Admit(submitted, nil); placement.Narrowed(&plain.Spec, &pod.Spec) {
-			pr.warnings = append(pr.warnings, problem.Warn("Mutated", "Admission, probably a webhook, adds a node selector or node affinity to these pods. The preview counts it."))
-		}
-		return pod, i18n.Text{}
-	}
+// refusalIn gives the refusal that a failed dry run stands for. Where it stands for none, the one foreseen does.
+func (pr *prospect) refusalIn(err error, foreseen i18n.Text) i18n.Text {
 	failure, words := problem.From(err), err.Error()
 	switch {
 	case k8s.LacksRight(err):
@@ -76,11 +98,11 @@ func (f *forecaster) admitted(ctx context.Context, pr *prospect, submitted, fore
 	case strings.Contains(words, "does not support dry run"):
 		pr.note(i18n.T("the dry run of a Pod failed: %s", failure.Msg))
 	case failure.Reason == problem.Forbidden || failure.Reason == problem.Invalid || strings.Contains(words, "failed calling webhook"):
-		return foreseen, failure.Msg
+		return failure.Msg
 	default:
 		pr.note(i18n.T("the dry run of a Pod failed: %s", failure.Msg))
 	}
-	return foreseen, refusal
+	return foreseen
 }
 
 // needsExtraPod reports whether a pod must be created before any is deleted.
