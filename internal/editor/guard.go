@@ -13,10 +13,10 @@ import (
 	"berth/internal/problem"
 )
 
-// GuardPods refuses a write that deletes pods outside a rollout's budget, or that may and cannot be
+// guardPods refuses a write that deletes pods outside a rollout's budget, or that may and cannot be
 // checked with the caller's rights. It reads live, so no cache can be behind, and only where the
 // edit could delete anything at all.
-func (e *Editor) GuardPods(ctx context.Context, cluster *k8s.Cluster, caller k8s.Caller, before, after *kinds.Object) error {
+func (e *Editor) guardPods(ctx context.Context, cluster *k8s.Cluster, caller k8s.Caller, before, after *kinds.Object) error {
 	switch {
 	case before.Kind.Class == kinds.Node:
 		change, err := nodeChange(before, after)

@@ -108,7 +108,11 @@ func (v *View) refusal(mayWrite bool) error {
 	if err := v.editor.RefuseIfReadOnly(); err != nil {
 		return err
 	}
-	return problem.New(problem.Forbidden, "you may read this %s but not patch it; ask for that right, or export the change", v.subject.ref.Kind)
+	return v.subject.mayNotPatch()
+}
+
+func (s *subject) mayNotPatch() error {
+	return problem.New(problem.Forbidden, "you may read this %s but not patch it; ask for that right, or export the change", s.ref.Kind)
 }
 
 func rolloutKeys(rollout *kinds.Rollout) []RolloutKey {

@@ -9,13 +9,14 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"berth/internal/i18n"
+	"berth/internal/kinds"
 	"berth/internal/patch"
 	"berth/internal/problem"
 )
 
 // send makes the one PATCH, after a dry run of it if the cluster might drop a field in silence.
 func (w *write) send(ctx context.Context) (*Result, error) {
-	annotations, warnings := w.annotations()
+	annotations, warnings := w.annotations(w.plan.Changes)
 	body := w.plan.Request(annotations)
 	w.sent = true
 	var said []string
@@ -33,6 +34,9 @@ func (w *write) send(ctx context.Context) (*Result, error) {
 		if said, err = w.patch(context.WithoutCancel(ctx), body, false); err != nil {
 			return nil, err
 		}
+		if len(warnings) == 0 && len(w.plan.Altered(w.stored)) > 0 {
+			w.correctHistory(ctx)
+		}
 	}
 	for _, words := range said {
 		warnings = append(warnings, problem.Warning{Code: "ClusterWarning", Msg: i18n.Raw(words)})
@@ -47,6 +51,20 @@ func (w *write) patch(ctx context.Context, body []byte, dryRun bool) (warnings [
 	}
 	w.stored = w.inspect(reply)
 	return warnings, nil
+}
+
+// correctHistory records what a webhook made of the edit; undo would take that for a later change.
+// The edit stands either way, so if this fails, only its undo is lost.
+func (w *write) correctHistory(ctx context.Context) {
+	changes := patch.Diff(w.plan.Before, w.stored)
+	annotations, _ := w.annotations(changes)
+	if len(changes) == 0 {
+		annotations[patch.HistoryAnnotation] = kinds.Path{"metadata", "annotations", patch.HistoryAnnotation}.Get(w.plan.Before.Content)
+	}
+	unchanged := &patch.Plan{Before: w.stored, After: w.stored}
+	if reply, _, err := w.cluster.Patch(ctx, w.caller, w.ref, unchanged.Format().MediaType(), unchanged.Request(annotations), false); err == nil {
+		w.stored = w.inspect(reply)
+	}
 }
 
 // explain adds what the catalogue knows to the cluster's refusal.
@@ -70,7 +88,7 @@ func saysImmutable(err error) bool {
 }
 
 // annotations are the version stamp, and the history with this write in it.
-func (w *write) annotations() (map[string]any, []problem.Warning) {
+func (w *write) annotations(changes []patch.Change) (map[string]any, []problem.Warning) {
 	annotations := map[string]any{patch.VersionAnnotation: w.editor.Version}
 	history := patch.SkimHistory(w.plan.Before)
 	if history.Newer {
@@ -83,7 +101,7 @@ func (w *write) annotations() (map[string]any, []problem.Warning) {
 		User:    w.caller.Name(),
 		Version: w.editor.Version,
 		Summary: w.plan.Summary,
-		Changes: w.plan.Changes,
+		Changes: changes,
 		Batch:   w.options.Batch,
 		Undoes:  w.plan.Undoes,
 	})

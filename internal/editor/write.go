@@ -129,17 +129,25 @@ func (w *write) attempt(ctx context.Context, object *kinds.Object) (*Result, err
 		w.stored = object
 		return newResult(w.plan, object, nil)
 	}
-	if object.Kind.Class == kinds.Policy {
-		if err := w.guardPolicy(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if w.options.guards() {
-		if err := w.editor.GuardPods(ctx, w.cluster, w.caller, object, w.plan.After); err != nil {
-			return nil, err
-		}
+	if err := w.guard(ctx); err != nil {
+		return nil, err
 	}
 	return w.send(ctx)
+}
+
+// guard stops a write that needs confirmation. Whoever could not make it anyway is told that instead.
+func (w *write) guard(ctx context.Context) (err error) {
+	if w.plan.Before.Kind.Class == kinds.Policy {
+		err = w.guardPolicy(ctx)
+	} else if w.options.guards() {
+		err = w.editor.guardPods(ctx, w.cluster, w.caller, w.plan.Before, w.plan.After)
+	}
+	if problem.Is(err, problem.NeedsConfirmation) {
+		if allowed, unsure := w.cluster.Can(ctx, w.caller, w.ref.Access("patch")); !allowed && unsure == nil {
+			return w.mayNotPatch()
+		}
+	}
+	return err
 }
 
 func checkBasis(basis string, object *kinds.Object) error {

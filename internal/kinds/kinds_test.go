@@ -198,6 +198,23 @@ func TestProgress(t *testing.T) {
 	}
 }
 
+func TestMissingPods(t *testing.T) {
+	for _, c := range []struct {
+		kind, status string
+		want         int
+	}{
+		{"apps/v1 Deployment", "", 3},
+		{"argoproj.io/v1alpha1 Rollout", `observedGeneration: "1"`, 3},
+		{"argoproj.io/v1alpha1 Rollout", "", 0},
+		{"batch/v1 Job", "active: 2, ready: 1", 1},
+		{"batch/v1 Job", "succeeded: 2", 0},
+	} {
+		if got := inspect(t, c.kind, "{spec: {replicas: 3, template: POD}, status: {"+c.status+"}}").Progress(); got.Missing != c.want {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
 func TestOperatorsRowsComeFirstAndAreChecked(t *testing.T) {
 	row := Kind{Group: "apps.tkestack.io", Kind: "TApp", Templates: []TemplateSpec{{Path: "spec.pod", Flat: true}}}
 	if got := inspect(t, "apps.tkestack.io/v1 TApp", "{spec: {template: POD, pod: {}}}", row).Templates[0].Path.String(); got != "spec.pod" {

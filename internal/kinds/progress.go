@@ -22,7 +22,7 @@ type Progress struct {
 	// Wanted pods that are not ready.
 	Missing int   `json:"missing" validate:"required"`
 	Style   Style `json:"style" validate:"required"`
-	// False if the kind has no status that Berth can read, so that the counts above say nothing.
+	// False if the kind has no status that Berth can read, so that done says nothing.
 	Reported bool `json:"reported" validate:"required"`
 	// The controller has seen the latest spec, and every pod that it will update is updated and available.
 	Done bool `json:"done" validate:"required"`
@@ -45,6 +45,8 @@ func (o *Object) Progress() Progress {
 		Reported:  o.reportsPods(),
 	}
 	if !p.Reported {
+		// A Job wants no fixed number of pods, but those that it has started should run.
+		p.Missing = max(0, p.Current-p.Ready)
 		return p
 	}
 	p.Missing = max(0, p.Replicas-p.Ready)
@@ -60,8 +62,8 @@ func (o *Object) reportsPods() bool {
 	if o.Kind.Class != Workload || o.Kind.Pods == OnDemand {
 		return false
 	}
-	// The API server omits a built-in kind's zero counts; a custom kind with none may have no controller.
-	return o.Kind.BuiltIn || lookup(o.Content, cmp.Or(o.Kind.Status.Current, "status.replicas")) != nil
+	// Zero counts are omitted, so any sign of a controller will do. A custom kind may have none running.
+	return o.Kind.BuiltIn || lookup(o.Content, "status.observedGeneration") != nil || lookup(o.Content, cmp.Or(o.Kind.Status.Current, "status.replicas")) != nil
 }
 
 // Observed reports whether the status describes the present spec.

@@ -115,7 +115,11 @@ func (o *Object) findSlots() []Slot {
 		}
 	}
 	for _, field := range slices.Sorted(maps.Keys(o.Kind.Fields)) {
-		slots = append(slots, Slot{Field: field, Path: ParsePath(o.Kind.Fields[field])})
+		slot := Slot{Field: field, Path: ParsePath(o.Kind.Fields[field])}
+		if _, isMap := slot.Path[:1].Get(o.Content).(map[string]any); isMap && len(slot.Path) > 1 {
+			slot.floor = 1 // a patch of "spec: null", replayed later, would take more than this field
+		}
+		slots = append(slots, slot)
 	}
 	return append(slots, o.rolloutSlots()...)
 }

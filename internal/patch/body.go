@@ -16,6 +16,8 @@ type body struct {
 	id string
 	// row holds the known fields that are not empty.
 	row Row
+	// unset names the flags that were sent as false, which a delete must still match.
+	unset []string
 	// unknown names the rest, which only a row that holds them may be sent with.
 	unknown []string
 }
@@ -37,6 +39,8 @@ func (s *sheet) read(sent Row) (*body, error) {
 		}
 		if value != nil && !c.readOnly {
 			b.row[name] = value
+		} else if sent[name] == false && !c.readOnly {
+			b.unset = append(b.unset, name)
 		}
 	}
 	if err := b.refuseUnknown(s.asRead); err != nil {

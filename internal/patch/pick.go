@@ -39,7 +39,7 @@ func (s *sheet) candidates(b *body, verb string) ([]*entry, error) {
 	if verb == Update {
 		return s.narrow(b.row), nil
 	}
-	columns := slices.Collect(maps.Keys(b.row))
+	columns := slices.AppendSeq(slices.Clone(b.unset), maps.Keys(b.row))
 	if s.section.keyless {
 		columns = append(columns, first)
 	}

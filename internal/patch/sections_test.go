@@ -147,6 +147,7 @@ func TestNodeAffinity(t *testing.T) {
 		{"move to another term", required(term(ab) + "," + term(c)), "update node_affinity {id: 1, key: b, operator: Exists, term: 1}", required(term(a) + "," + term(c+","+b))},
 		{"values are a set", required(term("{key: a, operator: In, values: [x, z]}")), "add node_affinity {key: a, operator: in, values: [z, ' x']}", "same"},
 		{"a field", "{}", "add node_affinity {key: metadata.name, operator: NotIn, values: [w7], field: true}", required(name)},
+		{"false is not the same as unsent", required(name), "delete node_affinity {key: metadata.name, field: false}", "RuleNotFound"},
 		{"a field takes one value", "{}", "add node_affinity {key: metadata.name, operator: In, values: [a, b], field: true}", "Invalid values"},
 		{"only the name is a field", "{}", "add node_affinity {key: spec.zone, operator: In, values: [a], field: true}", "Invalid key"},
 		{"Gt takes a number", "{}", "add node_affinity {key: a, operator: Gt, values: [many]}", "Invalid values"},
@@ -179,6 +180,7 @@ func TestTemplatesAndLocks(t *testing.T) {
 	})
 	onSpec(t, "v1 Node", []ruleCase{
 		{"taint", "{}", "add taints {key: a, effect: noschedule}", "{taints: [{key: a, effect: NoSchedule}]}"},
+		{"the last taint leaves the spec", "{taints: [{key: a, effect: NoSchedule}]}", "delete taints {key: a}", "{}"},
 		{"a taint needs an effect", "{}", "add taints {key: a}", "Invalid effect"},
 		{"one value for a key and effect", "{taints: [{key: a, effect: NoSchedule}]}", "add taints {key: a, value: x, effect: NoSchedule}", "Invalid effect"},
 	})

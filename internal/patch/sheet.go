@@ -157,11 +157,9 @@ func (s *sheet) add(row Row) error {
 	return nil
 }
 
-func (s *sheet) insert(row Row) *entry {
-	e := &entry{row: row, edited: true}
-	s.entries, s.dirty = append(s.entries, e), true
+func (s *sheet) insert(row Row) {
+	s.entries, s.dirty = append(s.entries, &entry{row: row, edited: true}), true
 	s.written++
-	return e
 }
 
 func (s *sheet) update(targets []*entry, row Row) error {

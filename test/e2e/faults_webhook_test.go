@@ -44,7 +44,7 @@ func TestAWebhookThatRejectsRewritesOrIsDown(t *testing.T) {
 		switch {
 		case strings.Contains(review, "banned"):
 			return `"allowed": false, "status": {"code": 409, "message": "that key is banned"}`
-		case strings.Contains(review, `"key":"spot"`):
+		case strings.Contains(review, `"tolerations":[{"key":"spot"`):
 			rewrite := `[{"op": "replace", "path": "/spec/template/spec/tolerations/0/key", "value": "preemptible"}]`
 			return `"allowed": true, "warnings": ["spot has a new name"], "patchType": "JSONPatch", "patch": "` + base64.StdEncoding.EncodeToString([]byte(rewrite)) + `"`
 		}
@@ -65,6 +65,9 @@ func TestAWebhookThatRejectsRewritesOrIsDown(t *testing.T) {
 	if said := fmt.Sprint(rewritten.At("warnings")); !strings.Contains(said, "Mutated") || !strings.Contains(said, "spot has a new name") {
 		t.Errorf("the warnings are %s", said)
 	}
+	app.post("undo_scheduling", "{}").OK(t)
+	app.holds(podSpec+"tolerations", "null")
+	app.post("add_tolerations", "{key: preemptible}").OK(t)
 
 	hook.Close()
 	if down := app.post("add_tolerations", "{key: later}").Refused(t, 503, "ClusterUnavailable", "policy.example.com"); strings.Contains(down.Msg, "may have been stored") {
