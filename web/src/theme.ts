@@ -41,6 +41,7 @@ export const theme = createTheme({
       styles: { title: { fontWeight: 600, fontSize: '1rem' } },
     }),
     ModalHeader: { defaultProps: { role: 'none' } }, // or it would count as a second banner of the page
+    Combobox: { defaultProps: { keepMounted: false } },
     Select: Select.extend({ defaultProps: { allowDeselect: false, withScrollArea: false, checkIconPosition: 'right' } }),
     Autocomplete: Autocomplete.extend({ defaultProps: { withScrollArea: false, limit: 50 } }),
     Tooltip: Tooltip.extend({ defaultProps: { multiline: true, maw: 360, events: { hover: true, focus: true, touch: false } } }),

@@ -16,6 +16,9 @@ export const queryClient = new QueryClient({
   },
 })
 
+/** The key of a write to one object. It refreshes the cluster itself when it ends. */
+export const writing = ['write']
+
 /**
  * Reads afresh the lists of a cluster, and those of its objects that may have changed.
  * A slow read is left to finish, or a busy cluster would starve it.

@@ -17,7 +17,8 @@ export function Fixes({ placement }: { placement: Schemas['Placement'] }) {
   const tried = placement.rejected.filter(({ fix }) => fix.length > 0).slice(0, mostTried)
   const trials = useQueries({
     queries: tried.map(({ fix }) => {
-      const options = previewQuery({ ...subject, edits: scoped(fix) })
+      // The object may change while this is on its way.
+      const options = previewQuery({ ...subject, edits: scoped(fix).map((edit) => ({ ...edit, ifPresent: true })) })
       return { ...options, queryKey: ['trial', ...options.queryKey], staleTime: 30_000 }
     }),
   })

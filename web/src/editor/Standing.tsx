@@ -23,7 +23,8 @@ export function Standing() {
   const { subject, scheduling } = useEditor()
   const { progress } = scheduling
   const unfinished = progress.reported && !progress.done
-  const { preview, refusal } = usePreview(subject, [], unfinished ? askEvery : undefined)
+  const { preview: latest, refusal } = usePreview(subject, [], unfinished ? askEvery : undefined)
+  const preview = latest?.basis === scheduling.basis ? latest : undefined // one of earlier rules explains nothing
   // A rollout that was seen, or begun by a change since the page opened, stays on show when it is done.
   const [openedAt] = useState(scheduling.basis)
   const rolling =

@@ -47,7 +47,7 @@ export function useEditorState(target: Target, scheduling: Scheduling) {
     return appended(draft.edits, { verb: 'add', section, template: everyTemplate ? '*' : template || undefined, rule: added })
   }
 
-  const [paused] = useDebouncedValue(form, 50)
+  const [paused] = useDebouncedValue(form, 30)
   const typing = form && paused?.section === form.section && isFilledIn(paused.section, paused.rule)
   const live = usePreview(subject, typing ? withForm(paused).edits : draft.edits, followNodesEvery)
 

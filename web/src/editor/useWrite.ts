@@ -1,7 +1,8 @@
 import { useMutation } from '@tanstack/react-query'
 import { useState } from 'react'
+import { flushSync } from 'react-dom'
 import { catchUp } from '../api/object'
-import { refresh } from '../api/queryClient'
+import { refresh, writing } from '../api/queryClient'
 import type { Result, Target } from '../api/types'
 import { announce } from '../common/announce'
 import { t } from './text'
@@ -11,9 +12,10 @@ export function useWrite(target: Target, foreseen: boolean, send: (confirm: bool
   const [confirmed, setConfirmed] = useState(false)
   const [demanded, setDemanded] = useState(false)
   const write = useMutation({
+    mutationKey: writing,
     mutationFn: () => send(confirmed),
     onSuccess(result) {
-      onDone()
+      flushSync(onDone) // or the applied draft would be previewed once more, on top of itself
       announce(
         [t.applied(target.name, target.cluster), ...result.warnings.filter((w) => w.code === 'Mutated').map((w) => w.msg)].join(
           ' ',

@@ -1,7 +1,7 @@
 import { useDocumentVisibility } from '@mantine/hooks'
 import { useEffect } from 'react'
 import { api, asStream, eventsOf } from '../api/client'
-import { refresh } from '../api/queryClient'
+import { queryClient, refresh, writing } from '../api/queryClient'
 import type { Schemas } from '../api/types'
 
 const reconnectAfter = 5_000
@@ -29,6 +29,8 @@ async function follow(cluster: string, signal: AbortSignal) {
 async function listen(cluster: string, signal: AbortSignal) {
   const answer = api.GET('/k8s/cluster/{cluster}/events', { ...asStream, params: { path: { cluster } }, signal })
   for await (const { event, data } of eventsOf(answer)) {
-    if (event === 'change') void refresh(cluster, data as Schemas['ChangeSignal'])
+    // A write's own signal can overtake its reply, and would look like someone else's change.
+    if (event === 'change' && !queryClient.isMutating({ mutationKey: writing }))
+      void refresh(cluster, data as Schemas['ChangeSignal'])
   }
 }

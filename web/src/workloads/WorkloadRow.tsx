@@ -1,4 +1,3 @@
-import { Anchor, Checkbox, Group, Table, Text } from '@mantine/core'
 import { TriangleAlert } from 'lucide-react'
 import { Link } from 'react-router'
 import type { Manager, Workload } from '../api/types'
@@ -6,6 +5,7 @@ import { Tag } from '../common/Tag'
 import { lookOf } from '../rules/sections'
 import { objectLink } from '../shell/links'
 import { t } from './text'
+import classes from './workloads.module.css'
 
 interface Props {
   cluster: string
@@ -14,46 +14,41 @@ interface Props {
   onTick: (ticked: boolean) => void
 }
 
+/** Plain elements, since fifty of these are drawn on the first load and again at each change in the cluster. */
 export function WorkloadRow({ cluster, workload: w, ticked, onTick }: Props) {
   const link = objectLink({ cluster, ...w })
   return (
-    <Table.Tr>
-      <Table.Td w={20} pr={0}>
-        <Checkbox size="xs" aria-label={t.tick(w.name)} checked={ticked} onChange={(event) => onTick(event.target.checked)} />
-      </Table.Td>
-      <Table.Td>
-        <Anchor component={Link} to={link} size="sm" fw={600}>
+    <tr className={classes.row}>
+      <td className={classes.tick}>
+        <input type="checkbox" aria-label={t.tick(w.name)} checked={ticked} onChange={(event) => onTick(event.target.checked)} />
+      </td>
+      <td>
+        <Link to={link} className={classes.name}>
           {w.name}
-        </Anchor>
-      </Table.Td>
-      <Table.Td>{w.ns}</Table.Td>
-      <Table.Td>
+        </Link>
+      </td>
+      <td>{w.ns}</td>
+      <td>
         {w.kind}
-        {w.group.includes('.') && (
-          <Text size="xs" c="dimmed">
-            {w.group}
-          </Text>
+        {w.group.includes('.') && <div className={classes.quiet}>{w.group}</div>}
+      </td>
+      <td className={classes.pods}>
+        {typeof w.ready === 'number' ? t.readyOf(w.ready, w.replicas) : '–'}
+        {w.pending > 0 && (
+          <Link to={link}>
+            <Tag tone="warn" icon={TriangleAlert}>
+              {t.pending(w.pending)}
+            </Tag>
+          </Link>
         )}
-      </Table.Td>
-      <Table.Td>
-        <Group gap={8} wrap="nowrap" style={{ whiteSpace: 'nowrap' }}>
-          {typeof w.ready === 'number' ? t.readyOf(w.ready, w.replicas) : '–'}
-          {w.pending > 0 && (
-            <Link to={link}>
-              <Tag tone="warn" icon={TriangleAlert}>
-                {t.pending(w.pending)}
-              </Tag>
-            </Link>
-          )}
-        </Group>
-      </Table.Td>
-      <Table.Td maw={480}>
+      </td>
+      <td>
         <Digest rules={w.rules} />
-      </Table.Td>
-      <Table.Td>
+      </td>
+      <td>
         <ManagerTag manager={w.managedBy} />
-      </Table.Td>
-    </Table.Tr>
+      </td>
+    </tr>
   )
 }
 
@@ -65,15 +60,9 @@ export function ManagerTag({ manager }: { manager?: Manager }) {
 const short = (key: string) => key.replace(/^[^=]*\//, '')
 
 function Digest({ rules }: { rules: Workload['rules'] }) {
-  if (rules.length === 0) {
-    return (
-      <Text size="xs" c="dimmed">
-        {t.noRules}
-      </Text>
-    )
-  }
+  if (rules.length === 0) return <div className={classes.quiet}>{t.noRules}</div>
   return (
-    <Group gap={4}>
+    <div className={classes.digest}>
       {rules.map(({ section, keys, count }) => {
         const { icon, title, brief } = lookOf(section)
         return (
@@ -83,6 +72,6 @@ function Digest({ rules }: { rules: Workload['rules'] }) {
           </Tag>
         )
       })}
-    </Group>
+    </div>
   )
 }

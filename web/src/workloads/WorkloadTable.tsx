@@ -1,4 +1,4 @@
-import { Checkbox, Group, Table, UnstyledButton } from '@mantine/core'
+import { Group, Table, UnstyledButton } from '@mantine/core'
 import { ArrowDown, ArrowUp } from 'lucide-react'
 import { targetKey } from '../api/object'
 import type { Target, Workload } from '../api/types'
@@ -6,6 +6,7 @@ import { DataTable } from '../common/DataTable'
 import { t as common } from '../common/text'
 import { t } from './text'
 import { WorkloadRow } from './WorkloadRow'
+import classes from './workloads.module.css'
 
 interface Props {
   cluster: string
@@ -28,9 +29,9 @@ export function WorkloadTable({ cluster, rows, sort, onSort, ticked, onTick }: P
   }
   const all = rows.length > 0 && rows.every((row) => tickedKeys.has(keyOf(row)))
   const head = [
-    <Table.Td key="tick" pr={0}>
-      <Checkbox size="xs" aria-label={t.tickAll} checked={all} onChange={() => tick(rows, !all)} />
-    </Table.Td>,
+    <td key="tick" className={classes.tick}>
+      <input type="checkbox" aria-label={t.tickAll} checked={all} onChange={() => tick(rows, !all)} />
+    </td>,
     ...Object.entries(sortable).map(([column, label]) => (
       <SortHead key={column} column={column} label={label} sort={sort} onSort={onSort} />
     )),
