@@ -31,7 +31,7 @@ func serveJob[Request any](s *Server, c *gin.Context, prepare func(context.Conte
 	case strings.Contains(c.GetHeader("Accept"), "text/event-stream"):
 		s.streamJob(c, job)
 	default:
-		s.answer(func(c *gin.Context) (any, error) { return s.supervise(c, job, func() error { return nil }) })(c)
+		s.answer(func(c *gin.Context) (any, error) { return s.supervise(c, job, func() error { return nil }), nil })(c)
 	}
 }
 
@@ -50,15 +50,13 @@ func (s *Server) streamJob(c *gin.Context, job *bulk.Job) {
 		return
 	}
 	// A client that has left cannot be told.
-	if report, err := s.supervise(c, job, tell); err != nil {
-		_ = sendEvent(c, "error", failureOf(err))
-	} else if tell() == nil {
+	if report := s.supervise(c, job, tell); tell() == nil {
 		_ = sendEvent(c, "done", report)
 	}
 }
 
 // supervise runs a job and calls tick meanwhile. It cancels the job when that fails or the session ends.
-func (s *Server) supervise(c *gin.Context, job *bulk.Job, tick func() error) (*bulk.Report, error) {
+func (s *Server) supervise(c *gin.Context, job *bulk.Job, tick func() error) *bulk.Report {
 	ctx, cancel := context.WithCancelCause(c.Request.Context())
 	var ticking sync.WaitGroup
 	defer ticking.Wait()
@@ -76,7 +74,7 @@ func (s *Server) supervise(c *gin.Context, job *bulk.Job, tick func() error) (*b
 			}
 		}
 	})
-	report, err := job.Run(ctx)
+	report := job.Run(ctx)
 	s.Log.Info("bulk job ended", "user", callerOf(c).Name(), "route", c.FullPath(), "batch", report.Batch, "targets", report.Count, "stopped", report.Stopped)
-	return report, err
+	return report
 }

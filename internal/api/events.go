@@ -18,7 +18,7 @@ type EventsQuery struct {
 // streamEvents signals changes until the caller leaves, or may no longer hear them.
 //
 //	@ID				streamEvents
-//	@Summary		Follow changes to the workloads that the caller may list
+//	@Summary		Follow changes to the workloads and nodes that the caller may list
 //	@Description	Server-sent events: "ready" once, "change" with a ChangeSignal at most twice a second, and "error" with a Failure as the last.
 //	@Tags			inventory
 //	@Produce		text/event-stream

@@ -15,6 +15,8 @@ type PreviewQuery struct {
 	Template string `json:"template"`
 	// From a read. If the object's scheduling has changed since, the preview is a Conflict.
 	Basis string `json:"basis"`
+	// A result's resourceVersion. The object is read no older than it.
+	After string `json:"after"`
 	// Make no dry run: for use while typing.
 	Quick bool `json:"quick"`
 	// The most names in each list.
@@ -40,6 +42,6 @@ func (s *Server) previewScheduling(c *gin.Context) (any, error) {
 		return nil, err
 	}
 	return s.Editor.Preview(c.Request.Context(), callerOf(c), targetOf(c), patch.WithTemplate(body.Edits, query.Template), editor.PreviewOptions{
-		Template: query.Template, Basis: query.Basis, Quick: query.Quick, Limit: *cmp.Or(query.Limit, new(editor.DefaultLimit)),
+		Template: query.Template, Basis: query.Basis, After: query.After, Quick: query.Quick, Limit: *cmp.Or(query.Limit, new(editor.DefaultLimit)),
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"time"
 
 	"berth/internal/editor"
 	"berth/internal/i18n"
@@ -18,6 +19,9 @@ func (j *Job) follow(t *task, row *Row, result *editor.Result) {
 	t.version, t.changes = result.ResourceVersion, result.Changes
 	if !result.Changed {
 		t.changes, row.Msg = j.earlierChanges(object)
+		if len(t.changes) > 0 && j.storedUnanswered(t, object) {
+			row.Outcome, row.Msg, row.RestartsPods = Changed, i18n.Text{}, patch.Restarts(object, t.changes)
+		}
 	}
 	if len(t.changes) == 0 || t.noticeRevert(row, object) || j.waveSize == 0 {
 		return
@@ -29,10 +33,19 @@ func (j *Job) follow(t *task, row *Row, result *editor.Result) {
 	}
 }
 
+// storedUnanswered reports whether the batch reached an object by this run's write whose answer was lost.
+func (j *Job) storedUnanswered(t *task, object *kinds.Object) bool {
+	return !t.unanswered.IsZero() && slices.ContainsFunc(patch.ReadHistory(object).Entries, func(e patch.Entry) bool {
+		return j.made(e) && !e.Time.Before(t.unanswered.Truncate(time.Second))
+	})
+}
+
+func (j *Job) made(e patch.Entry) bool { return e.Batch == j.batch && (e.Undoes != "") == j.undoes }
+
 // earlierChanges finds what an earlier run of this job did to an object.
 func (j *Job) earlierChanges(object *kinds.Object) ([]patch.Change, i18n.Text) {
 	entries := patch.ReadHistory(object).Entries
-	at := slices.IndexFunc(entries, func(e patch.Entry) bool { return e.Batch == j.batch && (e.Undoes != "") == j.undoes })
+	at := slices.IndexFunc(entries, j.made)
 	switch {
 	case at < 0 && j.undoes:
 		return nil, i18n.T("No edit of this batch stands in its history.")

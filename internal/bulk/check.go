@@ -2,7 +2,6 @@ package bulk
 
 import (
 	"fmt"
-	"slices"
 
 	"berth/internal/patch"
 	"berth/internal/problem"
@@ -12,7 +11,7 @@ func checkEdits(edits []patch.Edit) error {
 	if len(edits) == 0 {
 		return problem.InField(problem.Invalid, "edits", "must hold at least one edit")
 	}
-	return patch.CheckEdits(edits)
+	return patch.CheckForm(edits)
 }
 
 func checkCount(targets int) error {
@@ -29,17 +28,4 @@ func checkTargets(targets []Row) error {
 		}
 	}
 	return checkCount(len(targets))
-}
-
-// faultOfEdits returns the refusal that every target gave, if it blames the edits rather than the targets.
-func faultOfEdits(refusals []error) error {
-	if len(refusals) == 0 || slices.Contains(refusals, nil) {
-		return nil
-	}
-	first := problem.From(refusals[0])
-	alike := !slices.ContainsFunc(refusals, func(err error) bool { return err.Error() != first.Error() })
-	if alike && len(first.Fields) > 0 && first.Fields[0].Edit != nil {
-		return first
-	}
-	return nil
 }

@@ -32,13 +32,14 @@ func (s *Service) Export(ctx context.Context, caller k8s.Caller, request ExportR
 		return nil, err
 	}
 	f, rows := s.fleetFor(caller), fresh(request.Targets)
-	patches, refusals := make([]export.Patch, len(rows)), make([]error, len(rows))
+	patches := make([]export.Patch, len(rows))
 	each(ctx, rows, indexesOf(rows), func(i int) {
-		if patches[i], refusals[i] = f.writeDown(ctx, &rows[i], request.Edits); refusals[i] != nil {
-			rows[i].fail(refusals[i])
+		var refusal error
+		if patches[i], refusal = f.writeDown(ctx, &rows[i], request.Edits); refusal != nil {
+			rows[i].fail(refusal)
 		}
 	})
-	if err := cmp.Or(interrupted(ctx), faultOfEdits(refusals)); err != nil {
+	if err := interrupted(ctx); err != nil {
 		return nil, err
 	}
 	files, err := export.Files(format, slices.DeleteFunc(patches, func(p export.Patch) bool { return p.Body == nil }))

@@ -6,8 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/duke-git/lancet/v2/slice"
-
 	"berth/internal/editor"
 	"berth/internal/i18n"
 	"berth/internal/patch"
@@ -35,10 +33,11 @@ type Job struct {
 // A task is what a job knows of a target beyond its row. One goroutine has it at a time.
 type task struct {
 	warnings []problem.Warning
-	refusal  error
 	// changes are those that the batch made, now or on an earlier run, and version is one at which they were stored.
 	changes []patch.Change
 	version string
+	// unanswered is when a write began that got no answer, if one did.
+	unanswered time.Time
 }
 
 // A Report says how a job ended.
@@ -53,7 +52,7 @@ type Report struct {
 } // @name BulkReport
 
 // Run goes through the waves. When ctx ends it starts no more writes, and reports those that it made.
-func (j *Job) Run(ctx context.Context) (*Report, error) {
+func (j *Job) Run(ctx context.Context) *Report {
 	report := &Report{Batch: j.batch, Count: len(j.rows), Rows: j.rows}
 	for number, wave := range j.waves {
 		j.mu.Lock()
@@ -62,14 +61,14 @@ func (j *Job) Run(ctx context.Context) (*Report, error) {
 		each(ctx, j.rows, wave, func(i int) { j.perform(ctx, i) })
 		if stalled := j.await(ctx, wave); ctx.Err() != nil {
 			report.Stopped, report.Msg = "cancelled", whyCancelled(ctx)
-			return report, nil
+			return report
 		} else if stalled {
 			report.Stopped, report.Msg = "stalled", i18n.T("Wave %d of %d made no progress for %s, so the job stopped.", j.wave, len(j.waves), j.timeout.String())
 			break
 		}
 	}
 	j.lookForReverts(ctx)
-	return report, faultOfEdits(slice.Map(j.tasks, func(_ int, t task) error { return t.refusal }))
+	return report
 }
 
 func whyCancelled(ctx context.Context) i18n.Text {
@@ -80,13 +79,13 @@ func whyCancelled(ctx context.Context) i18n.Text {
 }
 
 func (j *Job) perform(ctx context.Context, i int) {
-	result, err := j.writeSurely(ctx, j.rows[i])
+	result, err := j.writeSurely(ctx, j.rows[i], &j.tasks[i])
 	if err != nil && errors.Is(err, ctx.Err()) {
 		return
 	}
 	t := &j.tasks[i]
 	j.update(i, func(row *Row) {
-		if t.refusal = err; err != nil {
+		if err != nil {
 			row.fail(err)
 			return
 		}
@@ -97,7 +96,8 @@ func (j *Job) perform(ctx context.Context, i int) {
 }
 
 // writeSurely sends a write again if its answer was lost. The batch keeps it from applying twice.
-func (j *Job) writeSurely(ctx context.Context, row Row) (*editor.Result, error) {
+func (j *Job) writeSurely(ctx context.Context, row Row, t *task) (*editor.Result, error) {
+	began := time.Now()
 	write := func() (*editor.Result, error) {
 		// A write that has begun runs to its end, so that its outcome is known.
 		return j.write(context.WithoutCancel(ctx), row, editor.Options{Batch: j.batch, Confirm: j.confirm})
@@ -105,6 +105,7 @@ func (j *Job) writeSurely(ctx context.Context, row Row) (*editor.Result, error) 
 	result, err := ask(ctx, j.fleet, row.Cluster, write)
 	if problem.Is(err, problem.ClusterUnavailable) {
 		if result, again := ask(ctx, j.fleet, row.Cluster, write); again == nil {
+			t.unanswered = began
 			return result, nil
 		}
 	}

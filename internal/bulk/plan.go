@@ -1,7 +1,6 @@
 package bulk
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -44,21 +43,21 @@ func (s *Service) Plan(ctx context.Context, caller k8s.Caller, request PlanReque
 		return nil, err
 	}
 	plan := &Plan{Batch: strings.ToLower(rand.Text()[:16]), Count: len(rows), Rows: rows, Gaps: gaps}
-	results, refusals := make([]*editor.Result, len(rows)), make([]error, len(rows))
+	results := make([]*editor.Result, len(rows))
 	snapshots := forecasts{f, map[string]*editor.Forecast{}}
 	for step := range slices.Chunk(indexesOf(rows), planStep) {
-		each(ctx, rows, step, func(i int) { results[i], refusals[i] = f.rehearse(ctx, &rows[i], request.Edits) })
+		each(ctx, rows, step, func(i int) { results[i] = f.rehearse(ctx, &rows[i], request.Edits) })
 		for _, i := range step {
 			snapshots.place(ctx, &rows[i], results[i])
 			results[i] = nil
 		}
 	}
 	plan.Pools = snapshots.pools()
-	return plan, cmp.Or(interrupted(ctx), faultOfEdits(refusals))
+	return plan, interrupted(ctx)
 }
 
 // rehearse fills in a row. A caller who may read but not write still learns what the edits would do, to export them.
-func (f *fleet) rehearse(ctx context.Context, row *Row, edits []patch.Edit) (*editor.Result, error) {
+func (f *fleet) rehearse(ctx context.Context, row *Row, edits []patch.Edit) *editor.Result {
 	dryRun := func() (*editor.Result, error) {
 		return f.editor.Edit(ctx, f.caller, row.Target, edits, editor.Options{DryRun: true, Guarded: true, Confirm: row.NeedsConfirmation})
 	}
@@ -79,7 +78,7 @@ func (f *fleet) rehearse(ctx context.Context, row *Row, edits []patch.Edit) (*ed
 	if refusal != nil {
 		row.refuse(refusal)
 	}
-	return result, refusal
+	return result
 }
 
 func interrupted(ctx context.Context) error {

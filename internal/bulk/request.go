@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"berth/internal/editor"
+	"berth/internal/i18n"
 	"berth/internal/k8s"
 	"berth/internal/patch"
 	"berth/internal/problem"
@@ -62,7 +63,7 @@ func (s *Service) Undo(ctx context.Context, caller k8s.Caller, request Batch, co
 var batchName = regexp.MustCompile(`^[[:graph:]]{1,128}$`)
 
 func (j *Job) prepare(ctx context.Context, f *fleet, request Batch) error {
-	if err := cmp.Or(f.editor.RefuseIfReadOnly(), checkTargets(request.Targets), j.readTerms(request)); err != nil {
+	if err := cmp.Or(f.editor.RefuseBatchIfReadOnly(ctx, f.caller, request.Batch), checkTargets(request.Targets), j.readTerms(request)); err != nil {
 		return err
 	}
 	j.fleet, j.rows = f, fresh(request.Targets)
@@ -71,6 +72,9 @@ func (j *Job) prepare(ctx context.Context, f *fleet, request Batch) error {
 		// The plan could not read it, so there is no basis to hold it to and nobody has seen its change.
 		if planned.Outcome == Refused && planned.Basis == "" && !j.undoes {
 			j.rows[i].Outcome, j.rows[i].Reason, j.rows[i].Msg = Refused, planned.Reason, planned.Msg
+			if planned.Reason == problem.ClusterUnavailable {
+				j.rows[i].Msg = i18n.T("Its cluster did not answer, so this row has no basis. Make a new plan for it.")
+			}
 		}
 	}
 	return j.survey(ctx)

@@ -2,6 +2,7 @@ package editor
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"berth/internal/k8s"
@@ -32,6 +33,15 @@ func (e *Editor) UndoBatch(ctx context.Context, caller k8s.Caller, target Target
 		}
 		return patch.Undo(object, entry.ID)
 	})
+}
+
+// RefuseBatchIfReadOnly is RefuseIfReadOnly for a whole job, which gets one audit line with no target.
+func (e *Editor) RefuseBatchIfReadOnly(ctx context.Context, caller k8s.Caller, batch string) error {
+	err := e.RefuseIfReadOnly()
+	if err != nil {
+		e.audit(ctx, caller, Target{}, &write{options: Options{Batch: fmt.Sprintf("%.128s", batch)}}, nil, err)
+	}
+	return err
 }
 
 // MayDestroy reports whether a write to an object of the target's kind can ever need confirmation.

@@ -38,6 +38,13 @@ func (f *Forecast) Add(ctx context.Context, before, after *kinds.Object) []probl
 		f.byNamespace[namespace] = forecasterOn(ctx, f.site, f.ground, f.unknown, namespace)
 	}
 	forecaster, changes := f.byNamespace[namespace], patch.Diff(before, after)
+	if !slices.ContainsFunc(changes, func(c patch.Change) bool { return c.Template != "" }) {
+		// One side may be trimmed and the other whole, which must not pass for a new template.
+		after = before.Clone()
+		for _, change := range changes {
+			change.Slot.Set(after.Content, change.After)
+		}
+	}
 	var all []problem.Warning
 	for _, name := range after.TemplateNames() {
 		if !slices.ContainsFunc(changes, func(c patch.Change) bool { return c.Template == name || c.Template == "" }) {

@@ -33,13 +33,17 @@ func (w *write) guardPolicy(ctx context.Context) error {
 }
 
 func (p *preview) ofPolicy(ctx context.Context, tried func() (trial, error)) (*Outlook, error) {
-	outlook, err := outlookOf(tried())
+	t, err := tried()
 	if err != nil {
 		return nil, err
 	}
+	outlook := &Outlook{Result: *t.Result}
 	impact, err := p.reviewPolicy(ctx, outlook.Plan, p.options.Limit)
 	if err != nil {
 		return nil, err
+	}
+	if !t.skipped.IsZero() {
+		impact.Unchecked = append(impact.Unchecked, t.skipped)
 	}
 	capped := func(names []string) ([]string, int) { return names[:min(len(names), p.options.Limit)], len(names) }
 	outlook.Gained, outlook.GainedCount = capped(impact.Gained)

@@ -34,6 +34,8 @@ type PreviewOptions struct {
 	// Template picks the pod template to place, where the edits do not.
 	Template string
 	Basis    string
+	// After is a resource version that the object must be no older than.
+	After string
 	// Quick leaves out the dry runs.
 	Quick bool
 	Limit int
@@ -115,12 +117,12 @@ func (p *preview) plan(ctx context.Context, edits []patch.Edit) (*patch.Plan, er
 		p.whole = snapshot
 		return applyOnBasis(p.options.Basis, p.inspect(snapshot), edits)
 	}
-	snapshot, live, err := p.cluster.Read(ctx, p.caller, p.ref, "")
+	snapshot, live, err := p.cluster.Read(ctx, p.caller, p.ref, p.options.After)
 	if err != nil {
 		return nil, err
 	}
-	wholes := wholeObjectsOf(p.cluster)
-	if whole, found := wholes.Get(snapshot.UID); !live && found && whole.ResourceVersion == snapshot.ResourceVersion {
+	wholes, key := wholeObjectsOf(p.cluster), wholeKey{p.ref.Resource, snapshot.UID}
+	if whole, found := wholes.Get(key); !live && found && whole.ResourceVersion == snapshot.ResourceVersion {
 		if plan, err := apply(whole); err == nil {
 			return plan, nil
 		}
@@ -129,16 +131,22 @@ func (p *preview) plan(ctx context.Context, edits []patch.Edit) (*patch.Plan, er
 		if snapshot, err = p.cluster.Get(ctx, p.caller, p.ref); err != nil {
 			return nil, err
 		}
-		wholes.Add(snapshot.UID, snapshot)
+		wholes.Add(wholeKey{p.ref.Resource, snapshot.UID}, snapshot)
 	}
 	return apply(snapshot)
 }
 
-// wholeObjectsOf keeps, by UID, the objects last previewed. The cache has them trimmed, and a Pod
+// A wholeKey has the resource because an object reads differently in each version of its API.
+type wholeKey struct {
+	resource k8s.Resource
+	uid      string
+}
+
+// wholeObjectsOf keeps the objects last previewed. The cache has them trimmed, and a Pod
 // cannot be made of that.
-func wholeObjectsOf(c *k8s.Cluster) *lru.Cache[string, *k8s.Object] {
-	return k8s.Attached(c, func(*k8s.Cluster) *lru.Cache[string, *k8s.Object] {
-		recent, _ := lru.New[string, *k8s.Object](64) // fails only for a size below 1
+func wholeObjectsOf(c *k8s.Cluster) *lru.Cache[wholeKey, *k8s.Object] {
+	return k8s.Attached(c, func(*k8s.Cluster) *lru.Cache[wholeKey, *k8s.Object] {
+		recent, _ := lru.New[wholeKey, *k8s.Object](64) // fails only for a size below 1
 		return recent
 	})
 }

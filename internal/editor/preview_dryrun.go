@@ -46,10 +46,3 @@ func inBackground[T any](work func() (T, error)) func() (T, error) {
 	}()
 	return outcome
 }
-
-func outlookOf(tried trial, err error) (*Outlook, error) {
-	if err != nil {
-		return nil, err
-	}
-	return &Outlook{Result: *tried.Result}, nil
-}

@@ -13,9 +13,16 @@ import (
 )
 
 func (p *preview) ofNode(ctx context.Context, tried func() (trial, error)) (*Outlook, error) {
-	outlook, err := outlookOf(tried())
-	if err != nil || !outlook.Changed {
-		return outlook, err
+	t, err := tried()
+	if err != nil {
+		return nil, err
+	}
+	outlook := &Outlook{Result: *t.Result}
+	if !outlook.Changed {
+		return outlook, nil
+	}
+	if !t.skipped.IsZero() {
+		outlook.Warnings = append(outlook.Warnings, problem.Warning{Code: "DryRunSkipped", Msg: t.skipped})
 	}
 	change, err := nodeChange(outlook.Plan.Before, outlook.Stored)
 	if err != nil {

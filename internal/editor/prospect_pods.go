@@ -33,7 +33,10 @@ func (f *forecaster) makePods(ctx context.Context, pr *prospect, object *kinds.O
 		past := f.pastOf(ctx, pr, object)
 		present := past.revisionOf(pr.before, presentRevision)
 		f.makeAfter(pr, pr.Stamp(pr.after, present), past.carry, ask(pr.after, present))
-		pr.Before.Pod = pr.After.Pod
+		if pr.Before.Pod = pr.After.Pod; f.dryRuns && past.carry != nil {
+			// Admission may do other things now than it did to the running pods.
+			f.makeBefore(pr, pr.Stamp(pr.before, present), past.carry, nil)
+		}
 		return
 	}
 	// A changed template is nearly always a new one, so it is tried while the old ones are looked up.

@@ -152,6 +152,7 @@
 "is required, unless the row is a requirement: a key, an operator and values": "为必填项，除非此规则是由键、运算符和值组成的条件"
 "It was paused or interrupted. Karmada schedules nothing until it is finished or rolled back.": "操作已暂停或中断。在完成或回滚之前，Karmada 不会进行任何调度。"
 "Its controller has not taken up the change.": "其控制器尚未处理此变更。"
+"Its cluster did not answer, so this row has no basis. Make a new plan for it.": "其集群没有响应，因此该行没有 basis。请为它重新生成计划。"
 "its definition stores another version, and has no conversion webhook": "其定义以另一个版本存储，且没有转换 Webhook"
 "its feature gate %s is off": "其特性门控 %s 未开启"
 "Karmada cannot schedule %s, and its retries could take it off the member during the rename. Make it schedulable first or, if it is by now, have it rescheduled.": "Karmada 无法调度 %s，其重试可能在重命名期间把它从该成员移走。请先使其可调度；若现已可调度，请触发重新调度。"

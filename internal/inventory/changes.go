@@ -99,14 +99,27 @@ func (s *Stream) Next(ctx context.Context) (signal *Signal, err error) {
 func (s *Stream) review(ctx context.Context) (blind bool, err error) {
 	s.reviewed = time.Now()
 	v, err := s.workloads.view(ctx, s.cluster, s.caller, nil, s.namespaces)
-	if err != nil {
+	if v == nil || err != nil && !problem.Is(err, problem.Forbidden) {
 		return false, err
 	}
 	visible := make(map[scope]bool, len(v.allowed))
+	if len(s.namespaces) == 0 && (&Site{Cluster: s.cluster, Caller: s.caller}).mayList(ctx, nodeSource) {
+		visible[scope{nodeResource, ""}], blind = true, !s.watchNodes(ctx)
+	} else if err != nil {
+		return false, err
+	}
 	for _, allowed := range v.allowed {
 		visible[allowed] = true
 	}
-	blind = len(v.sources(ctx).live) > 0 || !maps.Equal(visible, s.visible)
+	blind = len(v.sources(ctx).live) > 0 || blind || !maps.Equal(visible, s.visible)
 	s.visible = visible
 	return blind, nil
+}
+
+// watchNodes starts the watch of nodes, and not that of pods, and reports whether it is current.
+func (s *Stream) watchNodes(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, cachePatience)
+	defer cancel()
+	runs, err := awaitLoad(ctx, liveOf(s.cluster).nodes())
+	return runs && err == nil
 }

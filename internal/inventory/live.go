@@ -34,6 +34,7 @@ func PlacementSources() []k8s.Source {
 // live is a cluster's model of nodes and pods, and the watches that feed it. Each starts on first use.
 type live struct {
 	model       *placement.Model
+	nodeSink    *nodeSink
 	nodes, pods func() *k8s.Watch
 	// listing admits one request at a time to list every pod for itself.
 	listing chan struct{}
@@ -42,11 +43,13 @@ type live struct {
 func liveOf(c *k8s.Cluster) *live {
 	return k8s.Attached(c, func(c *k8s.Cluster) *live {
 		model := placement.NewModel()
+		sink := &nodeSink{model: model, changes: changesOf(c)}
 		return &live{
-			model:   model,
-			nodes:   sync.OnceValue(func() *k8s.Watch { return k8s.StartWatch[corev1.Node](c, nodeSource, &nodeSink{model: model}) }),
-			pods:    sync.OnceValue(func() *k8s.Watch { return k8s.StartWatch[corev1.Pod](c, podSource, &podSink{model: model}) }),
-			listing: make(chan struct{}, 1),
+			nodeSink: sink,
+			model:    model,
+			nodes:    sync.OnceValue(func() *k8s.Watch { return k8s.StartWatch[corev1.Node](c, nodeSource, sink) }),
+			pods:     sync.OnceValue(func() *k8s.Watch { return k8s.StartWatch[corev1.Pod](c, podSource, &podSink{model: model}) }),
+			listing:  make(chan struct{}, 1),
 		}
 	})
 }
@@ -61,23 +64,6 @@ func awaitLoad(ctx context.Context, watch *k8s.Watch) (runs bool, err error) {
 	defer cancel()
 	err = watch.Wait(ctx)
 	return err == nil || ctx.Err() != nil, err
-}
-
-type nodeSink struct {
-	relist
-	model *placement.Model
-}
-
-func (s *nodeSink) Upsert(node *corev1.Node) {
-	s.note("", node.Name)
-	s.model.SetNode(placement.NewNode(node))
-}
-
-func (s *nodeSink) Delete(node *corev1.Node) { s.model.RemoveNode(node.Name) }
-
-func (s *nodeSink) Synced() {
-	s.model.KeepNodes(func(name string) bool { return s.named("", name) })
-	s.listed = nil
 }
 
 type podSink struct {

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"berth/internal/k8s"
 	"berth/internal/placement"
 	"berth/internal/problem"
 )
@@ -21,6 +22,7 @@ type NodeQuery struct {
 	// In byte order; - reverses.
 	Sort string `json:"sort,omitzero" form:"sort" enums:"name,-name"`
 	Paging
+	Freshness
 }
 
 // A NodeList is one page of nodes.
@@ -42,6 +44,9 @@ func (s *Site) Nodes(ctx context.Context, query NodeQuery) (*NodeList, error) {
 	}
 	if selector == nil {
 		selector = labels.Everything()
+	}
+	if s.floor, err = k8s.Floor(query.After); err != nil {
+		return nil, err
 	}
 	ground, err := s.Ground(ctx, "")
 	if err != nil {
@@ -71,20 +76,24 @@ func (s *Site) NodeGroups(ctx context.Context, query GroupQuery) ([]placement.No
 }
 
 // RunningOn gives a test of whether a workload has a pod on a node that a selector matches. It is
-// Forbidden for a caller who may not list nodes; the test fails where the caller may not list the pods.
+// Forbidden for a caller who may not list nodes; whether the caller may list the pods is for the user of the test to check.
 func (s *Site) RunningOn(ctx context.Context, nodes labels.Selector, namespace string) (func(*placement.Workload) bool, error) {
 	ground, err := s.Ground(ctx, namespace)
 	if err != nil {
 		return nil, err
 	}
 	if ground.SomePods && namespace == "" {
-		return nil, problem.InField(problem.Forbidden, "runningOn", "needs the right to list pods; if you have it in one namespace, name that with ns")
+		return nil, needsPods()
 	}
 	names := ground.NodeNames(nodes, "")
 	return func(w *placement.Workload) bool {
 		return slices.ContainsFunc(ground.Pods(w), func(p *placement.Pod) bool {
 			_, found := slices.BinarySearch(names, p.Node)
 			return found && !p.Terminating()
-		}) && s.MayName(ctx, placement.Ref{Kind: "Pod", Namespace: w.Namespace})
+		})
 	}, nil
+}
+
+func needsPods() error {
+	return problem.InField(problem.Forbidden, "runningOn", "needs the right to list pods; if you have it in one namespace, name that with ns")
 }

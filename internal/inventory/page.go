@@ -40,3 +40,9 @@ func pageOf[T any](rows []T, p Paging) []T {
 	start := min(min(page-1, len(rows))*size, len(rows))
 	return rows[start:min(start+size, len(rows))]
 }
+
+// Freshness bounds the age of a list.
+type Freshness struct {
+	// A result's resourceVersion. The list is no older than it.
+	After string `json:"after,omitzero" form:"after"`
+}

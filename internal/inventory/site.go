@@ -21,6 +21,8 @@ type Site struct {
 	// Declared is the cluster's pools in Berth's config.
 	Declared []placement.Pool
 
+	// floor is the revision that the nodes must be no older than.
+	floor  uint64
 	outage atomic.Pointer[problem.Error]
 }
 
@@ -66,7 +68,7 @@ func (s *Site) nodes(ctx context.Context) (model *placement.Model, shared bool, 
 		return nil, false, err
 	}
 	l := liveOf(s.Cluster)
-	if runs, err := awaitLoad(ctx, l.nodes()); runs {
+	if runs, err := awaitLoad(ctx, l.nodes()); runs && (err != nil || l.nodeSink.reaches(ctx, s.floor)) {
 		return l.model, true, err
 	}
 	model = placement.NewModel()

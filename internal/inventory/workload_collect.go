@@ -52,6 +52,9 @@ func (v *view) shelf(ctx context.Context, s scope) *shelf {
 			return nil
 		}
 	}
+	if !cache.Reached(v.floor) {
+		return nil
+	}
 	return v.index.follow(cache, s.resource, v.describe(s.resource))
 }
 

@@ -23,6 +23,8 @@ type view struct {
 	index   *workloadIndex
 	// patience ends the wait for caches.
 	patience time.Time
+	// floor is the revision that a cache must have reached. A quiet kind's never does, so none is waited for.
+	floor uint64
 
 	served  *k8s.Served
 	allowed []scope

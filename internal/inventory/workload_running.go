@@ -1,11 +1,13 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"berth/internal/k8s"
 	"berth/internal/kinds"
 	"berth/internal/placement"
 )
@@ -32,6 +34,9 @@ func (v *view) keepRunningOn(ctx context.Context, rows []*Workload, nodes labels
 	if err != nil {
 		return nil, err
 	}
+	if rows, err = v.keepWherePodsShow(ctx, site, rows); err != nil {
+		return nil, err
+	}
 	return slices.DeleteFunc(rows, func(row *Workload) bool {
 		pods := placement.Workload{Owner: placement.Owner{Group: row.shelf.resource.Group, Kind: row.Kind, Name: row.Name}, Namespace: row.Namespace}
 		return !runsThere(&pods) && !slices.ContainsFunc(row.podSelectors, func(selector labels.Selector) bool {
@@ -39,4 +44,23 @@ func (v *view) keepRunningOn(ctx context.Context, rows []*Workload, nodes labels
 			return runsThere(&pods)
 		})
 	}), nil
+}
+
+// keepWherePodsShow drops the rows whose pods the caller may not list, and notes the gap. It is Forbidden if that is all of them.
+func (v *view) keepWherePodsShow(ctx context.Context, site *Site, rows []*Workload) ([]*Workload, error) {
+	shows := map[string]bool{}
+	kept := slices.DeleteFunc(rows, func(row *Workload) bool {
+		if _, asked := shows[row.Namespace]; !asked {
+			shows[row.Namespace] = site.MayName(ctx, placement.Ref{Kind: "Pod", Namespace: row.Namespace})
+		}
+		return !shows[row.Namespace]
+	})
+	switch len(kept) {
+	case len(rows):
+	case 0:
+		return nil, cmp.Or(site.Outage(), needsPods())
+	default:
+		v.partial = append(v.partial, k8s.Resource{GroupVersionResource: podSource.Resource, Kind: "Pod"})
+	}
+	return kept, site.Outage()
 }

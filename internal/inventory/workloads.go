@@ -22,6 +22,7 @@ type WorkloadQuery struct {
 	// In byte order; - reverses.
 	Sort string `json:"sort,omitzero" enums:"name,-name,ns,-ns,kind,-kind,pending,-pending"`
 	Paging
+	Freshness
 }
 
 // A WorkloadList holds workloads, and says which kinds it may be missing.
@@ -55,7 +56,11 @@ func (w *Workloads) List(ctx context.Context, c *k8s.Cluster, caller k8s.Caller,
 	if err := query.Paging.Check(); err != nil {
 		return nil, err
 	}
-	list, err := w.Select(ctx, c, caller, query.Filter)
+	floor, err := k8s.Floor(query.After)
+	if err != nil {
+		return nil, err
+	}
+	list, err := w.selectSince(ctx, c, caller, query.Filter, floor)
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +72,10 @@ func (w *Workloads) List(ctx context.Context, c *k8s.Cluster, caller k8s.Caller,
 // Select gives all the workloads that pass a filter and that the caller may list, sorted by name.
 // It is Forbidden if the caller may list none of the kinds.
 func (w *Workloads) Select(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, filter Filter) (*WorkloadList, error) {
+	return w.selectSince(ctx, c, caller, filter, 0)
+}
+
+func (w *Workloads) selectSince(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, filter Filter, floor uint64) (*WorkloadList, error) {
 	criteria, err := filter.parse()
 	if err != nil {
 		return nil, err
@@ -75,6 +84,7 @@ func (w *Workloads) Select(ctx context.Context, c *k8s.Cluster, caller k8s.Calle
 	if err != nil {
 		return nil, err
 	}
+	v.floor = floor
 	rows, failures, err := v.collect(ctx, criteria.passes)
 	if err == nil && criteria.runningOn != nil {
 		rows, err = v.keepRunningOn(ctx, rows, criteria.runningOn, criteria.namespaces)

@@ -260,3 +260,30 @@ func TestAStreamSignalsOnlyWhatItsCallerMaySee(t *testing.T) {
 		return fmt.Errorf("the stream goes on; heard of the change: %t", heard)
 	}))
 }
+
+func TestAStreamSignalsANodeToThoseWhoMayListOnlyNodes(t *testing.T) {
+	t.Parallel()
+	must(t, box.Apply(t.Context(), `
+{apiVersion: v1, kind: Node, metadata: {name: watched}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: keeper}, rules: [{apiGroups: [""], resources: [nodes], verbs: [list]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: keeper},
+ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: keeper}, subjects: [{kind: User, name: keeper}]}`))
+	c := connect(t, box.Config)
+	var stream *inventory.Stream
+	must(t, sandbox.Await(func() (err error) {
+		stream, err = workloads.Follow(t.Context(), c, k8s.Caller{User: "keeper"}, "")
+		return err
+	}))
+	defer stream.Close()
+
+	must(t, box.Apply(t.Context(), "{apiVersion: v1, kind: Node, metadata: {name: watched}, spec: {unschedulable: true}}"))
+	must(t, sandbox.Await(func() error {
+		signal, err := stream.Next(t.Context())
+		if must(t, err); signal == nil || !slices.Equal(signal.Changes, []inventory.Change{{"core", "v1", "Node", "-", "watched"}}) {
+			return fmt.Errorf("heard %+v", signal)
+		}
+		return nil
+	}))
+}

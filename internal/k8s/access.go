@@ -18,7 +18,7 @@ const (
 	allowedFor      = 5 * time.Second
 	deniedFor       = time.Second
 	deniedForEach   = 10 * time.Millisecond
-	deniedForAtMost = 30 * time.Second
+	deniedForAtMost = 10 * time.Second
 )
 
 // An Access is something to do to a resource. An empty Namespace or Name means all of them.

@@ -72,6 +72,13 @@ func (c *Cache) Filling() bool {
 	return c.running() && c.unseen != nil && c.reached > 0 && time.Since(c.moved) < stalledAfter
 }
 
+// Reached reports whether the watch has delivered every change up to a Floor.
+func (c *Cache) Reached(floor uint64) bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.reached >= floor
+}
+
 // find gives an object no older than floor, or nil where only a live read can tell.
 func (c *Cache) find(key Key, floor uint64) *Object {
 	if c == nil || !c.Healthy() {

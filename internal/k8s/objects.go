@@ -16,12 +16,21 @@ import (
 // FieldManager is the name under which Berth's writes appear in managedFields.
 const FieldManager = "berth"
 
+// Floor reads a resource version that an answer must be no older than. An empty one is 0.
+func Floor(after string) (uint64, error) {
+	floor := revision(after)
+	if floor == 0 && after != "" && after != "0" {
+		return 0, problem.InField(problem.BadRequest, "after", "must be the resourceVersion of a result, not %q", after)
+	}
+	return floor, nil
+}
+
 // Read gives an object no older than the resource version `after`, which may be empty, nor than this
 // process's own writes. Unless live, it is from the cache and may be trimmed: see trim.
 func (c *Cluster) Read(ctx context.Context, caller Caller, ref Ref, after string) (obj *Object, live bool, err error) {
-	floor := revision(after)
-	if floor == 0 && after != "" && after != "0" {
-		return nil, false, problem.InField(problem.BadRequest, "after", "must be the resourceVersion of a result, not %q", after)
+	floor, err := Floor(after)
+	if err != nil {
+		return nil, false, err
 	}
 	if err := ref.check(); err != nil {
 		return nil, false, err

@@ -11,7 +11,7 @@ import (
 type symmetryFilter struct {
 	*fitter
 	occupied
-	// matched is the terms that keep it out, whose owners an explanation names.
+	// matched is the terms that keep it out, whose pods an explanation names.
 	matched []repeller
 }
 
@@ -66,8 +66,8 @@ func (s *symmetryFilter) repellerNames(key string) string {
 	var names []string
 	for _, r := range s.matched {
 		if r.term().TopologyKey == key && s.mayName(r.Namespace) {
-			ref := r.pods[0].ref()
-			names = append(names, ref.Kind+" "+ref.Namespace+"/"+ref.Name)
+			// The right to list pods says nothing of their owners.
+			names = append(names, "Pod "+r.Namespace+"/"+r.pods[0].Name)
 		}
 	}
 	slices.Sort(names)

@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"reflect"
 	"slices"
 	"sync"
 )
@@ -34,8 +35,8 @@ func NewModel() *Model {
 	}
 }
 
-// SetNode adds or replaces a node.
-func (m *Model) SetNode(node *Node) {
+// SetNode adds or replaces a node. It reports whether the node is new, or has other labels, taints or cordon.
+func (m *Model) SetNode(node *Node) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	h := m.host(node.api.Name)
@@ -44,11 +45,14 @@ func (m *Model) SetNode(node *Node) {
 		m.nodes = slices.Insert(m.nodes, at, h)
 		h.slot = m.takeSlot()
 	}
-	if h.Node == nil || !h.sameLabels(node) {
+	relabelled := h.Node == nil || !h.sameLabels(node)
+	changed := relabelled || !reflect.DeepEqual(h.api.Spec, node.api.Spec)
+	if relabelled {
 		m.countLabels(h.Node, -1)
 		m.countLabels(node, 1)
 	}
 	h.Node = node
+	return changed
 }
 
 func (m *Model) countLabels(node *Node, delta int) {

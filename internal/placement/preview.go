@@ -33,8 +33,8 @@ func (m *Model) Preview(c *Change, facts Facts) (Preview, []problem.Warning) {
 	}
 	p.Before = before.placement()
 	p.compare(before, after)
-	if s.mayName(c.Namespace) {
-		p.Current, p.CurrentCount = occupancy(own, s.Limit)
+	if p.Current, p.CurrentCount = occupancy(own, s.Limit); !s.mayName(c.Namespace) {
+		p.Current = nil
 	}
 	v := &verdict{Change: c}
 	p.Rollout = v.judge(after)

@@ -138,7 +138,7 @@ func TestAWriteWhoseAnswerIsLostIsFoundAndWaitedFor(t *testing.T) {
 		return true
 	})
 	report := planBatch(t, berth.Client, targetsOf(apps...), tolerateSpot).apply("wave: 1, waveTimeout: 100ms").OK(t)
-	harness.Same(t, []any{report.At("rows.0.state"), generations(apps)}, "[stalled, [2, 1]]")
+	harness.Same(t, []any{report.At("rows.0.outcome"), report.At("rows.0.state"), generations(apps)}, "[changed, stalled, [2, 1]]")
 }
 
 func TestWhereNobodyMayListBudgetsANamespaceGoesOneToAWave(t *testing.T) {

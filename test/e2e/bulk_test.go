@@ -178,6 +178,7 @@ func TestBadBulkRequestsAreRefusedWhole(t *testing.T) {
 		{"plan", targets + "q: web, " + tolerateSpot, 422, "Invalid", "targets"},
 		{"plan", targets + "edits: [{verb: add, section: tolerations, rule: {key: a, effect: Never}}]", 422, "Invalid", "effect"},
 		{"apply", targets + "batch: b, edits: [{verb: add, section: tolerations, rule: {kye: a}}]", 400, "BadRequest", "kye"},
+		{"plan", "targets: [], edits: [{verb: add, section: node_selector, rule: {key: 'a b'}}]", 422, "Invalid", "key"},
 		{"apply", targets + tolerateSpot, 422, "Invalid", "batch"},
 		{"apply", targets + "batch: b, wave: -1, " + tolerateSpot, 422, "Invalid", "wave"},
 		{"apply", targets + "batch: b, waveTimeout: '10', " + tolerateSpot, 422, "Invalid", "waveTimeout"},
@@ -189,6 +190,8 @@ func TestBadBulkRequestsAreRefusedWhole(t *testing.T) {
 	} {
 		w.berth.Post("/k8s/bulk/"+c.route, "{"+c.body+"}").Refused(t, c.code, c.reason, c.mention)
 	}
+	unfit := planBatch(t, w.berth.Client, targetsOf(app), "edits: [{verb: add, section: rollout, rule: {key: partition, value: 1}}]")
+	harness.Same(t, column(unfit.Response, "outcome"), "[refused]")
 	w.berth.Do(http.MethodPost, "/k8s/bulk/apply", strings.Repeat(" ", 8<<20+1)).Refused(t, 413, "TooLarge")
 	app.holds("metadata.generation", "1")
 }
@@ -227,6 +230,14 @@ func TestAPlanPlacesItsWorkloadsOneAfterAnother(t *testing.T) {
 	}
 	harness.Same(t, fits, "[true, true, false, false, false]")
 	harness.Same(t, []any{plan.At("pools.0.replicas"), plan.At("pools.0.placeable"), plan.At("pools.0.demand.cpu"), plan.At("pools.0.room.cpu")}, "[5, 2, '15', '8']")
+}
+
+func TestAPlanOfRolloutSettingsAloneForeseesNoRollout(t *testing.T) {
+	f := newFleet(t)
+	f.node("a", "allocatable: {cpu: 1}")
+	app := f.running(1, "Deployment", "shop", "replicas: 1", "containers: [{name: main, image: app, resources: {requests: {cpu: 1}}}]")
+	plan := planAll(t, app.berth.Client, f.ns, 1, "edits: [{verb: add, section: rollout, rule: {key: maxSurge, value: 2}}]")
+	harness.Same(t, []any{plan.At("rows.0.outcome"), plan.At("rows.0.warnings")}, "[change, []]")
 }
 
 func TestAJobThatDestroysPodsIsRefusedWholeUntilConfirmed(t *testing.T) {

@@ -74,6 +74,15 @@ func TestAWebhookThatChangesOnlyPodsShowsInThePreview(t *testing.T) {
 	mentions(t, app.warns(adding("tolerations", "key: banned"), placement.PodRejected).Warnings, "that toleration is banned")
 }
 
+func TestAWebhookThatCameAfterThePodsShowsOnlyInAfter(t *testing.T) {
+	f := newFleet(t)
+	f.node("open", "")
+	f.node("fenced", "labels: {fence: in}")
+	app := f.running(1, "Deployment", "shop", "replicas: 1", "")
+	f.mutatePods(`[{"op": "add", "path": "/spec/nodeSelector/fence", "value": "in"}]`)
+	harness.Same(t, f.short(f.fits(app, "", "fenced").Before.Nodes), "[fenced, open]")
+}
+
 func TestARuleOfAnOlderTemplateIsNotTakenForAWebhooks(t *testing.T) {
 	f := newFleet(t)
 	f.node("a", "labels: {keep: here}")

@@ -62,17 +62,19 @@ func TestWhatTheCallerMayNotListCountsAndIsNotNamed(t *testing.T) {
 	rival.running(1, "Deployment", "rival", "replicas: 1", "nodeSelector: {fleet: "+f.ns+", kubernetes.io/hostname: "+node.Name+"}, "+
 		strings.Replace(onePerNode, "topologyKey", "namespaces: ["+f.ns+"], topologyKey", 1))
 	admin := f.running(1, "Deployment", "shop", "replicas: 1", "")
-	f.rejection(admin, restart, "a", "InterPodAffinity", "Deployment "+rival.ns+"/rival")
+	f.rejection(admin, restart, "a", "InterPodAffinity", "Pod "+rival.ns+"/rival")
 
 	user := unique("viewer")
 	f.bindRules(t, "", "User", user, listNodes+`, {apiGroups: [""], resources: [nodes], verbs: [patch]}`)
 	f.bindRules(t, f.ns, "User", user, "{apiGroups: [apps], resources: [deployments], verbs: [get, list]}")
 	app := admin.granted(user)
 	outlook := app.warns(restart)
-	harness.Same(t, []any{f.short(outlook.After.Nodes), outlook.Current, outlook.Changed}, "[[b], [], true]")
+	harness.Same(t, []any{f.short(outlook.After.Nodes), outlook.Current, outlook.CurrentCount, outlook.Changed}, "[[b], [], 1, true]")
 	mentions(t, outlook.After.Unchecked, "you may not patch")
 	mentions(t, outlook.After.Unchecked, "you may not create pods")
 	holdsNone(t, app.post("preview_scheduling", "{}").OK(t), "rival")
+
+	app.berth.Get("/k8s/cluster/sandbox/workloads?runningOn=fleet&ns="+f.ns).Refused(t, http.StatusForbidden, "Forbidden", "list pods")
 
 	node = node.granted(user)
 	const drain = "key: drain, effect: NoExecute"
@@ -81,6 +83,11 @@ func TestWhatTheCallerMayNotListCountsAndIsNotNamed(t *testing.T) {
 	holdsNone(t, reply, "rival")
 	holdsNone(t, node.post("add_taints", "{"+drain+"}").Refused(t, http.StatusConflict, "NeedsConfirmation", "may not list pods"), "rival")
 	node.post("add_labels", "{key: harmless, value: label}").OK(t)
+
+	reader := unique("reader")
+	f.bindRules(t, "", "User", reader, listNodes)
+	reply = node.granted(reader).post("preview_scheduling", "{edits: ["+adding("labels", "key: other, value: label")+"]}").OK(t)
+	harness.Same(t, reply.At("warnings.0.code"), "DryRunSkipped")
 }
 
 func TestAKubeconfigThatCannotListAllPodsSaysWhatIsUnchecked(t *testing.T) {

@@ -136,7 +136,12 @@ func TestTheClustersRBACDecidesEveryRoute(t *testing.T) {
 func TestAReadOnlyServerRefusesEveryWriteAndNothingElse(t *testing.T) {
 	t.Parallel()
 	w := walked(t)
-	callers := walkers(t, w, w.startBerth(t, harness.Options{Args: []string{"--read-only"}}))
+	berth := w.startBerth(t, harness.Options{Args: []string{"--read-only"}})
+	berth.Post("/k8s/bulk/undo", "{batch: turned-away, targets: []}").Refused(t, http.StatusForbidden, "Forbidden")
+	if !strings.Contains(berth.Log(), "turned-away") {
+		t.Error("a refused job has no audit line")
+	}
+	callers := walkers(t, w, berth)
 	last := len(callers) - 1
 	for route, rights := range routeTable() {
 		want := rights.want[last]

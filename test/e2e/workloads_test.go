@@ -15,7 +15,7 @@ import (
 func TestWorkloadParametersAreChecked(t *testing.T) {
 	t.Parallel()
 	w := still(t)
-	for _, query := range []string{"page=0", "page=x", "perPage=-1", "perPage=10001", "sort=age", "pending=maybe", "selector=a+in", "kind=Secret", "namespace=a"} {
+	for _, query := range []string{"page=0", "page=x", "perPage=-1", "perPage=10001", "sort=age", "pending=maybe", "selector=a+in", "kind=Secret", "namespace=a", "after=x"} {
 		name, _, _ := strings.Cut(query, "=")
 		w.berth.Get("/k8s/cluster/sandbox/workloads?"+query).Refused(t, http.StatusBadRequest, "BadRequest", name)
 	}
@@ -37,6 +37,19 @@ func TestWorkloadsAreFoundByWhereTheyRun(t *testing.T) {
 			return nil
 		}))
 	}
+}
+
+func TestListsAndPreviewsAreNoOlderThanAfter(t *testing.T) {
+	t.Parallel()
+	w, name := still(t), unique("fresh")
+	app := w.deployment(t, "")
+	after := fmt.Sprint("after=", app.stored("metadata.resourceVersion"))
+	harness.Same(t, w.berth.Get("/k8s/cluster/sandbox/workloads?q="+app.Name+"&"+after).OK(t).At("rows.0.name"), app.Name)
+	app.post("preview_scheduling?"+after, "{}").OK(t)
+
+	must(t, w.cluster.AddNode(t.Context(), sandbox.Node{Name: name}))
+	after = fmt.Sprint("after=", w.deployment(t, "").stored("metadata.resourceVersion"))
+	harness.Same(t, w.berth.Get("/k8s/cluster/sandbox/nodes?q="+name+"&"+after).OK(t).At("count"), "1")
 }
 
 // follow opens the change stream, and gives a function that reads until a line holds some words.

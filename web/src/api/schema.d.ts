@@ -222,7 +222,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Follow changes to the workloads that the caller may list
+         * Follow changes to the workloads and nodes that the caller may list
          * @description Server-sent events: "ready" once, "change" with a ChangeSignal at most twice a second, and "error" with a Failure as the last.
          */
         get: operations["streamEvents"];
@@ -2293,7 +2293,7 @@ export interface components {
             ready: number;
             /** @description Pods wanted. */
             replicas: number;
-            /** @description False if the kind has no status that Berth can read, so that the counts above say nothing. */
+            /** @description False if the kind has no status that Berth can read, so that done says nothing. */
             reported: boolean;
             style: components["schemas"]["UpdateStyle"];
             updated: number;
@@ -3602,6 +3602,8 @@ export interface operations {
     listNodes: {
         parameters: {
             query?: {
+                /** @description A result's resourceVersion. The list is no older than it. */
+                after?: string;
                 /** @description Counted from 1. */
                 page?: number;
                 /** @description Rows on a page. */
@@ -3709,6 +3711,8 @@ export interface operations {
     listWorkloads: {
         parameters: {
             query?: {
+                /** @description A result's resourceVersion. The list is no older than it. */
+                after?: string;
                 /** @description A kind in any letter case, singular or plural, or several with commas. KIND.GROUP tells namesakes apart. */
                 kind?: string;
                 /** @description A namespace, or several with commas. */
@@ -5763,6 +5767,8 @@ export interface operations {
     previewScheduling: {
         parameters: {
             query?: {
+                /** @description A result's resourceVersion. The object is read no older than it. */
+                after?: string;
                 /** @description From a read. If the object's scheduling has changed since, the preview is a Conflict. */
                 basis?: string;
                 /** @description The most names in each list. */

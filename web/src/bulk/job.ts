@@ -56,7 +56,6 @@ function send({ action, confirm, edits, ...batch }: Order) {
 }
 
 function take(event: string | undefined, data: unknown) {
-  if (event === 'error') throw Refusal.from(data)
   if (event === 'done') {
     const { rows, stopped, msg } = data as Schemas['BulkReport']
     update(stopped ? { rows, msg } : { rows, msg, state: 'done', settled: rows.length })
