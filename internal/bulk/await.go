@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"berth/internal/i18n"
+	"berth/internal/k8s"
 	"berth/internal/kinds"
 	"berth/internal/problem"
 )
@@ -49,7 +50,7 @@ type watcher struct {
 func (w *watcher) watch(ctx context.Context) {
 	cluster := w.rows[w.index].Cluster
 	w.lastSeen = time.Now()
-	for pause := firstLook; w.rows[w.index].State == Waiting && sleep(ctx, pause); pause = min(2*pause, lookEvery) {
+	for pause := firstLook; w.rows[w.index].State == Waiting && k8s.Sleep(ctx, pause) == nil; pause = min(2*pause, lookEvery) {
 		err := w.look(ctx)
 		overdue := time.Since(*w.lastProgress.Load()) > w.timeout
 		switch {

@@ -74,7 +74,7 @@ func (l *lane) turn(ctx context.Context) error {
 		if down != nil || pause <= 0 {
 			return down
 		}
-		if !sleep(ctx, wait.Jitter(pause, 0.2)) {
+		if k8s.Sleep(ctx, wait.Jitter(pause, 0.2)) != nil {
 			return ctx.Err()
 		}
 	}
@@ -96,14 +96,4 @@ func (l *lane) backOff(busy error) time.Time {
 		l.notBefore = until.Add(-max(0, time.Until(until)-busyPatience))
 	}
 	return until
-}
-
-// sleep reports whether the whole time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -41,7 +41,7 @@ func (c *Cluster) dial() (*connection, error) {
 	c.background(func() {
 		<-c.ctx.Done()
 		// A write that is under way when its context changes may still finish.
-		sleep(c.registry.ctx, requestTimeout)
+		_ = Sleep(c.registry.ctx, requestTimeout)
 		dialer.CloseAll()
 	})
 	return conn, nil

@@ -71,11 +71,11 @@ func (w *Watch) Wait(ctx context.Context) error {
 
 // probe notices a server that hangs, which to a watch looks like one where nothing changes.
 func (c *Cluster) probe() {
-	for sleep(c.ctx, probeEvery) {
+	for Sleep(c.ctx, probeEvery) == nil {
 		err := c.ping(c.ctx)
 		if err != nil {
 			c.lose(problem.From(c.Explain(asKubeconfig, err)))
-		} else if c.unreachable.Load() != nil && sleep(c.ctx, probeEvery/2) {
+		} else if c.unreachable.Load() != nil && Sleep(c.ctx, probeEvery/2) == nil {
 			// The pause lets the watches deliver what they had held up.
 			c.unreachable.Store(nil)
 		}

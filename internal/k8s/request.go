@@ -80,7 +80,7 @@ func waitToRetry(ctx context.Context, resp *http.Response) bool {
 	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < delay+time.Second {
 		return false
 	}
-	return sleep(ctx, delay)
+	return Sleep(ctx, delay) == nil
 }
 
 var bodyBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
@@ -115,12 +115,12 @@ func fetchAs[T any](ctx context.Context, c *Cluster, caller Caller, r request) (
 
 func discard(body io.Closer) { _ = body.Close() }
 
-// sleep reports whether the whole time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
+// Sleep pauses between calls to a cluster. If ctx ends first, it says why.
+func Sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-time.After(d):
-		return true
+		return nil
 	case <-ctx.Done():
-		return false
+		return context.Cause(ctx)
 	}
 }

@@ -56,7 +56,7 @@ func (w *Watch) run(ctx context.Context) {
 			backoff = firstBackoff
 		}
 		for {
-			if !sleep(ctx, wait.Jitter(backoff, 0.25)) {
+			if Sleep(ctx, wait.Jitter(backoff, 0.25)) != nil {
 				return
 			}
 			// Asking is cheaper than listing everything only to be refused the watch again.

@@ -78,7 +78,7 @@ func (r *Renamer) clearAbandonedLock(ctx context.Context) error {
 		return ignoreNotFound(err)
 	}
 	for seen := time.Now(); time.Since(seen) < takeOverAfter && age(first) < takeOverAfter+clockSkew; {
-		if err := sleep(ctx, renewEvery/4); err != nil {
+		if err := k8s.Sleep(ctx, renewEvery/4); err != nil {
 			return err
 		}
 		if lease, err := r.leases().Get(ctx, recordName, metav1.GetOptions{}); err != nil {
@@ -97,7 +97,7 @@ func (r *Renamer) clearAbandonedLock(ctx context.Context) error {
 func (r *Renamer) renew(ctx context.Context, uid types.UID, lost func()) {
 	watchdog := time.AfterFunc(giveUpAfter, lost)
 	defer watchdog.Stop()
-	for sleep(ctx, renewEvery) == nil {
+	for k8s.Sleep(ctx, renewEvery) == nil {
 		sent := time.Now()
 		// The UID makes the patch fail on a successor's lock.
 		patch := fmt.Appendf(nil, `{"metadata": {"uid": %q}, "spec": {"renewTime": %q}}`, uid, microNow())

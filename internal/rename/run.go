@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"berth/internal/i18n"
+	"berth/internal/k8s"
 	"berth/internal/problem"
 )
 
@@ -93,7 +94,7 @@ func (r *run) persist(ctx context.Context, s step) error {
 		case err == nil, late, !isWaiting && !transient(err):
 			return err
 		}
-		if err := sleep(ctx, settle); err != nil {
+		if err := k8s.Sleep(ctx, settle); err != nil {
 			return err
 		}
 	}
@@ -133,13 +134,4 @@ func transient(err error) bool {
 	}
 	_, network := errors.AsType[net.Error](err)
 	return network
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"berth/internal/i18n"
+	"berth/internal/k8s"
 	"berth/internal/karmada"
 	"berth/internal/problem"
 )
@@ -106,7 +107,7 @@ func (r *run) admitNew(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	return inOrder(ctx, func(ctx context.Context) error { return sleep(ctx, settle) }, r.freezeLate)
+	return inOrder(ctx, func(ctx context.Context) error { return k8s.Sleep(ctx, settle) }, r.freezeLate)
 }
 
 func (r *run) release(ctx context.Context) error {

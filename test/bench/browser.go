@@ -29,7 +29,9 @@ func inBrowser(b *bench) ([]result, error) {
 	if err != nil {
 		return nil, err
 	}
-	milliseconds := func(samples []time.Duration, percent int) float64 { return percentile(samples, percent).Seconds() * 1000 }
+	milliseconds := func(samples []time.Duration, percent int) float64 {
+		return percentile(samples, percent).Seconds() * 1000
+	}
 	return []result{
 		atMost(fmt.Sprintf("browser: the table of %d workloads, from an empty cache", len(e.deployments)), milliseconds(figures.Table, 50)/1000, 1, " s"),
 		atMost(fmt.Sprintf("browser: the map of %d nodes, after a key", e.nodes), milliseconds(figures.Map, 50), 300, " ms"),

@@ -31,15 +31,14 @@ func becomes[T any](t *testing.T, observe func() T, want T) {
 }
 
 // awaitOK sends a call until it succeeds.
-func awaitOK(t *testing.T, send call) (reply *harness.Response) {
+func awaitOK(t *testing.T, send call) {
 	t.Helper()
 	must(t, sandbox.Await(func() error {
-		if reply = send(); reply.Code != http.StatusOK {
+		if reply := send(); reply.Code != http.StatusOK {
 			return fmt.Errorf("got %s", reply)
 		}
 		return nil
 	}))
-	return reply
 }
 
 func awaitLog(t *testing.T, berth *harness.Berth, pattern string) []string {

@@ -164,7 +164,7 @@ func TestOIDCAcrossTwoReplicasUnderABasePath(t *testing.T) {
 	logHoldsNone(t, second, provider.ClientSecret, body["code"], jane.Bearer)
 }
 
-func fetchWith(t *testing.T, client *http.Client, address string) *http.Response {
+func fetchWith(t *testing.T, client *http.Client, address string) (status int, connection *tls.ConnectionState) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
 	must(t, err)
@@ -173,7 +173,7 @@ func fetchWith(t *testing.T, client *http.Client, address string) *http.Response
 	_, err = io.Copy(io.Discard, reply.Body)
 	must(t, err)
 	must(t, reply.Body.Close())
-	return reply
+	return reply.StatusCode, reply.TLS
 }
 
 func TestTLSServesARenewedCertificate(t *testing.T) {
@@ -184,10 +184,12 @@ func TestTLSServesARenewedCertificate(t *testing.T) {
 	berth := still(t).startBerth(t, harness.Options{Config: fmt.Sprintf("tls: {certFile: %[1]s/tls.crt, keyFile: %[1]s/tls.key}", folder)})
 	home := awaitLog(t, berth, `(https://\S+/)#link=`)[1]
 	client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true}}
-	harness.Same(t, fetchWith(t, client, home+"healthz").StatusCode, "200")
+	status, _ := fetchWith(t, client, home+"healthz")
+	harness.Same(t, status, "200")
 
 	must(t, authority.Server("renewed.example").Write(folder, "tls"))
 	must(t, berth.Await(func() error {
-		return fetchWith(t, client, home+"healthz").TLS.PeerCertificates[0].VerifyHostname("renewed.example")
+		_, connection := fetchWith(t, client, home+"healthz")
+		return connection.PeerCertificates[0].VerifyHostname("renewed.example")
 	}))
 }

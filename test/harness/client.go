@@ -22,7 +22,7 @@ type Client struct {
 	Header http.Header
 }
 
-// Observe, if set before the first call, sees every reply.
+// Observe sees every reply, if it is set before the first call.
 var Observe func(*http.Request, *Response)
 
 // A Response is a reply, or with Code 0, the failure to get one.
