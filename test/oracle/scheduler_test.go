@@ -128,6 +128,7 @@ func (o *oracle) build(t *testing.T, s *scenario) {
 	atOnce := metav1.DeleteOptions{GracePeriodSeconds: new(int64)}
 	for _, namespace := range slices.Compact(slices.Clone(namespaces)) {
 		must(t, core.Pods(namespace).DeleteCollection(ctx, atOnce, metav1.ListOptions{}))
+		must(t, core.Events(namespace).DeleteCollection(ctx, atOnce, metav1.ListOptions{}))
 		must(t, o.Client.AppsV1().Deployments(namespace).DeleteCollection(ctx, atOnce, metav1.ListOptions{}))
 	}
 	must(t, core.Nodes().DeleteCollection(ctx, atOnce, metav1.ListOptions{}))
