@@ -35,7 +35,9 @@ func servedRoutes(t *testing.T) map[string]bool {
 			served[action.method+" "+strings.Replace(path, "{action}", name, 1)] = true
 		}
 	}
-	delete(served, "GET /swagger/*file")
+	for _, files := range []string{"GET /swagger/*file", "GET /assets/{file}", "HEAD /assets/{file}"} {
+		delete(served, files)
+	}
 	return served
 }
 
