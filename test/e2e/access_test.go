@@ -26,7 +26,8 @@ func accessTo(cluster *sandbox.Cluster) (harness.Options, error) {
 	if _, err := os.Stat(kubeconfig); err == nil {
 		return options, nil
 	}
-	account, err := chart.Install(context.Background(), cluster, "berth", "impersonation: {unlimited: true}")
+	// The selector keeps the chart's own pods off the tests' nodes, where they would take room.
+	account, err := chart.Install(context.Background(), cluster, "berth", "{impersonation: {unlimited: true}, nodeSelector: {pool: none}}")
 	if err != nil {
 		return options, err
 	}
