@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"strings"
+	"time"
 
 	"berth/test/sandbox"
 )
@@ -41,6 +42,9 @@ func (f *Fleet) openShop(ctx context.Context) error {
 	if err := f.ControlPlane.Apply(ctx, shop); err != nil {
 		return err
 	}
+	if err := f.addWidget(ctx); err != nil {
+		return err
+	}
 	return sandbox.AwaitContext(ctx, func() error {
 		if _, err := f.Members[First].Kubectl(ctx, "-n", "shop", "get", "widget/banner", "resourcequota/budget", "configmap/web-settings",
 			"configmap/prices", "deployment/web", "deployment/worker", "deployment/checkout", "deployment/search"); err != nil {
@@ -48,6 +52,22 @@ func (f *Fleet) openShop(ctx context.Context) error {
 		}
 		return f.Settled(ctx)
 	})
+}
+
+// addWidget waits until the member reports the kind. A binding that comes sooner fits nowhere, and is not tried again.
+func (f *Fleet) addWidget(ctx context.Context) error {
+	if err := sandbox.AwaitContext(ctx, func() error {
+		served, err := f.ControlPlane.Kubectl(ctx, "get", "cluster", First, "-o", "jsonpath={.status.apiEnablements[*].groupVersion}")
+		if err == nil && !strings.Contains(served, "example.com/v1") {
+			return fmt.Errorf("%s does not report widgets", First)
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	// The scheduler has a cache of its own, which nothing shows.
+	time.Sleep(time.Second)
+	return f.ControlPlane.Apply(ctx, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: banner, namespace: shop}, spec: {text: welcome}}")
 }
 
 // Settled returns nil if every binding has been scheduled as it stands, and fully applied.

@@ -149,8 +149,6 @@ spec:
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: prices, namespace: shop}, data: {tea: "3"}}
 ---
-{apiVersion: example.com/v1, kind: Widget, metadata: {name: banner, namespace: shop}, spec: {text: welcome}}
----
 apiVersion: policy.karmada.io/v1alpha1
 kind: FederatedResourceQuota
 metadata: {name: budget, namespace: shop}
