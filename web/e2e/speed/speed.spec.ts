@@ -48,9 +48,9 @@ async function timeMap(page: Page) {
   await type(form, 'Node label', 'rack')
   const samples = []
   for (const rack of '123456789') {
-    await field(form, 'Value').fill('rack-')
+    await field(form, 'Value').fill(`rack-${rack}x`)
     await expect(page.locator(legend)).toContainText('Fits 0')
-    for (const key of [rack, 'x']) {
+    for (const key of ['Backspace', 'y']) {
       await page.evaluate(measureNextChange, legend)
       await page.keyboard.press(key)
       samples.push(await nanoseconds(page))
