@@ -40,9 +40,9 @@ func (s hostSet) intersect(other hostSet) {
 // where keeps the hosts for which something holds, in their order.
 func where(hosts []*host, holds func(*host) bool) []*host {
 	var kept []*host
-	for _, h := range hosts {
+	for i, h := range hosts {
 		if holds(h) {
-			kept = append(kept, h)
+			kept = append(slices.Grow(kept, len(hosts)-i), h) // one allocation, at the first that holds
 		}
 	}
 	return kept

@@ -32,14 +32,15 @@ func (t *trial) favourites(nodes []*host) []*host {
 			totals[i] += p.weight * float64(score-low) / float64(max(high-low, 1))
 		}
 	}
+	top := slices.Max(totals)
+	if top == slices.Min(totals) {
+		return nil
+	}
 	var best []*host
-	for i, top := 0, slices.Max(totals); i < len(nodes); i++ {
-		if totals[i] == top {
+	for i, total := range totals {
+		if total == top {
 			best = append(best, nodes[i])
 		}
-	}
-	if len(best) == len(nodes) {
-		return nil
 	}
 	return best
 }
