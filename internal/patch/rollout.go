@@ -136,6 +136,7 @@ func (t *rolloutTable) store() error {
 			t.put(key, nil)
 		}
 	}
+	t.storeIdleLimits()
 	t.storeSteps()
 	return t.settle(edited)
 }
@@ -145,6 +146,24 @@ func (t *rolloutTable) put(key *kinds.RolloutKey, value any) {
 		value = key.DefaultValue() // the API server would fill it in again
 	}
 	t.slotOf(key).Set(t.object().Content, value)
+}
+
+// storeIdleLimits handles limits that the type allows and ignores, as OnDelete does on a DaemonSet. There the API
+// server turns a missing one into 0, not into its default, so they are stored all together or not at all.
+func (t *rolloutTable) storeIdleLimits() {
+	limits := slices.DeleteFunc(slices.Clone(t.spec.Keys), func(key kinds.RolloutKey) bool { return key.Key == kinds.Type })
+	changed := func(key kinds.RolloutKey) bool { return t.object().Setting(key.Key) != t.plan.Before.Setting(key.Key) }
+	if !t.spec.Filled || t.rolling() || !slices.ContainsFunc(limits, changed) {
+		return
+	}
+	needed := slices.ContainsFunc(limits, func(key kinds.RolloutKey) bool { return t.object().Setting(key.Key) != key.DefaultValue() })
+	for _, key := range limits {
+		if needed {
+			t.put(&key, t.object().Setting(key.Key))
+		} else {
+			t.put(&key, nil)
+		}
+	}
 }
 
 func (t *rolloutTable) storeSteps() {

@@ -34,7 +34,7 @@ func TestRollout(t *testing.T) {
 		{"unavailable zeroes the surge", daemons("20%", "0"), "update rollout {key: maxUnavailable, value: 2}", daemons("0", "2")},
 		{"both set", daemons("0", "1"), "add rollout {key: maxSurge, value: 1}\nadd rollout {key: maxUnavailable, value: 1}", "Invalid value"},
 		{"neither", daemons("0", "1"), "add rollout {key: maxUnavailable, value: 0}", "Invalid value"},
-		{"OnDelete is not filled in", "{updateStrategy: {type: OnDelete, rollingUpdate: {maxUnavailable: 2}}}", "delete rollout {key: maxUnavailable}", "{updateStrategy: {type: OnDelete}}"},
+		{"OnDelete is not filled in", "{updateStrategy: {type: OnDelete, rollingUpdate: {maxSurge: 0, maxUnavailable: 2}}}", "delete rollout {key: maxUnavailable}", "{updateStrategy: {type: OnDelete}}"},
 		{"no Recreate", daemons("0", "1"), "add rollout {key: type, value: Recreate}", "Invalid value"},
 	})
 	onSpec(t, "apps/v1 StatefulSet", []ruleCase{

@@ -129,6 +129,11 @@ func TestRolloutSettingsOnTheRealServer(t *testing.T) {
 	harness.Same(t, daemons.post("update_rollout", "{key: maxSurge, value: 20%}").OK(t).At("warnings.0.code"), "AlsoChanged")
 	daemons.holds("spec.updateStrategy.rollingUpdate", "{maxSurge: 20%, maxUnavailable: 0}")
 
+	idle := w.workload(t, "DaemonSet", "default", "updateStrategy: {type: OnDelete}", "")
+	idle.post("add_rollout", "{key: maxUnavailable, value: 2}").OK(t)
+	idle.post("delete_rollout", "{key: maxUnavailable}").OK(t)
+	idle.holds("spec.updateStrategy", "{type: OnDelete}")
+
 	ordered := w.workload(t, "StatefulSet", "default", "replicas: 4", "")
 	ordered.post("update_rollout", "{key: partition, value: 2}").OK(t)
 	harness.Same(t, ordered.post("update_rollout", "{key: type, value: OnDelete}").OK(t).At("warnings"), "[]")

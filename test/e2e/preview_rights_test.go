@@ -84,6 +84,10 @@ func TestWhatTheCallerMayNotListCountsAndIsNotNamed(t *testing.T) {
 	holdsNone(t, node.post("add_taints", "{"+drain+"}").Refused(t, http.StatusConflict, "NeedsConfirmation", "may not list pods"), "rival")
 	node.post("add_labels", "{key: harmless, value: label}").OK(t)
 
+	viewer := unique("viewer")
+	f.bindRules(t, "", "User", viewer, `{apiGroups: [""], resources: [nodes], verbs: [get]}`)
+	node.granted(viewer).post("add_taints", "{"+drain+"}").Refused(t, http.StatusForbidden, "Forbidden", "not patch")
+
 	reader := unique("reader")
 	f.bindRules(t, "", "User", reader, listNodes)
 	reply = node.granted(reader).post("preview_scheduling", "{edits: ["+adding("labels", "key: other, value: label")+"]}").OK(t)
