@@ -21,8 +21,6 @@ func (m *Model) hostsWhere(holds func(*host) bool) hostSet {
 
 func (s hostSet) add(h *host) { s[h.slot/64] |= 1 << (h.slot % 64) }
 
-func (s hostSet) drop(h *host) { s[h.slot/64] &^= 1 << (h.slot % 64) }
-
 func (s hostSet) has(h *host) bool { return s[h.slot/64]&(1<<(h.slot%64)) != 0 }
 
 func (s hostSet) unite(other hostSet) {

@@ -10,9 +10,10 @@ import (
 type placer struct {
 	*fitter
 	// ring is the nodes to try, from next on. A full node leaves it until a pod leaves that node.
-	ring    []*host
+	// It holds indexes into eligible: shifting pointers is slow while the garbage collector runs.
+	ring    []int32
 	next    int
-	parked  hostSet
+	parked  map[*host]int32
 	journal []movement
 }
 
@@ -24,17 +25,17 @@ type movement struct {
 
 func (f *fitter) newPlacer() *placer {
 	type ranked struct {
-		*host
-		copies int64
+		index, slot int32
+		copies      int64
 	}
 	order := make([]ranked, len(f.eligible))
 	for i, h := range f.eligible {
-		order[i] = ranked{h, f.resources.copies(h)}
+		order[i] = ranked{int32(i), int32(h.slot), f.resources.copies(h)}
 	}
 	slices.SortFunc(order, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.copies, a.copies), cmp.Compare(a.slot, b.slot)) })
-	p := &placer{fitter: f, parked: f.noHosts(), ring: make([]*host, len(order))}
+	p := &placer{fitter: f, parked: map[*host]int32{}, ring: make([]int32, len(order))}
 	for i := range order {
-		p.ring[i] = order[i].host
+		p.ring[i] = order[i].index
 	}
 	return p
 }
@@ -43,15 +44,15 @@ func (f *fitter) newPlacer() *placer {
 func (p *placer) place() bool {
 	for range len(p.ring) {
 		p.next %= len(p.ring)
-		h := p.ring[p.next]
+		h := p.eligible[p.ring[p.next]]
 		switch {
 		case p.pod.Node == "" && !p.volumes.allowed.has(h):
 		case p.placeOn(h):
 			p.next++
 			return true
 		case p.full(h):
+			p.parked[h] = p.ring[p.next]
 			p.ring = slices.Delete(p.ring, p.next, p.next+1)
-			p.parked.add(h)
 			continue
 		}
 		p.next++
@@ -74,10 +75,10 @@ func (p *placer) remove(pod *Pod) {
 		return
 	}
 	p.record(pod, h, -1)
-	if p.parked.has(h) {
-		p.parked.drop(h)
+	if index, parked := p.parked[h]; parked {
+		delete(p.parked, h)
 		p.next = min(p.next, len(p.ring))
-		p.ring = slices.Insert(p.ring, p.next, h)
+		p.ring = slices.Insert(p.ring, p.next, index)
 	}
 }
 
