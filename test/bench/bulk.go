@@ -47,7 +47,7 @@ func bulkEdit(b *bench) ([]result, error) {
 	return []result{
 		within(fmt.Sprintf("bulk edit of %d workloads, beside parallel PATCHes", len(f.deployments)), apply, raw, 1.5),
 		faster("  beside a kubectl loop", apply, loop[0], 20).atFullSize(),
-		within("  its plan, beside the edit", plan, apply, 1.5),
+		within("  its plan, beside the edit", plan, apply, 1.5).atFullSize(),
 	}, nil
 }
 

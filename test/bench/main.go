@@ -31,6 +31,7 @@ var rows = []row{
 	{"preview", previewLarge},
 	{"preview-small", previewSmall},
 	{"bulk", bulkEdit},
+	{"routes", otherRoutes},
 	{"browser", inBrowser},
 }
 

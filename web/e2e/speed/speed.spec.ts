@@ -30,20 +30,26 @@ async function nanoseconds(page: Page) {
   return Math.round(((await measure.jsonValue()) ?? 0) * 1e6)
 }
 
-async function timeTable(browser: Browser) {
-  const page = await browser.newPage() // with a context, and so a cache, of its own
-  await page.addInitScript(measureNextChange, 'tbody tr')
-  await page.goto('/workloads?cluster=sandbox')
-  const took = await nanoseconds(page)
-  await expect(page.locator('tbody tr')).toHaveCount(50)
-  await page.close()
-  return took
+const legend = '[role=status]:has(svg path[data-tone])'
+const editor = `/object/apps/v1/Deployment/${workload}/rules?cluster=sandbox`
+
+/** Loads a page several times, each until so many elements match a selector. */
+async function timeLoads(browser: Browser, path: string, selector: string, count: number) {
+  const samples = []
+  while (samples.length < 8) {
+    const page = await browser.newPage() // with a context, and so a cache, of its own
+    await page.addInitScript(measureNextChange, selector)
+    await page.goto(path)
+    samples.push(await nanoseconds(page))
+    await expect(page.locator(selector)).toHaveCount(count)
+    await page.close()
+  }
+  return samples.slice(1) // Berth fills its own caches on first use
 }
 
 /** Each key makes a selector that has not been asked about: one rack, then none. */
 async function timeMap(page: Page) {
-  const legend = '[role=status]:has(svg path[data-tone])'
-  await page.goto(`/object/apps/v1/Deployment/${workload}/rules?cluster=sandbox`)
+  await page.goto(editor)
   const form = await openForm(page, 'Node selector')
   await type(form, 'Node label', 'rack')
   const samples = []
@@ -60,8 +66,8 @@ async function timeMap(page: Page) {
 }
 
 test('times the table and the map', async ({ browser, page }) => {
-  await timeTable(browser) // Berth fills its cache of workloads on first use
-  const table = []
-  while (table.length < 7) table.push(await timeTable(browser))
-  writeFileSync(figures, JSON.stringify({ table, map: await timeMap(page) }))
+  const table = await timeLoads(browser, '/workloads?cluster=sandbox', 'tbody tr', 50)
+  const nodes = await timeLoads(browser, '/nodes?cluster=sandbox', 'tbody tr', 50)
+  const opened = await timeLoads(browser, editor, legend, 1)
+  writeFileSync(figures, JSON.stringify({ table, nodes, editor: opened, map: await timeMap(page) }))
 })
