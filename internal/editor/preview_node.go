@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"berth/internal/inventory"
+	"berth/internal/k8s"
 	"berth/internal/kinds"
 	"berth/internal/placement"
 	"berth/internal/problem"
@@ -32,25 +33,31 @@ func (p *preview) ofNode(ctx context.Context, tried func() (trial, error)) (*Out
 		outlook.Warnings = append(outlook.Warnings, problem.Warn(placement.ManagedElsewhere,
 			"This node comes from pool %s. When it is replaced, the new node will not have this edit; change the pool to make it last.", pool))
 	}
-	// The write's own guard answers this, so that the two cannot differ.
+	whole, err := p.surveyNode(ctx, change, outlook)
+	if err != nil {
+		outlook.Warnings = append(outlook.Warnings, placementUnknown(err))
+	}
+	if mayList, _ := p.cluster.Can(ctx, p.caller, k8s.Access{Verb: "list", Resource: "pods"}); whole && mayList {
+		outlook.NeedsConfirmation = outlook.EvictedCount > 0
+		return outlook, nil
+	}
+	// Otherwise only the write's own guard can say. It lists the node's pods live, which can take seconds.
 	refusal := p.editor.guardNode(ctx, p.site, change)
 	if outlook.NeedsConfirmation = problem.Is(refusal, problem.NeedsConfirmation); refusal != nil && !outlook.NeedsConfirmation {
 		return nil, refusal
 	}
-	if err := p.surveyNode(ctx, change, outlook); err != nil {
-		outlook.Warnings = append(outlook.Warnings, placementUnknown(err))
-	}
 	return outlook, nil
 }
 
-func (p *preview) surveyNode(ctx context.Context, change *placement.NodeChange, outlook *Outlook) error {
+// surveyNode fills in the impact from the indexes, and reports whether they hold every pod and workload.
+func (p *preview) surveyNode(ctx context.Context, change *placement.NodeChange, outlook *Outlook) (whole bool, err error) {
 	ground, err := p.site.Ground(ctx, "")
 	if err != nil {
-		return err
+		return false, err
 	}
 	var complete bool
 	if change.Templates, complete, err = inventory.NewWorkloads(p.catalogue).Templates(ctx, p.site, true); err != nil {
-		return err
+		return false, err
 	}
 	facts := p.site.Facts(ctx, ground, "")
 	if ground.MountsClaims(change.After.Name) {
@@ -59,11 +66,11 @@ func (p *preview) surveyNode(ctx context.Context, change *placement.NodeChange, 
 	outlook.Impact = ground.NodeImpact(change, facts)
 	outlook.Disclose(p.options.Limit, func(ref placement.Ref) bool { return p.site.MayName(ctx, ref) })
 	outlook.Warnings = append(outlook.Warnings, outlook.AsWarnings()...)
-	if ground.SomePods || !complete {
+	if whole = complete && !ground.SomePods; !whole {
 		outlook.Warnings = append(outlook.Warnings, problem.Warn(placement.PlacementUnknown,
 			"Berth cannot list all pods and workloads, so more may be evicted or stranded than is shown."))
 	}
-	return nil
+	return whole, nil
 }
 
 func nodeChange(before, after *kinds.Object) (*placement.NodeChange, error) {
