@@ -87,7 +87,11 @@ test('exports a draft that kubectl can apply, and writes nothing itself', async 
   expect(app.pod('affinity')).toBeUndefined()
 
   execFileSync('sh', [script], {
-    env: { KUBECONFIG: demo.kubeconfig, PATH: `${dirname(demo.kubectl)}:${process.env.PATH ?? ''}` },
+    env: {
+      HOME: dirname(demo.kubeconfig), // for kubectl's cache
+      KUBECONFIG: demo.kubeconfig,
+      PATH: `${dirname(demo.kubectl)}:${process.env.PATH ?? ''}`,
+    },
   })
   expect(app.pod('affinity')).toHaveProperty('podAntiAffinity')
 })
