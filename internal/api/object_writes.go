@@ -17,20 +17,31 @@ type WriteQuery struct {
 	DryRun bool `json:"dryRun"`
 	// Allow a write that deletes pods or resources outside a rollout's budget.
 	Confirm bool `json:"confirm"`
+	// Why the write is made, for the history and the audit log.
+	Reason string `json:"reason" maxLength:"500"`
 }
 
 func (q WriteQuery) options() editor.Options {
-	return editor.Options{Basis: q.Basis, DryRun: q.DryRun, Confirm: q.Confirm}
+	return editor.Options{Basis: q.Basis, DryRun: q.DryRun, Confirm: q.Confirm, Reason: q.Reason}
 }
 
-func readWrite(c *gin.Context, body any) (query WriteQuery, err error) {
-	err = readRequest(c, maxBody, &query, body)
+// An Explained body may hold the reason, in place of the query.
+type Explained struct {
+	// Why the write is made. It may be in the query instead.
+	Reason string `json:"reason,omitzero" maxLength:"500"`
+}
+
+func readWrite(c *gin.Context, body any, explained *Explained) (query WriteQuery, err error) {
+	if err = readRequest(c, maxBody, &query, body); err == nil {
+		query.Reason, err = editor.ReadReason(query.Reason, explained.Reason)
+	}
 	return query, err
 }
 
 // Edits are made in one write, or not at all.
 type Edits struct {
 	Edits []patch.Edit `json:"edits"`
+	Explained
 } // @name Edits
 
 func (s *Server) edit(c *gin.Context, query WriteQuery, edits ...patch.Edit) (any, error) {
@@ -40,7 +51,7 @@ func (s *Server) edit(c *gin.Context, query WriteQuery, edits ...patch.Edit) (an
 func (s *Server) editSection(verb string, section *patch.Section) handler {
 	return func(c *gin.Context) (any, error) {
 		edit := patch.Edit{Verb: verb, Section: section.Name}
-		query, err := readWrite(c, &edit.Rule)
+		query, err := readWrite(c, &edit.Rule, &Explained{})
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +73,7 @@ func (s *Server) editSection(verb string, section *patch.Section) handler {
 //	@Router		/k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/edit_scheduling/ns/{ns}/name/{name} [post]
 func (s *Server) editScheduling(c *gin.Context) (any, error) {
 	var body Edits
-	query, err := readWrite(c, &body)
+	query, err := readWrite(c, &body, &body.Explained)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +84,7 @@ func (s *Server) editScheduling(c *gin.Context) (any, error) {
 type Undo struct {
 	// Absent means the newest edit not yet undone.
 	ID string `json:"id,omitzero"`
+	Explained
 } // @name Undo
 
 // undoScheduling reverts an edit.
@@ -89,7 +101,7 @@ type Undo struct {
 //	@Router		/k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/undo_scheduling/ns/{ns}/name/{name} [post]
 func (s *Server) undoScheduling(c *gin.Context) (any, error) {
 	var body Undo
-	query, err := readWrite(c, &body)
+	query, err := readWrite(c, &body, &body.Explained)
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,9 @@ func (e *Editor) audit(ctx context.Context, caller k8s.Caller, target Target, w 
 	if w.options.Batch != "" {
 		attrs = append(attrs, slog.String("batch", w.options.Batch))
 	}
+	if w.options.Reason != "" {
+		attrs = append(attrs, slog.String("why", w.options.Reason))
+	}
 	outcome := "unchanged"
 	switch {
 	case err != nil:

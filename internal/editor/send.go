@@ -102,6 +102,7 @@ func (w *write) annotations(changes []patch.Change) (map[string]any, []problem.W
 		Version: w.editor.Version,
 		Summary: w.plan.Summary,
 		Changes: changes,
+		Reason:  w.options.Reason,
 		Batch:   w.options.Batch,
 		Undoes:  w.plan.Undoes,
 	})

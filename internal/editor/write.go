@@ -24,6 +24,8 @@ type Options struct {
 	Guarded bool
 	// Batch names the bulk change that the write is part of.
 	Batch string
+	// Reason is why the caller makes the write, for the history and the audit log.
+	Reason string
 }
 
 func (o Options) guards() bool { return !o.Confirm && (o.Guarded || !o.DryRun) }

@@ -1,19 +1,26 @@
 package i18n
 
 import (
-	_ "embed"
+	"embed"
+	"io/fs"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
 
-//go:embed zh-CN.yaml
-var chineseFile []byte
+// Each file maps English formats to their Simplified Chinese wording (model-translated). %[2]s reorders arguments.
+//
+//go:embed zh-CN/*.yaml
+var chineseFiles embed.FS
 
 var chinese = sync.OnceValue(func() map[string]string {
-	var formats map[string]string
-	if err := yaml.Unmarshal(chineseFile, &formats); err != nil {
-		panic(err) // the file is embedded, and a test reads it
+	formats := map[string]string{}
+	names, _ := fs.Glob(chineseFiles, "*/*") // fails only for a malformed pattern
+	for _, name := range names {
+		content, _ := chineseFiles.ReadFile(name) // it was just listed
+		if err := yaml.Unmarshal(content, &formats); err != nil {
+			panic(err) // the files are embedded, and a test reads them
+		}
 	}
 	return formats
 })

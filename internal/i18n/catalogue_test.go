@@ -125,14 +125,14 @@ func TestEverySentenceHasItsChinese(t *testing.T) {
 	for _, format := range slices.Sorted(maps.Keys(formats)) {
 		translated, ok := chinese()[format]
 		if !ok {
-			t.Errorf("zh-CN.yaml lacks %q", format)
+			t.Errorf("zh-CN/ lacks %q", format)
 		} else if !maps.Equal(arguments(format), arguments(translated)) {
 			t.Errorf("%q takes other arguments than %q", translated, format)
 		}
 	}
 	for format := range chinese() {
 		if !formats[format] {
-			t.Errorf("zh-CN.yaml has %q, which nothing uses", format)
+			t.Errorf("zh-CN/ has %q, which nothing uses", format)
 		}
 	}
 }

@@ -31,6 +31,8 @@ type Entry struct {
 	Version string   `json:"version" validate:"required"`
 	Summary string   `json:"summary" validate:"required"`
 	Changes []Change `json:"changes" validate:"required"`
+	// Why the edit was made, in its author's words.
+	Reason string `json:"reason,omitzero"`
 	// The bulk change that this edit was part of.
 	Batch string `json:"batch,omitzero"`
 	// The id of the entry that this one undid.

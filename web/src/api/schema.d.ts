@@ -1721,6 +1721,8 @@ export interface components {
         };
         Edits: {
             edits?: components["schemas"]["Edit"][];
+            /** @description Why the write is made. It may be in the query instead. */
+            reason?: string;
         };
         Eviction: {
             /** @description 0 is at once. */
@@ -1794,6 +1796,8 @@ export interface components {
             batch?: string;
             changes: components["schemas"]["Change"][];
             id: string;
+            /** @description Why the edit was made, in its author's words. */
+            reason?: string;
             summary: string;
             /** Format: date-time */
             time: string;
@@ -2844,6 +2848,8 @@ export interface components {
         Undo: {
             /** @description Absent means the newest edit not yet undone. */
             id?: string;
+            /** @description Why the write is made. It may be in the query instead. */
+            reason?: string;
         };
         /** @enum {string} */
         UpdateStyle: "rolling" | "recreate" | "blueGreen" | "onDelete" | "paused" | "never" | "unknown";
@@ -3771,6 +3777,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -3819,6 +3827,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -3867,6 +3877,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -3915,6 +3927,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -3963,6 +3977,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4011,6 +4027,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4059,6 +4077,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4107,6 +4127,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4155,6 +4177,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4203,6 +4227,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4251,6 +4277,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4299,6 +4327,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4347,6 +4377,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4441,6 +4473,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4489,6 +4523,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4537,6 +4573,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4585,6 +4623,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4633,6 +4673,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4681,6 +4723,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4729,6 +4773,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4777,6 +4823,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4825,6 +4873,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4873,6 +4923,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4921,6 +4973,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -4969,6 +5023,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -5017,6 +5073,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -5065,6 +5123,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -5823,6 +5883,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -5876,6 +5938,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -5924,6 +5988,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -5972,6 +6038,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -6020,6 +6088,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -6068,6 +6138,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -6116,6 +6188,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -6164,6 +6238,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -6212,6 +6288,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -6260,6 +6338,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -6308,6 +6388,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -6356,6 +6438,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -6404,6 +6488,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };
@@ -6452,6 +6538,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description Why the write is made, for the history and the audit log. */
+                reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
                 template?: string;
             };

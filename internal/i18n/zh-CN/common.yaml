@@ -1,0 +1,8 @@
+"%q is not one of %s": "%q 不在可选范围内：%s"
+"a %s lives in a namespace; name it": "%s 属于某个命名空间；请指定命名空间"
+"is an unknown field": "是未知字段"
+"must be a string": "必须是字符串"
+"must be an object": "必须是对象"
+"must be true or false": "必须是 true 或 false"
+"must hold at least one edit": "至少须包含一项编辑"
+"The identity provider refused the sign-in (%.40s). Start it again.": "身份提供方拒绝了登录（%.40s）。请重新登录。"

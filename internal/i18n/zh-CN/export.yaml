@@ -1,0 +1,1 @@
+"must be kubectl or kustomize": "必须是 kubectl 或 kustomize"

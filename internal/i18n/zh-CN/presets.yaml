@@ -1,0 +1,5 @@
+"is needed for this preset": "是此预设的必填项"
+"is not a parameter of this preset": "不是此预设的参数"
+"must be a label in the form key=value": "必须是 key=value 形式的标签"
+"must be a taint in the form key=value:Effect": "必须是 key=value:Effect 形式的污点"
+"there is no preset named %q": "没有名为 %q 的预设"
