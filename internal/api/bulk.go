@@ -12,7 +12,7 @@ func (s *Server) bulkRoutes(routes *gin.RouterGroup) {
 	routes.POST("/plan", s.answer(s.planBulk))
 	routes.POST("/apply", s.applyBulk)
 	routes.POST("/undo", s.undoBulk)
-	routes.POST("/export", s.answer(s.exportBulk))
+	routes.POST("/export", s.exportBulk)
 }
 
 // BulkQuery holds the parameters of a bulk write.
@@ -66,21 +66,3 @@ func (s *Server) applyBulk(c *gin.Context) { serveJob(s, c, s.Bulk.Apply) }
 //	@Security		Bearer
 //	@Router			/k8s/bulk/undo [post]
 func (s *Server) undoBulk(c *gin.Context) { serveJob(s, c, s.Bulk.Undo) }
-
-// exportBulk writes a change down.
-//
-//	@ID			exportBulk
-//	@Summary	Give a plan, or one workload's draft, as kubectl lines or Kustomize patches; writes nothing
-//	@Tags		bulk
-//	@Param		body	body		bulk.ExportRequest	true	"targets and edits"
-//	@Success	200		{object}	Reply[bulk.Export]
-//	@Failure	default	{object}	Failure
-//	@Security	Bearer
-//	@Router		/k8s/bulk/export [post]
-func (s *Server) exportBulk(c *gin.Context) (any, error) {
-	var body bulk.ExportRequest
-	if err := readRequest(c, maxBulkBody, &struct{}{}, &body); err != nil {
-		return nil, err
-	}
-	return s.Bulk.Export(c.Request.Context(), callerOf(c), body)
-}

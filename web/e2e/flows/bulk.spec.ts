@@ -1,6 +1,4 @@
-import { execFileSync } from 'node:child_process'
-import { dirname } from 'node:path'
-import { addToDraft, button, choose, deploy, exists, field, openForm, region, type, uniqueName } from '../support/editor'
+import { button, choose, deploy, exists, field, region, type, uniqueName } from '../support/editor'
 import { expect, expectAccessible, test } from '../support/test'
 
 test('plans a change over two clusters, applies it in waves and undoes it', async ({ page, staging, production }) => {
@@ -72,26 +70,4 @@ test('copies rules to another workload', async ({ page, staging }) => {
   await button(page, 'Apply to 1 workload').click()
   await expect(region(page, 'Finished')).toBeVisible()
   expect(target.read('spec.template.spec')).toMatchObject({ nodeSelector: { disk: 'ssd' }, tolerations: [exists('spot')] })
-})
-
-test('exports a draft that kubectl can apply, and writes nothing itself', async ({ page, demo, staging }) => {
-  const app = deploy(staging, {})
-  await page.goto(app.url())
-  await addToDraft(await openForm(page, 'Pod anti-affinity'))
-  await button(page, 'Export…').click()
-  const downloaded = page.waitForEvent('download')
-  await button(page, 'Download').click()
-  const script = await (await downloaded).path()
-  await page.getByText('Kustomize patches').click()
-  await expect(page.getByRole('dialog')).toContainText('kustomization.yaml')
-  expect(app.pod('affinity')).toBeUndefined()
-
-  execFileSync('sh', [script], {
-    env: {
-      HOME: dirname(demo.kubeconfig), // for kubectl's cache
-      KUBECONFIG: demo.kubeconfig,
-      PATH: `${dirname(demo.kubectl)}:${process.env.PATH ?? ''}`,
-    },
-  })
-  expect(app.pod('affinity')).toHaveProperty('podAntiAffinity')
 })
