@@ -64,6 +64,7 @@ export interface WriteOptions {
   basis?: string
   confirm?: boolean
   dryRun?: boolean
+  reason?: string
 }
 
 export const editObject = (target: Target, edits: Edit[], query: WriteOptions) =>

@@ -29,7 +29,7 @@ export default function ReviewDialog({ onClose }: { onClose: () => void }) {
   const write = useWrite(
     target,
     !!data?.needsConfirmation,
-    (confirm) => editObject(target, edits, { basis, confirm }),
+    (confirm, reason) => editObject(target, edits, { basis, confirm, reason }),
     () => draft.set([]),
   )
   const conflict = draft.conflict && !write.isPending

@@ -1,4 +1,4 @@
-import { Button, Checkbox, Group } from '@mantine/core'
+import { Button, Checkbox, Group, TextInput } from '@mantine/core'
 import type { Preview } from '../api/object'
 import type { Schemas } from '../api/types'
 import { RefusalNotice } from '../common/Notice'
@@ -16,14 +16,25 @@ interface Props {
   onCancel: () => void
 }
 
-/** The end of a dialog that writes: its refusal, the tick that a destructive write needs, and the buttons. */
+const longestReason = 500
+
+/** The end of a dialog that writes: its refusal, its reason, the tick that a destructive write needs, and the buttons. */
 export function WriteFooter({ write, label, cancelLabel, disabled, hideRefusal, onCancel }: Props) {
   // A refusal for want of confirmation names what the write would delete.
   const harm = write.error?.data as Schemas['PolicyImpact'] | Pick<Preview, 'evicted' | 'evictedCount'> | undefined
+  // The server counts characters, where maxLength would count UTF-16 units and cut a pasted text in silence.
+  const tooLong = Array.from(write.why.trim()).length > longestReason
   return (
     <>
       {!hideRefusal && <RefusalNotice refusal={write.error} />}
       {harm && ('deleted' in harm ? <PolicyImpact impact={harm} /> : <Impact impact={harm} />)}
+      <TextInput
+        label={t.why}
+        description={t.whyHint}
+        value={write.why}
+        error={tooLong && t.whyTooLong(longestReason)}
+        onChange={(e) => write.setWhy(e.target.value)}
+      />
       {write.asks && (
         <Checkbox
           color="red"
@@ -39,7 +50,7 @@ export function WriteFooter({ write, label, cancelLabel, disabled, hideRefusal, 
         <Button
           color={write.asks ? 'red' : undefined}
           maw={420}
-          disabled={disabled || write.waits}
+          disabled={disabled || write.waits || tooLong}
           loading={write.isPending}
           onClick={() => write.mutate()}
         >

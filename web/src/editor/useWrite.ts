@@ -7,13 +7,16 @@ import type { Result, Target } from '../api/types'
 import { announce } from '../common/announce'
 import { t } from './text'
 
+type Send = (confirm: boolean, reason?: string) => Promise<Result>
+
 /** One write to an object. If it destroys something, by the preview's word or the write's own refusal, it waits for a tick. */
-export function useWrite(target: Target, foreseen: boolean, send: (confirm: boolean) => Promise<Result>, onDone: () => void) {
+export function useWrite(target: Target, foreseen: boolean, send: Send, onDone: () => void) {
   const [confirmed, setConfirmed] = useState(false)
   const [demanded, setDemanded] = useState(false)
+  const [why, setWhy] = useState('')
   const write = useMutation({
     mutationKey: writing,
-    mutationFn: () => send(confirmed),
+    mutationFn: () => send(confirmed, why.trim() || undefined),
     onSuccess(result) {
       flushSync(onDone) // or the applied draft would be previewed once more, on top of itself
       announce(
@@ -29,5 +32,5 @@ export function useWrite(target: Target, foreseen: boolean, send: (confirm: bool
     },
   })
   const asks = foreseen || demanded
-  return { ...write, asks, confirmed, setConfirmed, waits: asks && !confirmed }
+  return { ...write, asks, confirmed, setConfirmed, why, setWhy, waits: asks && !confirmed }
 }
