@@ -28,6 +28,7 @@ func (s *Server) routes(root *gin.RouterGroup) {
 	cluster.GET("/kinds", s.answer(s.listKinds))
 	cluster.GET("/namespaces", s.answer(s.listNamespaces))
 	cluster.GET("/workloads", s.answer(s.listWorkloads))
+	cluster.GET("/edits", s.answer(s.listEdits))
 	cluster.GET("/events", unhurried, s.streamEvents)
 	cluster.GET("/nodes", s.answer(s.listNodes))
 	cluster.GET("/nodes/groups", s.answer(s.groupNodes))

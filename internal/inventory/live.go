@@ -35,6 +35,7 @@ func PlacementSources() []k8s.Source {
 type live struct {
 	model       *placement.Model
 	nodeSink    *nodeSink
+	podSink     *podSink
 	nodes, pods func() *k8s.Watch
 	// listing admits one request at a time to list every pod for itself.
 	listing chan struct{}
@@ -43,12 +44,13 @@ type live struct {
 func liveOf(c *k8s.Cluster) *live {
 	return k8s.Attached(c, func(c *k8s.Cluster) *live {
 		model := placement.NewModel()
-		sink := &nodeSink{model: model, changes: changesOf(c)}
+		sink, pods := &nodeSink{model: model, changes: changesOf(c)}, &podSink{model: model}
 		return &live{
 			nodeSink: sink,
+			podSink:  pods,
 			model:    model,
 			nodes:    sync.OnceValue(func() *k8s.Watch { return k8s.StartWatch[corev1.Node](c, nodeSource, sink) }),
-			pods:     sync.OnceValue(func() *k8s.Watch { return k8s.StartWatch[corev1.Pod](c, podSource, &podSink{model: model}) }),
+			pods:     sync.OnceValue(func() *k8s.Watch { return k8s.StartWatch[corev1.Pod](c, podSource, pods) }),
 			listing:  make(chan struct{}, 1),
 		}
 	})
@@ -68,17 +70,23 @@ func awaitLoad(ctx context.Context, watch *k8s.Watch) (runs bool, err error) {
 
 type podSink struct {
 	relist
-	model *placement.Model
+	model     *placement.Model
+	histories historyTable
 }
 
 func (s *podSink) Upsert(pod *corev1.Pod) {
 	s.note(pod.Namespace, pod.Name)
+	s.histories.upsert(pod)
 	s.model.SetPod(placement.NewPod(pod))
 }
 
-func (s *podSink) Delete(pod *corev1.Pod) { s.model.RemovePod(pod.Namespace, pod.Name) }
+func (s *podSink) Delete(pod *corev1.Pod) {
+	s.model.RemovePod(pod.Namespace, pod.Name)
+	s.histories.remove(pod)
+}
 
 func (s *podSink) Synced() {
 	s.model.KeepPods(s.named)
+	s.histories.keep(s.named)
 	s.listed = nil
 }

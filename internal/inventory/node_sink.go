@@ -17,8 +17,9 @@ var nodeResource = k8s.Resource{GroupVersionResource: nodeSource.Resource, Kind:
 // A nodeSink feeds the model, and signals the nodes that come, go, or change for the scheduler.
 type nodeSink struct {
 	relist
-	model   *placement.Model
-	changes *changeHub
+	model     *placement.Model
+	changes   *changeHub
+	histories historyTable
 	// reached is the newest revision of any node seen.
 	reached atomic.Uint64
 }
@@ -30,6 +31,7 @@ func (s *nodeSink) BeginRelist() {
 
 func (s *nodeSink) Upsert(node *corev1.Node) {
 	s.note("", node.Name)
+	s.histories.upsert(node)
 	if s.model.SetNode(placement.NewNode(node)) {
 		s.announce(node.Name)
 	}
@@ -39,10 +41,12 @@ func (s *nodeSink) Upsert(node *corev1.Node) {
 
 func (s *nodeSink) Delete(node *corev1.Node) {
 	s.model.RemoveNode(node.Name)
+	s.histories.remove(node)
 	s.announce(node.Name)
 }
 
 func (s *nodeSink) Synced() {
+	s.histories.keep(s.named)
 	s.model.KeepNodes(func(name string) bool {
 		if !s.named("", name) {
 			s.announce(name)

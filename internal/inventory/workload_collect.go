@@ -42,6 +42,15 @@ func (v *view) sources(ctx context.Context) sources {
 
 // shelf gives the shelf that holds a scope's rows as they are now, or nil if no cache does.
 func (v *view) shelf(ctx context.Context, s scope) *shelf {
+	cache := v.currentCache(ctx, s)
+	if cache == nil {
+		return nil
+	}
+	return v.index.follow(cache, s.resource, v.describe(s.resource))
+}
+
+// currentCache gives the cache that holds a scope's objects as they are now, or nil if none does.
+func (v *view) currentCache(ctx context.Context, s scope) *k8s.Cache {
 	cache := v.cluster.Cache(ctx, s.resource, s.namespace)
 	if cache == nil {
 		return nil
@@ -55,7 +64,7 @@ func (v *view) shelf(ctx context.Context, s scope) *shelf {
 	if !cache.Reached(v.floor) {
 		return nil
 	}
-	return v.index.follow(cache, s.resource, v.describe(s.resource))
+	return cache
 }
 
 func (v *view) await(ctx context.Context, cache *k8s.Cache) bool {
@@ -96,7 +105,7 @@ func (v *view) collect(ctx context.Context, passes func(*Workload) bool) ([]*Wor
 	if len(from.live) == 0 {
 		return rows, nil, nil
 	}
-	listed, errs := v.listLive(ctx, from.live, passes)
+	listed, errs := v.listWorkloads(ctx, from.live, passes)
 	if len(from.cached) == 0 && !slices.Contains(errs, nil) {
 		return nil, nil, errs[0]
 	}

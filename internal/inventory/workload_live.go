@@ -18,43 +18,50 @@ const (
 	liveSilence = 7 * time.Second
 )
 
-// listLive asks the API server, as the caller, and gives an error or nil for each scope.
-// It goes on for as long as answers keep coming.
-func (v *view) listLive(ctx context.Context, scopes []scope, passes func(*Workload) bool) ([]*Workload, []error) {
+// listWorkloads is listLive for the workloads that pass.
+func (v *view) listWorkloads(ctx context.Context, scopes []scope, passes func(*Workload) bool) ([]*Workload, []error) {
+	shelves := map[scope]*shelf{}
+	for _, s := range scopes {
+		shelves[s] = &shelf{resource: s.resource, kind: v.describe(s.resource)}
+	}
+	rows, errs := listLive(ctx, v, scopes, func(s scope, obj *k8s.Object) (*Workload, bool) {
+		row := shelves[s].workload(obj)
+		return row, passes(row)
+	})
+	return slices.Concat(rows...), errs
+}
+
+// listLive asks the API server, as the caller, and gives for each scope all of its rows or an error. As a cache does,
+// it leaves out the workloads that another controls. It goes on for as long as answers keep coming.
+func listLive[Row any](ctx context.Context, v *view, scopes []scope, rowOf func(scope, *k8s.Object) (Row, bool)) ([][]Row, []error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	silence := time.AfterFunc(liveSilence, cancel)
 	defer silence.Stop()
-	rows, errs := make([][]*Workload, len(scopes)), make([]error, len(scopes))
+	rows, errs := make([][]Row, len(scopes)), make([]error, len(scopes))
 	var lists errgroup.Group
 	lists.SetLimit(listsAtOnce)
 	for i, s := range scopes {
 		lists.Go(func() error {
-			rows[i], errs[i] = v.listScope(ctx, s, passes, func() { silence.Reset(liveSilence) })
+			var found []Row
+			ofWorkloads := v.catalogue.IsWorkload(s.resource.GroupKind())
+			errs[i] = v.cluster.ListObjects(ctx, v.caller, s.resource, s.namespace, func(obj *k8s.Object) {
+				if silence.Reset(liveSilence); ofWorkloads && v.catalogue.IsWorkload(obj.Controller()) {
+					return
+				}
+				if row, wanted := rowOf(s, obj); wanted {
+					found = append(found, row)
+				}
+			})
+			if errs[i] == nil {
+				silence.Reset(liveSilence)
+				rows[i] = found
+			}
 			return nil
 		})
 	}
 	_ = lists.Wait() // one kind's failure must not hide the others, so each is kept in errs
-	return slices.Concat(rows...), errs
-}
-
-// listScope gives all of a scope's rows or none.
-func (v *view) listScope(ctx context.Context, s scope, passes func(*Workload) bool, answered func()) ([]*Workload, error) {
-	from := &shelf{resource: s.resource, kind: v.describe(s.resource)}
-	var rows []*Workload
-	err := v.cluster.ListObjects(ctx, v.caller, s.resource, s.namespace, func(obj *k8s.Object) {
-		if answered(); v.catalogue.IsWorkload(obj.Controller()) {
-			return
-		}
-		if row := from.workload(obj); passes(row) {
-			rows = append(rows, row)
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	answered()
-	return rows, nil
+	return rows, errs
 }
 
 func failedKinds(scopes []scope, errs []error) []Gap {

@@ -33,12 +33,21 @@ type view struct {
 }
 
 // view finds where the caller may list the kinds named. It is Forbidden if that is nowhere.
-func (w *Workloads) view(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, kinds, namespaces []string) (v *view, err error) {
+func (w *Workloads) view(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, kinds, namespaces []string) (*view, error) {
+	return w.viewOf(ctx, c, caller, namespaces, func(served *k8s.Served) ([]k8s.Resource, error) {
+		return w.ofKinds(w.Resources(served), kinds)
+	})
+}
+
+// viewOf is view for any choice among the kinds that are served.
+func (w *Workloads) viewOf(
+	ctx context.Context, c *k8s.Cluster, caller k8s.Caller, namespaces []string, choose func(*k8s.Served) ([]k8s.Resource, error),
+) (v *view, err error) {
 	v = &view{Workloads: w, cluster: c, caller: caller, index: workloadIndexOf(c), patience: time.Now().Add(cachePatience)}
 	if v.served, err = c.Served(ctx, caller); err != nil {
 		return nil, err
 	}
-	resources, err := w.ofKinds(w.Resources(v.served), kinds)
+	resources, err := choose(v.served)
 	if err != nil {
 		return nil, err
 	}

@@ -59,6 +59,7 @@ func routeTable() map[string]routeRights {
 		"GET /k8s/cluster/{cluster}/kinds":      {want: forUsers},
 		"GET /k8s/cluster/{cluster}/namespaces": {want: forUsers},
 		"GET /k8s/cluster/{cluster}/workloads":  {want: forReaders, query: "ns=$NS"},
+		"GET /k8s/cluster/{cluster}/edits":      {want: forReaders, query: "ns=$NS&batches=true"},
 		"GET /k8s/cluster/{cluster}/events":     {want: forReaders, query: "ns=$NS"},
 
 		"GET /k8s/cluster/{cluster}/nodes":        {want: forClusterReaders},

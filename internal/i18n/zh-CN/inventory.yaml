@@ -1,5 +1,6 @@
 "%q cannot be the name of a namespace": "%q 不能用作命名空间名称"
 "%q is not a workload kind; the cluster's /kinds lists them": "%q 不是工作负载类型；集群的 /kinds 列出了所有类型"
+"%s are still being loaded": "%s 仍在加载中"
 "%s may not list nodes": "%s 无权列出节点"
 "%s may not list these workloads; if you have rights in one namespace, name it with ns": "%s 无权列出这些工作负载；如果你在某个命名空间有权限，请用 ns 指定"
 "is not a label selector such as tier=web,zone!=a: %s": "不是有效的标签选择器（如 tier=web,zone!=a）：%s"

@@ -1,0 +1,89 @@
+package inventory
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth/internal/k8s"
+	"berth/internal/kinds"
+	"berth/internal/patch"
+)
+
+// A history is that of one state of an object. It is parsed when it is first asked for, so a watch pays nothing.
+type history struct {
+	k8s.Key
+	// entries are newest first, and lack their changes.
+	entries func() []patch.Entry
+}
+
+func newHistory(key k8s.Key, content func() map[string]any) *history {
+	return &history{key, sync.OnceValue(func() []patch.Entry {
+		entries := slices.Clone(patch.SkimHistory(&kinds.Object{Content: content()}).Entries)
+		for i := range entries {
+			entries[i].Changes = nil
+		}
+		return entries
+	})}
+}
+
+// A historyTable holds the histories of one watch's objects. Its zero value is empty.
+type historyTable struct {
+	mu    sync.Mutex
+	byKey map[k8s.Key]*history
+}
+
+// set takes nil for an object that is gone, or that has no history.
+func (t *historyTable) set(key k8s.Key, h *history) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if h == nil {
+		delete(t.byKey, key)
+		return
+	}
+	if t.byKey == nil {
+		t.byKey = map[k8s.Key]*history{}
+	}
+	t.byKey[key] = h
+}
+
+// observe follows a cache.
+func (t *historyTable) observe(key k8s.Key, obj *k8s.Object) {
+	if obj == nil {
+		t.set(key, nil)
+	} else {
+		t.set(key, newHistory(key, obj.Content))
+	}
+}
+
+// upsert keeps no more of an object than its history needs.
+func (t *historyTable) upsert(obj metav1.Object) {
+	text, uid := obj.GetAnnotations()[patch.HistoryAnnotation], string(obj.GetUID())
+	if text == "" {
+		t.remove(obj)
+		return
+	}
+	t.set(keyOf(obj), newHistory(keyOf(obj), func() map[string]any {
+		return map[string]any{"metadata": map[string]any{"uid": uid, "annotations": map[string]any{patch.HistoryAnnotation: text}}}
+	}))
+}
+
+func (t *historyTable) remove(obj metav1.Object) { t.set(keyOf(obj), nil) }
+
+func (t *historyTable) keep(named func(namespace, name string) bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	maps.DeleteFunc(t.byKey, func(key k8s.Key, _ *history) bool { return !named(key.Namespace, key.Name) })
+}
+
+func (t *historyTable) all() []*history {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Collect(maps.Values(t.byKey))
+}
+
+func keyOf(obj metav1.Object) k8s.Key {
+	return k8s.Key{Namespace: obj.GetNamespace(), Name: obj.GetName()}
+}
