@@ -3,7 +3,7 @@ import '@mantine/notifications/styles.css'
 import './styles.css'
 
 import { MantineProvider } from '@mantine/core'
-import { Notifications } from '@mantine/notifications'
+import { Notifications, notifications } from '@mantine/notifications'
 import { QueryClientProvider } from '@tanstack/react-query'
 import { setNonce } from 'get-nonce'
 import { StrictMode } from 'react'
@@ -11,8 +11,12 @@ import { createRoot } from 'react-dom/client'
 import { BrowserRouter } from 'react-router'
 import { basePath } from './api/base'
 import { queryClient } from './api/queryClient'
+import { t as common } from './common/text'
 import { language } from './i18n'
 import { finishSignIn } from './session/arrival'
+import { followSession } from './session/tabs'
+import { t } from './session/text'
+import { token } from './session/token'
 import { App } from './shell/App'
 import { cssVariables, theme } from './theme'
 
@@ -23,8 +27,12 @@ document.documentElement.lang = language
 // A sign-in link pasted into a tab that shows Berth already changes only the fragment.
 addEventListener('hashchange', () => location.reload())
 const refusal = await finishSignIn()
+if (refusal && token.get()) {
+  const closeButtonProps = { 'aria-label': common.close }
+  notifications.show({ title: t.stillSignedIn, message: refusal, color: 'orange', autoClose: false, closeButtonProps })
+}
 
-createRoot(document.getElementById('root') ?? document.body).render(
+const app = (
   <StrictMode>
     <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto" getStyleNonce={() => nonce}>
       <QueryClientProvider client={queryClient}>
@@ -34,5 +42,13 @@ createRoot(document.getElementById('root') ?? document.body).render(
         <Notifications position="bottom-left" />
       </QueryClientProvider>
     </MantineProvider>
-  </StrictMode>,
+  </StrictMode>
 )
+
+// The link may have been another user's.
+if (token.isAnothers()) location.reload()
+else {
+  const root = createRoot(document.getElementById('root') ?? document.body)
+  followSession(() => root.unmount())
+  root.render(app)
+}

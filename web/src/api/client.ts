@@ -8,10 +8,14 @@ import type { paths } from './schema'
 
 export const api = createClient<paths>({ baseUrl: basePath, headers: { 'Accept-Language': language } })
 
+/** A sign-in is judged by its own credentials. It goes without the session's token, so that its refusal cannot end the session. */
+const signsIn = (path: string, request: Request) =>
+  request.headers.has('Authorization') || (path.startsWith('/auth/') && request.method === 'POST')
+
 api.use({
-  onRequest({ request }) {
+  onRequest({ request, schemaPath }) {
     const bearer = token.get()
-    if (bearer) request.headers.set('Authorization', `Bearer ${bearer}`)
+    if (bearer && !signsIn(schemaPath, request)) request.headers.set('Authorization', `Bearer ${bearer}`)
   },
   onResponse({ request, response }) {
     const usedPresentToken = request.headers.get('Authorization') === `Bearer ${token.get() ?? ''}`

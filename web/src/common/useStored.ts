@@ -1,14 +1,9 @@
 import { useState } from 'react'
+import { store, stored } from '../session/storage'
 
-const slot = (key: string) => `berth.v1.${key}`
+export { store, stored }
 
-export function store(key: string, value: unknown) {
-  sessionStorage.setItem(slot(key), JSON.stringify(value))
-}
-
-export const stored = (key: string): unknown => JSON.parse(sessionStorage.getItem(slot(key)) ?? 'null')
-
-/** State that lasts as long as the browser's tab, through reloads. A component keeps one key for life. */
+/** The user's state that lasts as long as the browser's tab, through reloads. A component keeps one key for life. */
 export function useStored<T>(key: string, initial: T) {
   const [value, setValue] = useState(() => (stored(key) as T | null) ?? initial)
   const set = (next: T) => {

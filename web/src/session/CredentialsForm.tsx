@@ -1,7 +1,6 @@
 import { Button, Stack, TextInput } from '@mantine/core'
 import { useMutation } from '@tanstack/react-query'
 import { api, dataOf } from '../api/client'
-import { queryClient } from '../api/queryClient'
 import { Refusal } from '../api/refusal'
 import { RefusalNotice } from '../common/Notice'
 import { t as common } from '../common/text'
@@ -22,10 +21,7 @@ async function obtainToken(way: Way, form: FormData) {
 export function CredentialsForm({ way }: { way: Way }) {
   const signIn = useMutation({
     mutationFn: (form: FormData) => obtainToken(way, form),
-    onSuccess(obtained) {
-      queryClient.removeQueries() // they were read for whoever was signed in before
-      token.set(obtained)
-    },
+    onSuccess: (obtained) => token.set(obtained),
   })
   const needed = { required: true, withAsterisk: false }
   return (

@@ -19,5 +19,13 @@ export const t = {
     'On your own machine, open the link that “berth serve” printed.',
     '在本机使用时，直接打开 “berth serve” 输出的链接即可。',
   ),
+  stillSignedIn: tr('You are still signed in as before', '你仍以原来的身份登录'),
+  dropTitle: tr('Sign out and drop your drafts?', '退出登录并放弃草稿？'),
+  dropHint: tr('These have not been applied, and signing out drops them.', '以下草稿尚未应用，退出登录后将被丢弃。'),
+  draftOf: (object: string, cluster: string) => tr(`${object} in ${cluster}`, `${cluster} 中的 ${object}`),
+  bulkDraft: tr('The edits of a bulk change', '批量修改的内容'),
+  inAnotherTab: tr('In another tab', '在其他标签页中'),
+  stay: tr('Stay signed in', '保持登录'),
+  dropAndSignOut: tr('Drop them and sign out', '放弃草稿并退出'),
   expired: tr('Your session has ended. Sign in again; your drafts are kept.', '会话已结束，请重新登录。草稿已保留。'),
 }

@@ -1,13 +1,18 @@
 import { Button, Menu } from '@mantine/core'
 import { BookOpen, CircleUser, LogOut } from 'lucide-react'
+import { lazy, Suspense, useState } from 'react'
 import { basePath } from '../api/base'
 import type { Schemas } from '../api/types'
 import { quiet } from '../common/IconButton'
 import { dateTime } from '../i18n'
-import { signOut } from '../session/token'
+import { allDrafts } from '../session/storage'
+import { signOut } from '../session/tabs'
 import { t } from './text'
 
+const SignOutDialog = lazy(() => import('../session/SignOutDialog'))
+
 export function UserMenu({ me }: { me: Schemas['Me'] }) {
+  const [asking, setAsking] = useState(false)
   return (
     <Menu position="bottom-end" width={280} shadow="md" withinPortal={false} withInitialFocusPlaceholder={false}>
       <Menu.Target>
@@ -24,10 +29,11 @@ export function UserMenu({ me }: { me: Schemas['Me'] }) {
         <Menu.Item component="a" href={`${basePath}/swagger/index.html`} target="_blank" leftSection={<BookOpen size={15} />}>
           {t.apiReference}
         </Menu.Item>
-        <Menu.Item onClick={signOut} leftSection={<LogOut size={15} />}>
+        <Menu.Item onClick={() => (allDrafts().length > 0 ? setAsking(true) : signOut())} leftSection={<LogOut size={15} />}>
           {t.signOut}
         </Menu.Item>
       </Menu.Dropdown>
+      <Suspense>{asking && <SignOutDialog onClose={() => setAsking(false)} />}</Suspense>
     </Menu>
   )
 }
