@@ -65,6 +65,8 @@ export interface WriteOptions {
   confirm?: boolean
   dryRun?: boolean
   reason?: string
+  /** Becomes the id of the write's history entry. */
+  id?: string
 }
 
 export const editObject = (target: Target, edits: Edit[], query: WriteOptions) =>
@@ -73,8 +75,17 @@ export const editObject = (target: Target, edits: Edit[], query: WriteOptions) =
 export const undoEdit = (target: Target, id: string, query: WriteOptions) =>
   dataOf(api.POST(at('undo_scheduling'), { params: { path: target, query }, body: { id } }))
 
+/** No cache has come this far, so a read after it goes to the cluster. */
+const latest = String(Number.MAX_SAFE_INTEGER)
+
+/** Whether the cluster holds a write with one of these ids. */
+export async function wasWritten(target: Target, ids: string[]) {
+  const { rows } = await dataOf(api.GET(at('list_history'), { params: { path: target, query: { after: latest } } }))
+  return rows.some(({ id }) => ids.includes(id))
+}
+
 /** Brings every view of the cluster up to a write. */
-export function catchUp(target: Target, result: Result) {
-  written.set(targetKey(target), result.resourceVersion)
+export function catchUp(target: Target, result?: Result) {
+  if (result) written.set(targetKey(target), result.resourceVersion)
   return queryClient.invalidateQueries({ queryKey: ['live', target.cluster] })
 }

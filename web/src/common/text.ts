@@ -46,7 +46,7 @@ export const refusalTitles: Record<Refusal['reason'], string> = {
   KindNotFound: tr('The cluster has no such kind', '集群中没有该类型'),
   NotFound: notFound,
   RuleNotFound: tr('That rule is no longer there', '该规则已不存在'),
-  Conflict: tr('Someone else has changed it', '已被他人修改'),
+  Conflict: tr('It has changed in the meantime', '内容已发生变化'),
   Ambiguous: tr('More than one matches', '匹配到多项'),
   NeedsConfirmation: tr('This needs your confirmation', '需要你确认'),
   TooLarge: tr('Too much at once', '超出单次上限'),

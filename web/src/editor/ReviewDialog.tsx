@@ -29,7 +29,7 @@ export default function ReviewDialog({ onClose }: { onClose: () => void }) {
   const write = useWrite(
     target,
     !!data?.needsConfirmation,
-    (confirm, reason) => editObject(target, edits, { basis, confirm, reason }),
+    (options) => editObject(target, edits, { ...options, basis }),
     () => draft.set([]),
   )
   const conflict = draft.conflict && !write.isPending

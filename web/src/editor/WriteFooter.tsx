@@ -1,7 +1,7 @@
 import { Button, Checkbox, Group, TextInput } from '@mantine/core'
 import type { Preview } from '../api/object'
 import type { Schemas } from '../api/types'
-import { RefusalNotice } from '../common/Notice'
+import { Notice, RefusalNotice } from '../common/Notice'
 import { PolicyImpact } from '../karmada/PolicyPanel'
 import { Impact } from '../nodes/Impact'
 import { t } from './text'
@@ -26,7 +26,14 @@ export function WriteFooter({ write, label, cancelLabel, disabled, hideRefusal, 
   const tooLong = Array.from(write.why.trim()).length > longestReason
   return (
     <>
-      {!hideRefusal && <RefusalNotice refusal={write.error} />}
+      {write.lost ? (
+        <Notice tone="danger" title={t.lost[write.lost]}>
+          <div>{write.error?.message}</div>
+          {t.lostHint[write.lost]}
+        </Notice>
+      ) : (
+        !hideRefusal && <RefusalNotice refusal={write.error} />
+      )}
       {harm && ('deleted' in harm ? <PolicyImpact impact={harm} /> : <Impact impact={harm} />)}
       <TextInput
         label={t.why}
@@ -52,7 +59,7 @@ export function WriteFooter({ write, label, cancelLabel, disabled, hideRefusal, 
           maw={420}
           disabled={disabled || write.waits || tooLong}
           loading={write.isPending}
-          onClick={() => write.mutate()}
+          onClick={(event) => event.detail < 2 && write.start()} // the first click of two may have been answered already
         >
           {label}
         </Button>

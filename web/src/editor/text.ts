@@ -70,6 +70,22 @@ export const t = {
   back: tr('Back to editing', '返回编辑'),
   apply: (cluster: string) => tr(`Apply to ${cluster}`, `应用到 ${cluster}`),
   applied: (name: string, cluster: string) => tr(`Changed ${name} in ${cluster}.`, `已修改 ${cluster} 中的 ${name}。`),
+  unchanged: (name: string, cluster: string) =>
+    tr(
+      `${name} in ${cluster} was like that already. Nothing was written.`,
+      `${cluster} 中的 ${name} 已是该状态，未写入任何内容。`,
+    ),
+  lost: {
+    unwritten: tr('This was not written', '此修改未写入'),
+    unknown: tr('It is not known yet whether this was written', '尚不确定此修改是否已写入'),
+  },
+  lostHint: {
+    unwritten: tr(
+      'The object was read again, and does not hold it. You can try again.',
+      '已重新读取对象，其中没有此修改。可以重试。',
+    ),
+    unknown: tr('This page keeps checking. Trying again cannot write it twice.', '页面会持续检查。重试不会重复写入。'),
+  },
   progress: tr('Rollout progress', '更新进度'),
   rolling: tr('Rolling out', '正在更新'),
   rolledOut: tr('Rollout complete', '更新完成'),

@@ -1,36 +1,94 @@
-import { useMutation } from '@tanstack/react-query'
-import { useState } from 'react'
+import { useMutation, useQuery } from '@tanstack/react-query'
+import { useEffect, useEffectEvent, useState } from 'react'
 import { flushSync } from 'react-dom'
-import { catchUp } from '../api/object'
-import { refresh, writing } from '../api/queryClient'
+import { catchUp, wasWritten, type WriteOptions } from '../api/object'
+import { queryClient, refresh, writing } from '../api/queryClient'
+import type { Refusal } from '../api/refusal'
 import type { Result, Target } from '../api/types'
 import { announce } from '../common/announce'
 import { t } from './text'
 
-type Send = (confirm: boolean, reason?: string) => Promise<Result>
+/** Sends the write with these options. */
+type Send = (options: Pick<WriteOptions, 'confirm' | 'reason' | 'id'>) => Promise<Result>
 
-/** One write to an object. If it destroys something, by the preview's word or the write's own refusal, it waits for a tick. */
+/** Failures that can come after the cluster has stored the write. */
+const isLostReply = ({ reason }: Refusal) => ['Unreachable', 'ClusterUnavailable', 'Internal'].includes(reason)
+
+const readBackEvery = 2_000
+
+// crypto.randomUUID is missing on plain http.
+const newId = () => Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => byte.toString(16).padStart(2, '0')).join('')
+
+/**
+ * One write to an object. If it destroys something, by the preview's word or the write's own refusal, it waits for a tick.
+ * If its reply is lost, the object's history says whether it was written.
+ */
 export function useWrite(target: Target, foreseen: boolean, send: Send, onDone: () => void) {
   const [confirmed, setConfirmed] = useState(false)
   const [demanded, setDemanded] = useState(false)
   const [why, setWhy] = useState('')
+  /** The attempts whose replies were lost. */
+  const [unanswered, setUnanswered] = useState<string[]>([])
+
+  /** There is no result where the write was found by reading back. */
+  function finish(result?: Result) {
+    flushSync(onDone) // or the applied draft would be previewed once more, on top of itself
+    const said = !result || result.changed ? t.applied : t.unchanged
+    const mutated = result?.warnings.filter((w) => w.code === 'Mutated').map((w) => w.msg) ?? []
+    announce([said(target.name, target.cluster), ...mutated].join(' '))
+    void catchUp(target, result)
+  }
+
   const write = useMutation({
     mutationKey: writing,
-    mutationFn: () => send(confirmed, why.trim() || undefined),
-    onSuccess(result) {
-      flushSync(onDone) // or the applied draft would be previewed once more, on top of itself
-      announce(
-        [t.applied(target.name, target.cluster), ...result.warnings.filter((w) => w.code === 'Mutated').map((w) => w.msg)].join(
-          ' ',
-        ),
-      )
-      void catchUp(target, result)
+    async mutationFn(id: string) {
+      try {
+        return await send({ confirm: confirmed, reason: why.trim() || undefined, id })
+      } catch (refusal) {
+        const ids = isLostReply(refusal as Refusal) ? [...unanswered, id] : unanswered
+        setUnanswered(ids)
+        if (ids.length > 0 && (await wasWritten(target, ids).catch(() => false))) return undefined
+        throw refusal
+      }
     },
+    onSuccess: finish,
     onError({ reason }) {
       if (reason === 'NeedsConfirmation') setDemanded(true)
       void refresh(target.cluster)
     },
   })
+
+  // Berth may still be out of reach, or the write still on its way.
+  const readBack = useQuery({
+    queryKey: ['readBack', unanswered],
+    queryFn: () => wasWritten(target, unanswered),
+    enabled: write.isError && unanswered.length > 0,
+    refetchInterval: readBackEvery,
+    gcTime: 0,
+  })
+  const found = write.isError && !!readBack.data
+  const onFound = useEffectEvent(() => queueMicrotask(finish)) // flushSync may not be called from an effect
+  useEffect(() => {
+    if (found) onFound()
+  }, [found])
+
   const asks = foreseen || demanded
-  return { ...write, asks, confirmed, setConfirmed, why, setWhy, waits: asks && !confirmed }
+  const lost = !!write.error && isLostReply(write.error)
+  return {
+    isPending: write.isPending,
+    error: write.error,
+    reset: write.reset,
+    /** What reading back says of a write whose reply was lost. */
+    lost: lost && (readBack.isSuccess && !readBack.data ? ('unwritten' as const) : ('unknown' as const)),
+    start() {
+      // isPending comes a moment too late for a second press.
+      if (!queryClient.isMutating({ mutationKey: writing })) write.mutate(newId())
+    },
+    asks,
+    confirmed,
+    setConfirmed,
+    why,
+    setWhy,
+    waits: asks && !confirmed,
+  }
 }

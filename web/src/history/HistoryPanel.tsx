@@ -87,7 +87,7 @@ function UndoDialog({ entry, onClose }: { entry: Entry; onClose: () => void }) {
     gcTime: 0,
     staleTime: Infinity,
   })
-  const write = useWrite(target, false, (confirm, reason) => undoEdit(target, entry.id, { basis, confirm, reason }), onClose)
+  const write = useWrite(target, false, (options) => undoEdit(target, entry.id, { ...options, basis }), onClose)
   return (
     <Dialog onClose={onClose} title={t.undoTitle(target.name)}>
       <Stack gap="sm">
