@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+
 	"github.com/gin-gonic/gin"
 
 	"berth/internal/editor"
@@ -19,10 +21,12 @@ type WriteQuery struct {
 	Confirm bool `json:"confirm"`
 	// Why the write is made, for the history and the audit log.
 	Reason string `json:"reason" maxLength:"500"`
+	// A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once.
+	ID string `json:"id" minLength:"8" maxLength:"64"`
 }
 
 func (q WriteQuery) options() editor.Options {
-	return editor.Options{Basis: q.Basis, DryRun: q.DryRun, Confirm: q.Confirm, Reason: q.Reason}
+	return editor.Options{Basis: q.Basis, DryRun: q.DryRun, Confirm: q.Confirm, Reason: q.Reason, ID: q.ID}
 }
 
 // An Explained body may hold the reason, in place of the query.
@@ -35,7 +39,7 @@ func readWrite(c *gin.Context, body any, explained *Explained) (query WriteQuery
 	if err = readRequest(c, maxBody, &query, body); err == nil {
 		query.Reason, err = editor.ReadReason(query.Reason, explained.Reason)
 	}
-	return query, err
+	return query, cmp.Or(err, editor.CheckWriteID(query.ID))
 }
 
 // Edits are made in one write, or not at all.

@@ -17,6 +17,8 @@ import (
 // A Result is what a write did, or with a dry run, would do. Sections holds the rows now stored, for those edited.
 type Result struct {
 	Changed bool `json:"changed" validate:"required"`
+	// An earlier request with the same id made the write, so this one did nothing.
+	AlreadyWritten bool `json:"alreadyWritten,omitzero"`
 	// The controller replaces running pods because of it.
 	RestartsPods bool `json:"restartsPods" validate:"required"`
 	// The object's basis after the write.

@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"strings"
@@ -96,7 +97,7 @@ func (w *write) annotations(changes []patch.Change) (map[string]any, []problem.W
 			"A later release of Berth wrote this object's history, so this edit is not added to it and cannot be undone.")}
 	}
 	text, fits := history.With(patch.Entry{
-		ID:      strings.ToLower(rand.Text()[:12]),
+		ID:      cmp.Or(w.options.ID, strings.ToLower(rand.Text()[:12])),
 		Time:    time.Now().UTC().Truncate(time.Second),
 		User:    w.caller.Name(),
 		Version: w.editor.Version,

@@ -26,6 +26,8 @@ type Options struct {
 	Batch string
 	// Reason is why the caller makes the write, for the history and the audit log.
 	Reason string
+	// ID, if set, becomes the id of the history entry, so that the write can be sent again and is made once.
+	ID string
 }
 
 func (o Options) guards() bool { return !o.Confirm && (o.Guarded || !o.DryRun) }
@@ -120,6 +122,9 @@ func outrun(err error) bool { return apierrors.IsConflict(err) && problem.Is(err
 
 func (w *write) attempt(ctx context.Context, object *kinds.Object) (*Result, error) {
 	w.plan, w.sent = nil, false
+	if result, err := w.resent(object); result != nil || err != nil {
+		return result, err
+	}
 	err := checkBasis(w.options.Basis, object)
 	if err != nil {
 		return nil, err

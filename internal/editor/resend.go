@@ -1,0 +1,40 @@
+package editor
+
+import (
+	"regexp"
+
+	"berth/internal/kinds"
+	"berth/internal/patch"
+	"berth/internal/problem"
+)
+
+var writeID = regexp.MustCompile(`^[A-Za-z0-9_-]{8,64}$`)
+
+// CheckWriteID refuses an id that a caller may not give to a write.
+func CheckWriteID(id string) error {
+	if id != "" && !writeID.MatchString(id) {
+		return problem.InField(problem.BadRequest, "id", "must be 8 to 64 letters, digits, '-' or '_'")
+	}
+	return nil
+}
+
+// resent answers a write whose id the history holds already. For any other it returns nil.
+func (w *write) resent(object *kinds.Object) (*Result, error) {
+	if w.options.ID == "" {
+		return nil, nil
+	}
+	for _, entry := range patch.SkimHistory(object).Entries {
+		if entry.ID != w.options.ID {
+			continue
+		}
+		if entry.User != w.caller.Name() {
+			return nil, problem.InField(problem.Conflict, "id", "belongs to another user's write; choose another")
+		}
+		result, err := newResult(&patch.Plan{Before: object, After: object}, object, nil)
+		if err == nil {
+			result.AlreadyWritten = true
+		}
+		return result, err
+	}
+	return nil, nil
+}
