@@ -274,11 +274,31 @@
       omit: [runtimeClassName, nodeName, priority]
       podLabels: {app.kubernetes.io/name: prometheus, operator.prometheus.io/name: "{name}"}
   pods: ordinal
-  status: {ready: status.availableReplicas}
-  updates:
+  status: &monitoringStatus
+    ready: status.availableReplicas
+    observed: status.conditions[Reconciled].observedGeneration
+    settled: ["status.conditions[Reconciled].status=True"]
+  updates: &monitoringUpdates
     - {when: [spec.paused=true], style: paused}
     - {when: [spec.updateStrategy.type=OnDelete], style: onDelete}
     - {style: rolling}
+
+- group: monitoring.coreos.com
+  kind: Alertmanager
+  templates:
+    - path: spec
+      flat: true
+      container: {name: alertmanager, resources: resources, requests: {memory: 200Mi}}
+      omit: [runtimeClassName, nodeName, priority]
+      podLabels: {app.kubernetes.io/name: alertmanager, alertmanager: "{name}"}
+      moreLabels: {app.kubernetes.io/instance: "{name}", app.kubernetes.io/managed-by: prometheus-operator}
+  pods: ordinal
+  hashLabel: controller-revision-hash
+  status: *monitoringStatus
+  updates: *monitoringUpdates
+  rollout:
+    root: spec
+    keys: [*rollingOrOnDelete]
 
 - group: postgresql.cnpg.io
   kind: Cluster
@@ -307,6 +327,230 @@
   pods: onDemand
   updates: [{style: blueGreen}]
   hint: Knative accepts a scheduling field only when its kubernetes.podspec-* flag is enabled in the config-features ConfigMap.
+
+# The operator lays the override over its own pod spec by a strategic merge.
+- group: rabbitmq.com
+  kind: RabbitmqCluster
+  templates:
+    - path: spec
+      podSpec: override.statefulSet.spec.template.spec
+      needsContainers: true
+      name: statefulSet
+      container: {name: rabbitmq, resources: resources}
+      under:
+        - fields: [tolerations, nodeAffinity, podAffinity, podAntiAffinity]
+        - defaults:
+            topologySpreadConstraints:
+              - maxSkew: 1
+                topologyKey: topology.kubernetes.io/zone
+                whenUnsatisfiable: ScheduleAnyway
+                labelSelector: {matchLabels: {app.kubernetes.io/name: "{name}"}}
+          unless: ["metadata.annotations[rabbitmq.com/disable-default-topology-spread-constraints]=true"]
+          msg: >-
+            RabbitMQ's operator merges spread rules by topologyKey with its own rule for zones, so the pods get one rule for each key,
+            and always one for zones. The annotation rabbitmq.com/disable-default-topology-spread-constraints=true switches that off.
+      merge: {nodeAffinity: byKey, podAffinity: byKey, podAntiAffinity: byKey, topologySpreadConstraints: byTopologyKey}
+      podLabels: {app.kubernetes.io/name: "{name}"}
+      moreLabels: {app.kubernetes.io/component: rabbitmq, app.kubernetes.io/part-of: rabbitmq}
+  pods: ordinal
+  hashLabel: controller-revision-hash
+  status: &noProgress {none: true}
+  updates:
+    - {when: ["metadata.labels[rabbitmq.com/pauseReconciliation]=true"], style: paused}
+    - {when: [spec.override.statefulSet.spec.updateStrategy.type=OnDelete], style: onDelete}
+    - {style: rolling}
+  rollout:
+    root: spec
+    onlyWhenRolling: override.statefulSet.spec.updateStrategy.rollingUpdate
+    keys:
+      - {key: type, path: override.statefulSet.spec.updateStrategy.type, default: RollingUpdate, choices: [RollingUpdate, OnDelete]}
+      - {key: maxUnavailable, path: override.statefulSet.spec.updateStrategy.rollingUpdate.maxUnavailable, default: 1, round: downAtLeastOne, nonZero: true}
+      - {key: partition, path: override.statefulSet.spec.updateStrategy.rollingUpdate.partition, default: 0}
+
+- group: elasticsearch.k8s.elastic.co
+  kind: Elasticsearch
+  templates:
+    - path: spec.nodeSets.*
+      podSpec: podTemplate.spec
+      needsContainers: true
+      container: {name: elasticsearch, resources: resources, requests: {memory: 2Gi}}
+      replicas: [count|0]
+      defaultAffinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector: {matchLabels: {elasticsearch.k8s.elastic.co/cluster-name: "{name}"}}
+                namespaces: [] # means nothing, and tells Berth's copy, which it removes again, from a person's
+      podLabels:
+        elasticsearch.k8s.elastic.co/cluster-name: "{name}"
+        elasticsearch.k8s.elastic.co/statefulset-name: "{name}-es-{template}"
+      moreLabels: {common.k8s.elastic.co/type: elasticsearch}
+  pods: ordinal
+  hashLabel: controller-revision-hash
+  status:
+    current: status.availableNodes
+    ready: status.availableNodes
+    available: status.availableNodes
+    outdated: status.inProgressOperations.upgrade.nodes
+    observed: status.observedGeneration
+    settled: [status.phase=Ready]
+  updates:
+    - {when: ["metadata.annotations[eck.k8s.elastic.co/managed]=false", "metadata.annotations[eck.k8s.elastic.co/pause-orchestration]=true"], style: paused}
+    - {style: rolling}
+  rollout:
+    root: spec
+    keys: [{key: maxUnavailable, path: updateStrategy.changeBudget.maxUnavailable, default: 1}]
+
+- group: kafka.strimzi.io
+  kind: Kafka
+  templates:
+    - <<: &strimziPod
+        podSpec: template.pod
+        flat: true
+        container: {resources: resources}
+        omit: [nodeSelector, runtimeClassName, nodeName, priority]
+        labelsFrom: [template.pod.metadata.labels]
+        moreLabels: {strimzi.io/kind: Kafka}
+      path: spec.kafka
+      podLabels: {strimzi.io/cluster: "{name}", strimzi.io/name: "{name}-kafka"}
+      note: A KafkaNodePool that has a template of its own does not get this change; edit that pool too.
+    - {<<: *strimziPod, path: spec.zookeeper, podLabels: {strimzi.io/cluster: "{name}", strimzi.io/name: "{name}-zookeeper"}}
+    - {<<: *strimziPod, path: spec.entityOperator, podLabels: {strimzi.io/cluster: "{name}", strimzi.io/name: "{name}-entity-operator"}}
+    - {<<: *strimziPod, path: spec.cruiseControl, podLabels: {strimzi.io/cluster: "{name}", strimzi.io/name: "{name}-cruise-control"}}
+    - {<<: *strimziPod, path: spec.kafkaExporter, podLabels: {strimzi.io/cluster: "{name}", strimzi.io/name: "{name}-kafka-exporter"}}
+  status: *noProgress
+  updates:
+    - {when: ["metadata.annotations[strimzi.io/pause-reconciliation]=true"], style: paused}
+    - {style: rolling}
+
+- group: kafka.strimzi.io
+  kind: KafkaNodePool
+  templates:
+    - <<: *strimziPod
+      path: spec
+      podLabels: {strimzi.io/cluster: "{$.metadata.labels[strimzi.io/cluster]}", strimzi.io/pool-name: "{name}"}
+      moreLabels: {strimzi.io/kind: Kafka, strimzi.io/name: "{$.metadata.labels[strimzi.io/cluster]}-kafka"}
+  inherits: {kind: Kafka, name: "metadata.labels[strimzi.io/cluster]", path: spec.kafka}
+  status: *noProgress
+  updates: [{style: rolling}]
+
+- group: leaderworkerset.x-k8s.io
+  kind: LeaderWorkerSet
+  templates:
+    - path: spec.leaderWorkerTemplate.leaderTemplate.spec
+      leader: true
+      podLabels: {leaderworkerset.sigs.k8s.io/name: "{name}", leaderworkerset.sigs.k8s.io/worker-index: "0"}
+    - path: spec.leaderWorkerTemplate.workerTemplate.spec
+      podLabels: {leaderworkerset.sigs.k8s.io/name: "{name}"}
+  groupSize: spec.leaderWorkerTemplate.size
+  hashLabel: leaderworkerset.sigs.k8s.io/template-revision-hash
+  status: {available: status.readyReplicas, observed: status.observedGeneration}
+  updates: [{style: rolling}]
+  rollout:
+    root: spec
+    pair: notBothZero
+    keys:
+      - {key: maxUnavailable, path: rolloutStrategy.rollingUpdateConfiguration.maxUnavailable, default: 1, round: down}
+      - {key: maxSurge, path: rolloutStrategy.rollingUpdateConfiguration.maxSurge, default: 0, round: up}
+      - {key: partition, path: rolloutStrategy.rollingUpdateConfiguration.partition, default: 0}
+
+- group: jobset.x-k8s.io
+  kind: JobSet
+  templates:
+    - path: spec.replicatedJobs.*
+      podSpec: template.spec.template.spec
+      needsContainers: true
+      replicas: [replicas, template.spec.parallelism]
+      podLabels: {jobset.sigs.k8s.io/jobset-name: "{name}", jobset.sigs.k8s.io/replicatedjob-name: "{template}"}
+  pods: onDemand
+  updates: *laterPodsOnly
+  locks:
+    - when: [spec.suspend!=true]
+      msg: A JobSet's pod templates are fixed unless it is suspended; suspend it, or edit its manifest and run it again.
+    - except: [tolerations, nodeSelector]
+      msg: Only tolerations and the node selector of a suspended JobSet can change; edit its manifest for the rest.
+
+# KEDA deletes the running Jobs after any change, unless the strategy is gradual. The older key wins.
+- group: keda.sh
+  kind: ScaledJob
+  templates:
+    - path: spec.jobTargetRef.template.spec
+      podLabels: {scaledjob.keda.sh/name: "{name}"}
+  pods: onDemand
+  replicas: spec.jobTargetRef.parallelism
+  updates:
+    - {when: [spec.rolloutStrategy=gradual], style: never}
+    - {when: [spec.rolloutStrategy], style: recreate}
+    - {when: [spec.rollout.strategy=gradual], style: never}
+    - {style: recreate}
+
+- group: kubevirt.io
+  kind: VirtualMachine
+  templates:
+    - path: spec.template.spec
+      flat: true
+      container: {name: compute, resources: domain.resources, sizing: kubevirt}
+      omit: [runtimeClassName, nodeName, priority]
+      labelsFrom: [$.spec.template.metadata.labels]
+      podLabels: {kubevirt.io: virt-launcher, vm.kubevirt.io/name: "{hostname}"}
+      note: A running machine gets this change when it next starts, or by a live migration where KubeVirt's vmRolloutStrategy is LiveUpdate.
+  pods: onDemand
+  updates: *laterPodsOnly
+
+# Spark starts from the template and adds its settings; the operator's webhook then adds the role's own fields.
+- group: sparkoperator.k8s.io
+  kind: SparkApplication
+  templates:
+    - <<: &sparkRole
+        podSpec: template.spec
+        needsContainers: true
+        merge: {tolerations: append, nodeSelector: byKey, nodeAffinity: wholeAffinity, podAffinity: wholeAffinity, podAntiAffinity: wholeAffinity}
+        labelsFrom: [$.metadata.labels, labels]
+      path: spec.driver
+      container: {name: spark-kubernetes-driver, sizing: spark}
+      replicas: ["1"]
+      podLabels: {sparkoperator.k8s.io/app-name: "{name}", spark-role: driver}
+      over:
+        - &sparkConf
+          readOnly:
+            nodeSelector: $.spec.sparkConf[spark.kubernetes.node.selector.*]
+            schedulerName: $.spec.sparkConf[spark.kubernetes.scheduler.name]
+          msg: &inSparkConf The pods get this rule from spec.sparkConf, which Berth does not write; remove it there.
+        - &sparkSelector
+          path: $.spec
+          fields: [nodeSelector]
+          shared: true
+          msg: spec.nodeSelector holds for the driver and the executors, and the operator allows no second one beside it; edit all templates at once, with template=*.
+        - readOnly:
+            nodeSelector: $.spec.sparkConf[spark.kubernetes.driver.node.selector.*]
+            schedulerName: $.spec.sparkConf[spark.kubernetes.driver.scheduler.name]
+          msg: *inSparkConf
+        - &sparkWebhook
+          fields: [tolerations, nodeSelector, nodeAffinity, podAffinity, podAntiAffinity, priorityClassName, schedulerName]
+        - &batchScheduler
+          readOnly: {schedulerName: $.spec.batchScheduler}
+          msg: spec.batchScheduler names the scheduler of these pods, and Berth does not write it; change it there.
+    - <<: *sparkRole
+      path: spec.executor
+      container: {name: spark-kubernetes-executor, sizing: spark}
+      replicas: [instances|$.spec.dynamicAllocation.initialExecutors|$.spec.dynamicAllocation.minExecutors]
+      podLabels: {sparkoperator.k8s.io/app-name: "{name}", spark-role: executor}
+      over:
+        - *sparkConf
+        - *sparkSelector
+        - readOnly:
+            nodeSelector: $.spec.sparkConf[spark.kubernetes.executor.node.selector.*]
+            schedulerName: $.spec.sparkConf[spark.kubernetes.executor.scheduler.name]
+          msg: *inSparkConf
+        - *sparkWebhook
+        - *batchScheduler
+  pods: onDemand
+  updates: [{style: recreate}]
+  unreadable:
+    - when: ["spec.sparkConf[spark.kubernetes.driver.podTemplateFile]", "spec.sparkConf[spark.kubernetes.executor.podTemplateFile]"]
+      msg: spec.sparkConf names a pod template file, whose rules Berth cannot read; move it to the template of the driver or the executor.
 
 - group: policy.karmada.io
   kind: PropagationPolicy

@@ -56,7 +56,7 @@ func (j *Job) earlierChanges(object *kinds.Object) ([]patch.Change, i18n.Text) {
 	}
 	var changes []patch.Change
 	for _, change := range entries[at].Changes {
-		if slot, exists := object.Slot(change.Template, change.Field); exists {
+		if slot, exists := object.SlotAt(change.Template, change.Field, change.Path); exists {
 			change.Slot = slot
 			changes = append(changes, change)
 		}
@@ -81,7 +81,7 @@ func whyNotWait(object *kinds.Object, changes []patch.Change) i18n.Text {
 // noticeRevert marks a row whose object has a changed field back at its former value.
 func (t *task) noticeRevert(row *Row, object *kinds.Object) bool {
 	at := slices.IndexFunc(t.changes, func(change patch.Change) bool {
-		return reflect.DeepEqual(change.Slot.Path.Get(object.Content), change.Before)
+		return reflect.DeepEqual(change.Slot.Get(object.Content), change.Before)
 	})
 	if at < 0 {
 		return false

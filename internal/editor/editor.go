@@ -51,6 +51,7 @@ type subject struct {
 	cluster   *k8s.Cluster
 	ref       k8s.Ref
 	catalogue *kinds.Catalogue
+	parent    parent
 }
 
 func (e *Editor) locate(ctx context.Context, caller k8s.Caller, target Target) (*subject, error) {
@@ -72,11 +73,12 @@ func (e *Editor) locate(ctx context.Context, caller k8s.Caller, target Target) (
 			return nil, problem.InField(problem.BadRequest, "ns", "a %s lives in a namespace; name it", resource.Kind)
 		}
 	}
-	return &subject{caller: caller, cluster: cluster, ref: ref, catalogue: e.Catalogue}, nil
+	s := &subject{caller: caller, cluster: cluster, ref: ref, catalogue: e.Catalogue}
+	return s, s.findParent(ctx)
 }
 
 func (s *subject) inspect(snapshot *k8s.Object) *kinds.Object {
-	return s.catalogue.Inspect(s.ref.GroupVersionKind(), snapshot.Content())
+	return s.catalogue.Inspect(s.ref.GroupVersionKind(), snapshot.Content()).WithParent(s.parent.content)
 }
 
 // applyOnBasis works out edits, unless the object's scheduling has changed since the basis was read.

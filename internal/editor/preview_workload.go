@@ -51,6 +51,9 @@ func (p *preview) ofWorkload(ctx context.Context, plan *patch.Plan, tried func()
 // templates names the pod templates that a preview is about, the one to place first.
 func (p *preview) templates(plan *patch.Plan) ([]string, error) {
 	object, asked := plan.After, p.options.Template
+	if err := patch.Readable(object); err != nil {
+		return nil, err
+	}
 	all := asked == patch.AllTemplates || len(object.Templates) == 1
 	var names []string
 	if asked != "" && asked != patch.AllTemplates {

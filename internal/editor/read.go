@@ -31,7 +31,7 @@ func (e *Editor) Open(ctx context.Context, caller k8s.Caller, target Target, aft
 // Memo keeps bytes for as long as the object stays as it is. They are shared between callers,
 // so the key must hold everything else that they depend on.
 func (v *View) Memo(key string, build func() ([]byte, error)) ([]byte, error) {
-	return v.snapshot.Memo(key, build)
+	return v.snapshot.Memo(key+v.subject.parent.version, build)
 }
 
 // A Listing is the rows of one section, or of a history.

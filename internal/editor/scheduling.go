@@ -69,6 +69,9 @@ func (v *View) MayWrite(ctx context.Context) (bool, error) {
 // Scheduling describes the object. With no template named, it holds the rows of all of them.
 func (v *View) Scheduling(template string, mayWrite bool) (*Scheduling, error) {
 	object := v.Object()
+	if err := patch.Readable(object); err != nil {
+		return nil, err
+	}
 	scheduling := &Scheduling{
 		Kind:            object.Kind.Kind,
 		Basis:           patch.Basis(object),

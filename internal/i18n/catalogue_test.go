@@ -98,7 +98,7 @@ func collectSentences(node any, isSentence bool, formats map[string]bool) {
 		}
 	case map[string]any:
 		for key, value := range node {
-			collectSentences(value, isSentence || key == "msg" || key == "hint" || key == "cautions", formats)
+			collectSentences(value, isSentence || key == "msg" || key == "hint" || key == "note" || key == "cautions", formats)
 		}
 	}
 }

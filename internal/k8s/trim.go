@@ -101,7 +101,7 @@ func volumes(t *trimmer) bool {
 	t.elements(func(t *trimmer) bool {
 		claim := false
 		t.members(func(name []byte) shape {
-			claim = claim || string(name) == `"persistentVolumeClaim"` || string(name) == `"ephemeral"`
+			claim = claim || string(name) == `"persistentVolumeClaim"` || string(name) == `"ephemeral"` || string(name) == `"dataVolume"`
 			return keep
 		})
 		return claim

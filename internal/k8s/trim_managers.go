@@ -19,7 +19,7 @@ func ownedFields(t *trimmer) bool {
 		switch string(name) {
 		case `"f:tolerations"`, `"f:affinity"`, `"f:nodeSelector"`, `"f:topologySpreadConstraints"`,
 			`"f:priorityClassName"`, `"f:schedulerName"`, `"f:runtimeClassName"`, `"f:nodeName"`,
-			`"f:strategy"`, `"f:updateStrategy"`, `"f:taints"`, `"f:placement"`:
+			`"f:strategy"`, `"f:updateStrategy"`, `"f:rolloutStrategy"`, `"f:taints"`, `"f:placement"`:
 			return keep
 		case `"f:metadata"`, `"f:status"`, `"f:containers"`, `"f:initContainers"`, `"f:volumes"`:
 			return drop

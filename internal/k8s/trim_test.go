@@ -47,7 +47,7 @@ spec:
       nodeSelector: {containers: many, volumes: few}
       containers: [{name: a, image: x, env: [{name: K}], resources: {limits: {cpu: 1}}}, {image: y}]
       initContainers: null
-      volumes: [{name: a, configMap: {}}, {name: b, persistentVolumeClaim: {claimName: c}}, {name: d, ephemeral: {}}]
+      volumes: [{name: a, configMap: {}}, {name: b, persistentVolumeClaim: {claimName: c}}, {name: d, ephemeral: {}}, {name: e, dataVolume: {name: disk}}]
 status: {containers: [{image: x}]}
 `))
 	must(t, err)
@@ -65,7 +65,7 @@ spec:
       nodeSelector: {containers: many, volumes: few}
       containers: [{name: a, resources: {limits: {cpu: 1}}}, {}]
       initContainers: null
-      volumes: [{name: b, persistentVolumeClaim: {claimName: c}}, {name: d, ephemeral: {}}]
+      volumes: [{name: b, persistentVolumeClaim: {claimName: c}}, {name: d, ephemeral: {}}, {name: e, dataVolume: {name: disk}}]
 status: {containers: [{image: x}]}
 `))
 	must(t, err)

@@ -20,16 +20,30 @@ func (t *Template) BudgetFor(total int) Budget {
 		return Budget{Unavailable: total}
 	case style == BlueGreen:
 		return Budget{Surge: total}
-	case o.Rollout() == nil:
-		return Budget{Unavailable: 1}
 	}
-	return Budget{o.pods(MaxSurge, total), o.pods(t.unavailableKey(), total), o.pods(Partition, total)}
+	size := 1
+	if o.Kind.GroupSize != "" {
+		size, total = t.podsInGroup(), o.groups()
+	}
+	unavailable := 1
+	if o.Rollout().Key(MaxUnavailable) != nil {
+		unavailable = o.pods(t.unavailableKey(), total)
+	}
+	return Budget{size * o.pods(MaxSurge, total), size * unavailable, size * o.pods(Partition, total)}
 }
 
 // Pods is what a rollout setting comes to now, rounded as the kind's controller rounds it.
-func (o *Object) Pods(key string) int { return o.pods(key, o.Replicas()) }
+func (o *Object) Pods(key string) int {
+	if o.Kind.GroupSize != "" {
+		return o.groupSize() * o.pods(key, o.groups())
+	}
+	return o.pods(key, o.Replicas())
+}
 
 func (o *Object) pods(name string, total int) int {
+	if count, isCount := o.Setting(name).(int64); isCount && count < 0 && name == MaxUnavailable {
+		return total // Elasticsearch's word for no limit
+	}
 	amount, ok := ParseAmount(o.Setting(name))
 	if !ok {
 		return 0

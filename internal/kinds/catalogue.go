@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -65,7 +66,7 @@ func (k *Kind) Validate() error {
 	if k.Kind == "" {
 		return errors.New("kind is missing")
 	}
-	if len(k.Templates) == 0 && len(k.Fields) == 0 {
+	if k.byShape() {
 		return errors.New("templates is missing: give the path of at least one pod spec")
 	}
 	errs := []error{
@@ -77,15 +78,42 @@ func (k *Kind) Validate() error {
 		errs = append(errs, oneOf("updates.style", update.Style, Rolling, Recreate, BlueGreen, OnDelete, Paused, Never, Unknown))
 	}
 	for _, spec := range k.Templates {
-		if spec.Path == "" {
-			errs = append(errs, errors.New("templates.path is missing"))
-		}
-		for _, field := range slices.Concat(spec.Omit, slices.Sorted(maps.Keys(spec.Fields))) {
-			errs = append(errs, oneOf("templates.fields", field, podFields...))
-		}
+		errs = append(errs, spec.validate())
+	}
+	if i := k.Inherits; i != nil && (i.Kind == "" || i.Name == "" || i.Path == "" || len(k.Templates) != 1 || k.Templates[0].PodSpec == "") {
+		errs = append(errs, errors.New("inherits needs a kind, a name, a path, and one template with a podSpec"))
 	}
 	return errors.Join(errs...)
 }
+
+func (s *TemplateSpec) validate() error {
+	var errs []error
+	if s.Path == "" {
+		errs = append(errs, errors.New("templates.path is missing"))
+	}
+	if s.NeedsContainers && (s.PodSpec == "" || len(s.Fields) > 0) {
+		errs = append(errs, errors.New("templates.needsContainers needs a podSpec, and no fields"))
+	}
+	if s.Container != nil {
+		errs = append(errs, oneOf("templates.container.sizing", s.Container.Sizing, "", sparkSizing, kubeVirtSizing))
+	}
+	fields := slices.Concat(s.Omit, sortedKeys(s.Fields), sortedKeys(s.Merge))
+	for _, layer := range slices.Concat(s.Under, s.Over) {
+		fields = slices.Concat(fields, layer.Fields, sortedKeys(layer.ReadOnly), sortedKeys(layer.Defaults))
+		if layer.Msg == "" && (layer.Shared || len(layer.ReadOnly)+len(layer.Defaults) > 0) {
+			errs = append(errs, errors.New("a layer that is shared, or has readOnly or defaults, needs a msg"))
+		}
+	}
+	for _, field := range fields {
+		errs = append(errs, oneOf("templates.fields", field, podFields...))
+	}
+	for _, field := range sortedKeys(s.Merge) {
+		errs = append(errs, oneOf("templates.merge."+string(field), s.Merge[field], mergesOf(field)...))
+	}
+	return errors.Join(errs...)
+}
+
+func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
 
 func oneOf[T ~string](key string, value T, allowed ...T) error {
 	if slices.Contains(allowed, value) {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"berth/internal/i18n"
 )
 
 // A Class says what sort of thing a kind is.
@@ -50,23 +52,26 @@ const (
 
 // A Kind is one row of the catalogue. docs/kinds.md describes its keys.
 type Kind struct {
-	Group     string           `yaml:"group"`
-	Kind      string           `yaml:"kind"`
-	Versions  []string         `yaml:"versions"`
-	BuiltIn   bool             `yaml:"builtIn"`
-	Class     Class            `yaml:"class"`
-	Templates []TemplateSpec   `yaml:"templates"`
-	Fields    map[Field]string `yaml:"fields"`
-	Pods      PodModel         `yaml:"pods"`
-	Replicas  string           `yaml:"replicas"`
-	HashLabel string           `yaml:"hashLabel"`
-	Status    StatusPaths      `yaml:"status"`
-	Updates   []Update         `yaml:"updates"`
-	Quiet     []Field          `yaml:"quiet"`
-	Locks     []Lock           `yaml:"locks"`
-	Cautions  map[Field]string `yaml:"cautions"`
-	Hint      string           `yaml:"hint"`
-	Rollout   *Rollout         `yaml:"rollout"`
+	Group      string           `yaml:"group"`
+	Kind       string           `yaml:"kind"`
+	Versions   []string         `yaml:"versions"`
+	BuiltIn    bool             `yaml:"builtIn"`
+	Class      Class            `yaml:"class"`
+	Templates  []TemplateSpec   `yaml:"templates"`
+	Fields     map[Field]string `yaml:"fields"`
+	Pods       PodModel         `yaml:"pods"`
+	Replicas   string           `yaml:"replicas"`
+	GroupSize  string           `yaml:"groupSize"`
+	Inherits   *Inheritance     `yaml:"inherits"`
+	HashLabel  string           `yaml:"hashLabel"`
+	Status     StatusPaths      `yaml:"status"`
+	Updates    []Update         `yaml:"updates"`
+	Quiet      []Field          `yaml:"quiet"`
+	Locks      []Lock           `yaml:"locks"`
+	Unreadable []Lock           `yaml:"unreadable"`
+	Cautions   map[Field]string `yaml:"cautions"`
+	Hint       string           `yaml:"hint"`
+	Rollout    *Rollout         `yaml:"rollout"`
 }
 
 // GroupKind names the kind.
@@ -74,13 +79,26 @@ func (k *Kind) GroupKind() schema.GroupKind { return schema.GroupKind{Group: k.G
 
 // A TemplateSpec says where to find one pod spec, or with a "*" step, one in each element of a list or map.
 type TemplateSpec struct {
-	Path            string            `yaml:"path"`
+	Path string `yaml:"path"`
+	// PodSpec continues Path to a pod spec that may be absent.
+	PodSpec         string            `yaml:"podSpec"`
+	NeedsContainers bool              `yaml:"needsContainers"`
 	Name            string            `yaml:"name"`
 	Flat            bool              `yaml:"flat"`
+	Container       *Container        `yaml:"container"`
 	Fields          map[Field]string  `yaml:"fields"`
 	Omit            []Field           `yaml:"omit"`
+	Under           []Layer           `yaml:"under"`
+	Over            []Layer           `yaml:"over"`
+	Merge           map[Field]Merge   `yaml:"merge"`
+	DefaultAffinity map[string]any    `yaml:"defaultAffinity"`
+	Replicas        []string          `yaml:"replicas"`
+	Leader          bool              `yaml:"leader"`
 	PodLabels       map[string]string `yaml:"podLabels"`
+	MoreLabels      map[string]string `yaml:"moreLabels"`
+	LabelsFrom      []string          `yaml:"labelsFrom"`
 	OwnAntiAffinity string            `yaml:"ownAntiAffinity"`
+	Note            string            `yaml:"note"`
 }
 
 // An Update gives the style that applies under a condition.
@@ -95,6 +113,14 @@ type Lock struct {
 	Except []Field   `yaml:"except"`
 	Msg    string    `yaml:"msg"`
 	Args   []string  `yaml:"args"`
+}
+
+func (l Lock) text(content map[string]any) i18n.Text {
+	args := make([]any, len(l.Args))
+	for i, path := range l.Args {
+		args[i] = stringAt(content, path)
+	}
+	return i18n.FromData(l.Msg, args...)
 }
 
 // A Condition holds if it is empty or if any of its tests does: "path" (is set), "path=value", "path!=value".

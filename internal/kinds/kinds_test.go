@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 )
 
-const pod = "{metadata: {labels: {app: shop}}, spec: {containers: [{name: main}]}}"
+const pod = "{metadata: {labels: {app: shop}}, spec: {containers: [{name: main, image: shop}]}}"
 
 // inspect reads an object given as "group/version Kind" and flow YAML, in which POD is a pod template.
 func inspect(t *testing.T, kind, content string, overrides ...Kind) *Object {

@@ -16,6 +16,10 @@ type Object struct {
 	Content   map[string]any
 	Templates []*Template
 	Slots     []Slot
+	// parent is the object that this one inherits from, once it has been looked up.
+	parent map[string]any
+	// asked holds what Set was given for fields that have several layers.
+	asked []*request
 }
 
 // Inspect finds the templates and scheduling fields of an object. It keeps content, and does not change it.
@@ -37,9 +41,11 @@ func (k *Kind) Inspect(content map[string]any) *Object {
 
 // Clone returns a copy whose scheduling fields can be changed freely.
 func (o *Object) Clone() *Object {
-	clone := &Object{Kind: o.Kind, Content: runtime.DeepCopyJSON(o.Content), Slots: o.Slots}
+	clone := &Object{Kind: o.Kind, Content: runtime.DeepCopyJSON(o.Content), Slots: o.Slots, parent: o.parent}
 	for _, template := range o.Templates {
-		clone.Templates = append(clone.Templates, &Template{template.Name, template.Path, template.spec, clone})
+		copied := *template
+		copied.object = clone
+		clone.Templates = append(clone.Templates, &copied)
 	}
 	return clone
 }
@@ -101,13 +107,22 @@ func (o *Object) Locked(field Field) i18n.Text {
 		if slices.Contains(lock.Except, field) {
 			break
 		}
-		args := make([]any, len(lock.Args))
-		for i, path := range lock.Args {
-			args[i] = stringAt(o.Content, path)
-		}
-		return i18n.FromData(lock.Msg, args...)
+		return lock.text(o.Content)
 	}
-	return i18n.Text{}
+	return o.inheritanceLock()
+}
+
+// Unreadable says why Berth cannot tell which rules the pods get. The text is zero if it can.
+func (o *Object) Unreadable() i18n.Text {
+	if o.Kind.byShape() {
+		return o.doubtOfShape()
+	}
+	for _, reason := range o.Kind.Unreadable {
+		if reason.When.holds(o.Content) {
+			return reason.text(o.Content)
+		}
+	}
+	return o.doubtOfInheritance()
 }
 
 // Restarts reports whether a change to the slot makes the controller replace running pods.
@@ -119,6 +134,9 @@ func (o *Object) Restarts(slot Slot) bool {
 	}
 	if style := o.Style(); style == OnDelete || style == Paused || style == Never {
 		return false
+	}
+	if o.Kind.GroupSize != "" {
+		return o.Replicas() > o.Pods(Partition) || o.Replicas() == 0 // a group is replaced whole
 	}
 	// A partition can hold every pod back, and a TApp can have a template that no pod uses.
 	heldBack := template.Replicas() <= template.Budget().Partition

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +20,7 @@ func (p Path) Join(dotted string) Path {
 		p, dotted = nil, absolute
 	}
 	joined := append(make(Path, 0, len(p)+1+strings.Count(dotted, ".")), p...)
-	for key := range strings.SplitSeq(dotted, ".") {
+	for key := range keys(dotted) {
 		if key != "" {
 			joined = append(joined, key)
 		}
@@ -27,7 +28,32 @@ func (p Path) Join(dotted string) Path {
 	return joined
 }
 
+// keys splits a dotted path. A key that has dots of its own goes in brackets: "labels[strimzi.io/cluster]".
+func keys(dotted string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest, more := dotted, true; more; {
+			var key string
+			switch end := strings.IndexAny(rest, ".["); {
+			case end < 0:
+				key, more = rest, false
+			case rest[end] == '.':
+				key, rest = rest[:end], rest[end+1:]
+			case end > 0:
+				key, rest = rest[:end], rest[end:]
+			default:
+				key, rest, _ = strings.Cut(rest[1:], "]")
+				rest, more = strings.TrimPrefix(rest, "."), rest != ""
+			}
+			if !yield(key) {
+				return
+			}
+		}
+	}
+}
+
 func (p Path) child(step any) Path { return append(slices.Clip(p), step) }
+
+func (p Path) parent() Path { return p[:len(p)-1] }
 
 // Get returns the value at the path, or nil.
 func (p Path) Get(node any) any {
@@ -79,13 +105,39 @@ func (p Path) Pointer() string {
 	return b.String()
 }
 
-// lookup follows dotted keys without building a Path.
+// lookup follows dotted keys without building a Path. In a list of conditions, a key picks one by its type.
 func lookup(node any, dotted string) any {
-	for key := range strings.SplitSeq(dotted, ".") {
-		parent, _ := node.(map[string]any)
-		node = parent[key]
+	for key := range keys(dotted) {
+		switch parent := node.(type) {
+		case map[string]any:
+			node = parent[key]
+		case []any:
+			at := slices.IndexFunc(parent, func(element any) bool { return Path{"type"}.Get(element) == key })
+			if at < 0 {
+				return nil
+			}
+			node = parent[at]
+		default:
+			return nil
+		}
 	}
 	return node
+}
+
+func isMap(node any) bool {
+	_, is := node.(map[string]any)
+	return is
+}
+
+// blank reports whether a value says nothing, so that an operator's Go types leave it out.
+func blank(node any) bool {
+	switch node := node.(type) {
+	case map[string]any:
+		return len(node) == 0
+	case []any:
+		return len(node) == 0
+	}
+	return node == nil || node == ""
 }
 
 func stringAt(node any, dotted string) string {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,7 +13,11 @@ import (
 // Labels are the labels that this template's pods get: its own, and those that the controller adds.
 func (t *Template) Labels() map[string]string {
 	labels := stringMap(lookup(t.metadata(), "labels"))
-	maps.Copy(labels, t.controllerLabels())
+	for _, path := range t.spec.LabelsFrom {
+		maps.Copy(labels, stringMap(t.at(path)))
+	}
+	maps.Copy(labels, t.fillLabels(t.spec.MoreLabels))
+	maps.Copy(labels, t.fillLabels(t.spec.PodLabels))
 	return labels
 }
 
@@ -28,18 +31,19 @@ func (t *Template) metadata() any {
 	return lookup(t.Path[:len(t.Path)-1].Get(t.object.Content), "metadata")
 }
 
-func (t *Template) controllerLabels() map[string]string {
-	labels := map[string]string{}
-	for key, value := range t.spec.PodLabels {
-		labels[key] = strings.NewReplacer("{name}", t.object.Name(), "{template}", t.Name).Replace(value)
+func (t *Template) fillLabels(patterns map[string]string) map[string]string {
+	labels := make(map[string]string, len(patterns))
+	for key, value := range patterns {
+		labels[key] = t.fill(value)
 	}
 	return labels
 }
 
 // Selector matches this workload's own pods. It is nil if nothing identifies them.
 func (t *Template) Selector() *metav1.LabelSelector {
-	selector := &metav1.LabelSelector{MatchLabels: t.controllerLabels()}
+	selector := &metav1.LabelSelector{MatchLabels: t.fillLabels(t.spec.PodLabels)}
 	if len(selector.MatchLabels) > 0 {
+		selector.MatchExpressions = t.notLeaders()
 		return selector
 	}
 	if declared, ok := lookup(t.object.Content, "spec.selector").(map[string]any); ok {
@@ -61,18 +65,18 @@ func (t *Template) Selector() *metav1.LabelSelector {
 // Pod returns the template as its controller would use it, in the core types. It is for reading only:
 // fields that the types lack are gone.
 func (t *Template) Pod() (*corev1.PodTemplateSpec, error) {
-	content := t.object.Content
-	source, _ := t.Path.Get(content).(map[string]any)
-	spec := maps.Clone(source)
-	if t.spec.Flat {
-		// The operator supplies the containers; only their resources are declared.
-		main := map[string]any{"name": "main", "image": cmp.Or(stringAt(source, "image"), "unknown"), "resources": source["resources"]}
-		spec = map[string]any{"containers": []any{main}}
+	source, _ := t.Path.Get(t.object.Content).(map[string]any)
+	spec := map[string]any{}
+	if !t.spec.Flat {
+		maps.Copy(spec, source)
+	}
+	if t.Flat() {
+		t.supplyContainers(spec, source)
 	}
 	delete(spec, "affinity")
-	for _, slot := range t.object.Slots {
-		if value := slot.Path.Get(content); slot.Template == t.Name && value != nil {
-			setBelow(spec, ParsePath(slot.Field.inPodSpec()), value)
+	for _, field := range podFields {
+		if value := t.object.Value(t.Name, field); value != nil {
+			setBelow(spec, ParsePath(field.inPodSpec()), value)
 		}
 	}
 	pod := &corev1.PodTemplateSpec{}
@@ -115,4 +119,4 @@ func stringMap(node any) map[string]string {
 }
 
 // Flat reports whether an operator supplies the containers, so that Pod gives only a sketch of them.
-func (t *Template) Flat() bool { return t.spec.Flat }
+func (t *Template) Flat() bool { return t.spec.Flat || t.spec.Container != nil }

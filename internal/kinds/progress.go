@@ -8,6 +8,14 @@ type StatusPaths struct {
 	Updated   string `yaml:"updated"`
 	Ready     string `yaml:"ready"`
 	Available string `yaml:"available"`
+	// Outdated is a list of the pods yet to be updated, for a kind that has no count of the others.
+	Outdated string `yaml:"outdated"`
+	// Observed is the generation that the status describes. Where it is given, a status without it does not count.
+	Observed string `yaml:"observed"`
+	// Settled must hold too for a rollout to be done.
+	Settled Condition `yaml:"settled"`
+	// None is set where the status does not tell how far a rollout has come.
+	None bool `yaml:"none"`
 }
 
 // Progress is how far the controller says it has come.
@@ -30,11 +38,14 @@ type Progress struct {
 
 // Progress reads the object's status.
 func (o *Object) Progress() Progress {
+	paths := o.Kind.Status
+	if paths.None {
+		return Progress{Replicas: o.Replicas(), Style: o.Style()}
+	}
 	count := func(path, usual string) int {
 		number, _ := intAt(o.Content, cmp.Or(path, usual))
-		return number
+		return number * o.groupSize()
 	}
-	paths := o.Kind.Status
 	p := Progress{
 		Replicas:  o.Replicas(),
 		Current:   count(paths.Current, "status.replicas"),
@@ -43,6 +54,13 @@ func (o *Object) Progress() Progress {
 		Available: count(paths.Available, "status.availableReplicas"),
 		Style:     o.Style(),
 		Reported:  o.reportsPods(),
+	}
+	if !p.Reported && paths.Observed != "" {
+		return Progress{Replicas: p.Replicas, Style: p.Style}
+	}
+	if paths.Outdated != "" {
+		outdated, _ := lookup(o.Content, paths.Outdated).([]any)
+		p.Updated = max(0, p.Replicas-len(outdated))
 	}
 	if !p.Reported {
 		// A Job wants no fixed number of pods, but those that it has started should run.
@@ -54,13 +72,16 @@ func (o *Object) Progress() Progress {
 	if p.Style == Never {
 		toUpdate = 0
 	}
-	p.Done = o.Observed() && p.Updated >= toUpdate && p.Available >= p.Replicas && p.Current <= p.Replicas
+	p.Done = o.Observed() && paths.Settled.holds(o.Content) && p.Updated >= toUpdate && p.Available >= p.Replicas && p.Current <= p.Replicas
 	return p
 }
 
 func (o *Object) reportsPods() bool {
 	if o.Kind.Class != Workload || o.Kind.Pods == OnDemand {
 		return false
+	}
+	if observed := o.Kind.Status.Observed; observed != "" {
+		return lookup(o.Content, observed) != nil
 	}
 	// Zero counts are omitted, so any sign of a controller will do. A custom kind may have none running.
 	return o.Kind.BuiltIn || lookup(o.Content, "status.observedGeneration") != nil || lookup(o.Content, cmp.Or(o.Kind.Status.Current, "status.replicas")) != nil
@@ -69,7 +90,7 @@ func (o *Object) reportsPods() bool {
 // Observed reports whether the status describes the present spec.
 func (o *Object) Observed() bool {
 	generation, _ := intAt(o.Content, "metadata.generation")
-	seen := lookup(o.Content, "status.observedGeneration") // Argo Rollouts writes it as a string
+	seen := lookup(o.Content, cmp.Or(o.Kind.Status.Observed, "status.observedGeneration")) // Argo Rollouts writes it as a string
 	if seen == nil {
 		return !o.Kind.BuiltIn
 	}

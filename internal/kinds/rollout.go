@@ -118,7 +118,7 @@ func (o *Object) Rollout() *Rollout {
 	if rollout == nil {
 		return nil
 	}
-	if _, hasRoot := lookup(o.Content, rollout.Root).(map[string]any); !hasRoot {
+	if !isMap(lookup(o.Content, rollout.Root)) {
 		return nil
 	}
 	return rollout

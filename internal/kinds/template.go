@@ -3,8 +3,11 @@ package kinds
 import (
 	"cmp"
 	"fmt"
-	"maps"
+	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/duke-git/lancet/v2/slice"
 )
 
 // DefaultTemplate is the name of a pod template that has no name of its own.
@@ -14,27 +17,27 @@ const DefaultTemplate = "default"
 type Template struct {
 	Name string
 	// Path leads to the pod spec.
-	Path   Path
+	Path Path
+	// anchor is the start of Path that exists in any case. The paths of spec start there.
+	anchor Path
 	spec   *TemplateSpec
 	object *Object
 }
-
-var byShape = &TemplateSpec{}
 
 func (o *Object) findTemplates() []*Template {
 	var found []*Template
 	collect := func(spec *TemplateSpec) func(Path) {
 		return func(path Path) {
 			name := cmp.Or(spec.Name, nameOf(o.Content, path))
-			found = append(found, &Template{Name: name, Path: path, spec: spec, object: o})
+			found = append(found, &Template{Name: name, Path: path.Join(spec.PodSpec), anchor: path, spec: spec, object: o})
 		}
 	}
 	for i := range o.Kind.Templates {
 		spec := &o.Kind.Templates[i]
 		expand(o.Content, nil, ParsePath(spec.Path), collect(spec))
 	}
-	if len(o.Kind.Templates) == 0 && len(o.Kind.Fields) == 0 {
-		search(o.Content, nil, collect(byShape))
+	if o.Kind.byShape() {
+		search(o.Content, nil, collect(&TemplateSpec{}))
 	}
 	taken := map[string]bool{}
 	for _, template := range found {
@@ -50,7 +53,7 @@ func (o *Object) findTemplates() []*Template {
 func expand(node any, at, pattern Path, visit func(Path)) {
 	switch {
 	case len(pattern) == 0:
-		if _, isMap := node.(map[string]any); isMap {
+		if isMap(node) {
 			visit(at)
 		}
 	case pattern[0] == "*":
@@ -60,23 +63,10 @@ func expand(node any, at, pattern Path, visit func(Path)) {
 	}
 }
 
-// search visits each map that has the shape of a pod spec.
-func search(node any, at Path, visit func(Path)) {
-	if _, isPodSpec := lookup(node, "containers").([]any); isPodSpec && len(at) > 0 {
-		visit(at)
-		return
-	}
-	eachChild(node, func(step, child any) {
-		if len(at) > 0 || (step != "status" && step != "metadata") {
-			search(child, at.child(step), visit)
-		}
-	})
-}
-
 func eachChild(node any, visit func(step, child any)) {
 	switch node := node.(type) {
 	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(node)) {
+		for _, key := range sortedKeys(node) {
 			visit(key, node[key])
 		}
 	case []any:
@@ -102,41 +92,47 @@ func nameOf(content map[string]any, path Path) string {
 	return DefaultTemplate
 }
 
-// Replicas is how many pods of this template are wanted.
-func (t *Template) Replicas() int {
-	o := t.object
-	if o.Kind.Pods == Instances {
-		return o.instancesByTemplate()[t.Name]
+// at reads a path of the template's spec.
+func (t *Template) at(dotted string) any { return t.anchor.Join(dotted).Get(t.object.Content) }
+
+// fill replaces the placeholders in a word of the catalogue.
+func (t *Template) fill(word string) string {
+	if !strings.Contains(word, "{") {
+		return word
 	}
-	if o.Kind.Replicas != "" {
-		return o.Replicas()
-	}
-	// The nearest count above the pod spec is its own.
-	for end := len(t.Path); end > 0; end-- {
-		if replicas, ok := intAt(t.Path[:end].Get(o.Content), "replicas"); ok {
-			return replicas
+	return placeholder.ReplaceAllStringFunc(word, func(match string) string {
+		switch name := match[1 : len(match)-1]; name {
+		case "name":
+			return t.object.Name()
+		case "template":
+			return t.Name
+		case "hostname":
+			short, _, _ := strings.Cut(t.object.Name(), ".")
+			return cmp.Or(stringAt(t.Path.Get(t.object.Content), "hostname"), short)
+		default:
+			value, _ := t.at(name).(string)
+			return value
 		}
-	}
-	return 1
+	})
 }
 
-// Replicas is how many pods the object wants over all its templates.
-func (o *Object) Replicas() int {
-	total := 0
-	switch {
-	case o.Kind.Pods == Instances:
-		for _, count := range o.instancesByTemplate() {
-			total += count
+var placeholder = regexp.MustCompile(`\{(name|template|hostname|\$\.[^}]+)\}`)
+
+// filled copies a value of the catalogue into the form of an object's, with its placeholders replaced.
+func (t *Template) filled(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		fields := make(map[string]any, len(value))
+		for key, child := range value {
+			fields[key] = t.filled(child)
 		}
-	case o.Kind.Replicas != "" || len(o.Templates) == 0:
-		replicas, ok := intAt(o.Content, cmp.Or(o.Kind.Replicas, "spec.replicas"))
-		if total = replicas; !ok && o.Kind.Pods != PerNode {
-			total = 1
-		}
-	default:
-		for _, template := range o.Templates {
-			total += template.Replicas()
-		}
+		return fields
+	case []any:
+		return slice.Map(value, func(_ int, child any) any { return t.filled(child) })
+	case string:
+		return t.fill(value)
+	case int:
+		return int64(value)
 	}
-	return max(total, 0)
+	return value
 }

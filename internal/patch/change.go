@@ -29,7 +29,7 @@ type Change struct {
 func Diff(before, after *kinds.Object) []Change {
 	changes := []Change{}
 	for _, slot := range before.Slots {
-		was, is := slot.Path.Get(before.Content), slot.Path.Get(after.Content)
+		was, is := slot.Get(before.Content), slot.Get(after.Content)
 		if reflect.DeepEqual(was, is) {
 			continue
 		}
@@ -50,7 +50,7 @@ func Restarts(after *kinds.Object, changes []Change) bool {
 func Basis(object *kinds.Object) string {
 	state := []any{object.UID()}
 	for _, slot := range object.Slots {
-		if value := slot.Path.Get(object.Content); value != nil {
+		if value := slot.Get(object.Content); value != nil {
 			state = append(state, slot.Template, slot.Field, value)
 		}
 	}
@@ -61,6 +61,9 @@ func Basis(object *kinds.Object) string {
 // finish works out the changes, and refuses those that the kind cannot take.
 func (p *Plan) finish() (*Plan, error) {
 	p.Changes = Diff(p.Before, p.After)
+	if err := p.heedOperator(); err != nil {
+		return nil, err
+	}
 	for _, change := range p.Changes {
 		if why := p.Before.Locked(change.Field); change.Template != "" && !why.IsZero() {
 			return nil, &problem.Error{Reason: problem.Immutable, Msg: why}

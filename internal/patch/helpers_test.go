@@ -52,7 +52,7 @@ const widget = "example.com/v1 Widget"
 // withPodSpec makes a workload whose pod spec holds these fields.
 func withPodSpec(t failer, kind string, spec map[string]any) *kinds.Object {
 	t.Helper()
-	spec["containers"] = []any{}
+	spec["containers"] = []any{Row{"image": "shop"}}
 	content := parse(t, "{spec: {template: POD}}")
 	kinds.Slot{Path: kinds.ParsePath("spec.template.spec")}.Set(content, spec)
 	return objectOf(t, kind, content)

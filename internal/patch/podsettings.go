@@ -47,11 +47,7 @@ func openSettings(s *sheet) table {
 }
 
 func (t settingsTable) setting(field kinds.Field) string {
-	slot, has := t.object().Slot(t.template, field)
-	if !has {
-		return ""
-	}
-	return as[string](t.sheet, slot.Path.Get(t.object().Content))
+	return as[string](t.sheet, t.object().Value(t.template, field))
 }
 
 func (t settingsTable) store() error {
@@ -64,11 +60,11 @@ func (t settingsTable) store() error {
 		wanted[kinds.Field(wordIn(e.row, "key"))] = e.row["value"]
 	}
 	for _, field := range settingFields {
-		slot, has := object.Slot(t.template, field)
+		_, has := object.Slot(t.template, field)
 		if value, _ := wanted[field].(string); !has || value == t.setting(field) {
 			continue
 		}
-		slot.Set(object.Content, wanted[field])
+		object.Set(t.template, field, wanted[field])
 		// A priority number that disagrees with the class gets every new pod refused.
 		if number, has := object.Slot(t.template, kinds.Priority); has && field == kinds.PriorityClassName && object.Locked(kinds.Priority).IsZero() {
 			number.Set(object.Content, nil)

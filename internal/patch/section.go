@@ -93,8 +93,8 @@ func (s *Section) in(object *kinds.Object) bool {
 }
 
 func (s *Section) supported(object *kinds.Object) error {
-	if s.in(object) {
-		return nil
+	if err := Readable(object); err != nil || s.in(object) {
+		return err
 	}
 	has := namesOf(SectionsOf(object))
 	if len(has) == 0 {

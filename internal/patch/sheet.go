@@ -73,9 +73,9 @@ func (s *sheet) slot() kinds.Slot {
 	return slot
 }
 
-func (s *sheet) stored() any { return s.slot().Path.Get(s.object().Content) }
+func (s *sheet) stored() any { return s.object().Value(s.template, s.section.fields[0]) }
 
-func (s *sheet) set(value any) { s.slot().Set(s.object().Content, value) }
+func (s *sheet) set(value any) { s.object().Set(s.template, s.section.fields[0], value) }
 
 // hold adds a stored row while the table is being opened.
 func (s *sheet) hold(row Row) *entry {

@@ -18,7 +18,7 @@ func (p *Plan) Altered(stored *kinds.Object) []string {
 // Dropped names the changed fields of which the cluster left some part out.
 func (p *Plan) Dropped(stored *kinds.Object) []string {
 	return slice.FilterMap(p.Changes, func(_ int, c Change) (string, bool) {
-		return c.Path, lacksPart(c.Slot.Path.Get(stored.Content), c.After)
+		return c.Path, lacksPart(c.Slot.Get(stored.Content), c.After)
 	})
 }
 

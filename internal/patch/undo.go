@@ -54,12 +54,12 @@ func findEntry(history History, id string) (Entry, error) {
 }
 
 func (p *Plan) revert(change Change) error {
-	slot, exists := p.Before.Slot(change.Template, change.Field)
+	slot, exists := p.Before.SlotAt(change.Template, change.Field, change.Path)
 	section := sectionHolding(change.Field)
 	if section == nil || (exists && slot.Path.String() != change.Path && !slot.Path.CrossesList()) {
 		return problem.New(problem.Invalid, "the history entry names %q, which is not a scheduling field", change.Path)
 	}
-	if !exists || !sameValue(p.Before, change.Field, slot.Path.Get(p.Before.Content), change.After) {
+	if !exists || !sameValue(p.Before, change.Field, slot.Get(p.Before.Content), change.After) {
 		return problem.New(problem.Conflict, "%s has been changed since that edit; undo the later edits first, or edit it directly", change.Path)
 	}
 	if !restorable(change) {
