@@ -1,7 +1,9 @@
 package patch
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -124,4 +126,29 @@ func (h History) With(entry Entry) (string, bool) {
 	}
 	slices.Reverse(stored.Entries)
 	return string(canonicalJSON(stored)), len(stored.Entries) > 0
+}
+
+// A RecordedValue is what a history says that a field held.
+type RecordedValue struct {
+	Path  kinds.Path
+	Value any
+}
+
+// RecordedValues lists the values before and after each change in a decoded history annotation. They are parts of it,
+// so a caller can rewrite them in place. A history in another format has none.
+func RecordedValues(history map[string]any) (values []RecordedValue) {
+	entries, _ := history["entries"].([]any)
+	if fmt.Sprint(history["format"]) != strconv.Itoa(historyFormat) {
+		return nil
+	}
+	for _, entry := range entries {
+		changes, _ := kinds.Path{"changes"}.Get(entry).([]any)
+		for _, change := range changes {
+			fields, _ := change.(map[string]any)
+			if path := kinds.ParsePath(wordIn(fields, "path")); len(path) > 0 {
+				values = append(values, RecordedValue{path, fields["before"]}, RecordedValue{path, fields["after"]})
+			}
+		}
+	}
+	return values
 }

@@ -103,12 +103,20 @@ func (r renaming) inList(names []any) []any {
 	return slices.DeleteFunc(names, func(name any) bool { return !r.keep && name == any(r.from) })
 }
 
-// applyInAnnotation changes the JSON object that an annotation holds, if it holds one.
-func (r renaming) applyInAnnotation(object *unstructured.Unstructured, key string, find finder) {
+// annotationContent returns the JSON object that an annotation holds, or nil.
+func annotationContent(object *unstructured.Unstructured, key string) (content map[string]any) {
 	decoder := json.NewDecoder(strings.NewReader(object.GetAnnotations()[key]))
 	decoder.UseNumber()
-	var content map[string]any
-	if decoder.Decode(&content) != nil || !r.apply(content, find) {
+	if decoder.Decode(&content) != nil {
+		return nil
+	}
+	return content
+}
+
+// applyInAnnotation changes the JSON object that an annotation holds, if it holds one.
+func (r renaming) applyInAnnotation(object *unstructured.Unstructured, key string, find finder) {
+	content := annotationContent(object, key)
+	if !r.apply(content, find) {
 		return
 	}
 	if text, err := json.Marshal(content); err == nil {

@@ -12,6 +12,7 @@ import (
 
 	"berth/internal/i18n"
 	"berth/internal/karmada"
+	"berth/internal/patch"
 )
 
 // A site is where the objects of one resource name members.
@@ -89,6 +90,7 @@ func (s site) edit(how renaming) func(*unstructured.Unstructured) {
 		how.apply(object.Object, s.find)
 		if !how.keep {
 			how.applyInAnnotation(object, corev1.LastAppliedConfigAnnotation, s.find)
+			how.applyInAnnotation(object, patch.HistoryAnnotation, s.find.inHistory)
 		}
 	}
 }
@@ -103,7 +105,7 @@ func (r *run) rewrite(ctx context.Context, sites []site, how renaming) error {
 			return err
 		}
 		if err := each(ctx, objects, func(ctx context.Context, object *unstructured.Unstructured) error {
-			if len(s.find.naming(object.Object, how.from)) == 0 {
+			if !s.names(object, how.from) {
 				return nil
 			}
 			changed, err := change(ctx, r.client.Resource(s.resource).Namespace(object.GetNamespace()), object, s.edit(how))
