@@ -43,6 +43,8 @@ type Edit struct {
 	// One of several pod templates, or * for all of them.
 	Template string `json:"template,omitzero"`
 	Rule     Rule   `json:"rule" validate:"required"`
+	// The node affinity term that the edit is about: a termId from a draft's rows, or new to open one.
+	TermID string `json:"termId,omitzero" yaml:"termId"`
 	// Change nothing, rather than fail, if no row is selected.
 	IfPresent bool `json:"ifPresent,omitzero" yaml:"ifPresent"`
 	// With delete and an empty rule: remove every row of the section.
@@ -98,6 +100,8 @@ func CheckEdits(edits []Edit) error {
 			err = problem.InField(problem.Invalid, "verb", "%q is not one of %s", edit.Verb, "add, update, delete")
 		case FindSection(edit.Section) == nil:
 			err = problem.InField(problem.Invalid, "section", "%q is not one of %s", edit.Section, strings.Join(SectionNames(), ", "))
+		case edit.TermID != "" && (FindSection(edit.Section) != nodeAffinity || edit.All):
+			err = problem.InField(problem.Invalid, "termId", "goes only with node_affinity, and not with all")
 		case edit.All && (verb != Delete || len(edit.Rule) > 0):
 			err = problem.InField(problem.Invalid, "all", "goes only with delete and an empty rule")
 		}

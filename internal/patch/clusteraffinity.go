@@ -38,6 +38,7 @@ var clusterAffinity = &Section{
 	wholeObject: true,
 	selectors:   []string{"key", "exclude", "operator"},
 	keyless:     true,
+	identity:    []string{"group", "cluster", "key"},
 	labelled:    []string{"group", "cluster", "exclude", "key", "operator", "values"},
 	open:        openClusterAffinity,
 	check:       checkClusterAffinity,

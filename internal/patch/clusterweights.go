@@ -26,6 +26,7 @@ var clusterWeights = &Section{
 	wholeObject: true,
 	selectors:   []string{"cluster"},
 	keyed:       true,
+	identity:    []string{"cluster", "targetCluster"},
 	labelled:    []string{"cluster", "weight"},
 	open:        openClusterWeights,
 	check: func(c *checker) {

@@ -54,12 +54,11 @@ func TestFormat1StillOpens(t *testing.T) {
 func TestUndoWalksBackAndCanItselfBeUndone(t *testing.T) {
 	object := written(t, withPodSpec(t, widget, Row{}), "1", "add tolerations {key: a}")
 	object = written(t, object, "2", "add tolerations {key: b}")
-	_, err := Undo(object, "1")
-	refused(t, err, "Conflict")
+	same(t, parse(t, "{tolerations: [{key: b}]}"), podSpecOf(undone(t, object, "1", "undo 1")))
 
 	object = undone(t, undone(t, object, "", "undo 2"), "", "undo 1")
 	same(t, Row{}, podSpecOf(object))
-	_, err = Undo(object, "")
+	_, err := Undo(object, "")
 	refused(t, err, "RuleNotFound")
 
 	object = undone(t, object, "undo 1", "redo 1")

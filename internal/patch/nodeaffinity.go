@@ -59,6 +59,10 @@ func checkNodeAffinity(c *checker) {
 
 // A term groups rows. It keeps its index until the table is stored, even if it is emptied.
 type term struct {
+	id    string
+	index int64
+	// weight is nil for a required term.
+	weight any
 	// selector is the stored term, and weighted the element around a preferred one.
 	selector, weighted map[string]any
 	// blank marks a term that was stored with no requirements. It matches no node, and is left as it is.
@@ -86,7 +90,8 @@ func openNodeAffinity(s *sheet) table {
 
 func (t *nodeAffinityTable) holdTerm(stored *term, place Row) {
 	soft, before := preferred(place), len(t.entries)
-	place["term"] = int64(len(t.terms[soft]))
+	stored.index, stored.weight = int64(len(t.terms[soft])), place["weight"]
+	place = stored.place()
 	for _, requirement := range t.objects(stored.selector["matchExpressions"]) {
 		t.hold(maputil.Merge(without(requirement, "field", "weight"), place)).wrapper = requirement
 	}
@@ -104,10 +109,10 @@ func (t *nodeAffinityTable) store() error {
 	}
 	lists := map[bool][]any{}
 	for soft, terms := range t.terms {
-		for _, group := range terms {
+		for _, in := range terms {
 			// An emptied term goes: {} is accepted, and matches no node.
-			if len(rows[group]) > 0 || (group.blank && !group.touched) {
-				lists[soft] = append(lists[soft], group.element(rows[group], soft))
+			if len(rows[in]) > 0 || (in.blank && !in.touched) {
+				lists[soft] = append(lists[soft], in.element(rows[in], soft))
 			}
 		}
 	}
@@ -128,7 +133,7 @@ func (t *nodeAffinityTable) termOf(row Row) *term {
 }
 
 // element is the term as it is stored.
-func (group *term) element(rows []*entry, soft bool) any {
+func (in *term) element(rows []*entry, soft bool) any {
 	lists := map[bool][]any{}
 	for _, e := range rows {
 		requirement := e.wrapper
@@ -138,14 +143,14 @@ func (group *term) element(rows []*entry, soft bool) any {
 		isField := e.row["field"] != nil
 		lists[isField] = append(lists[isField], requirement)
 	}
-	selector := maputil.Merge(group.selector)
+	selector := maputil.Merge(in.selector)
 	putList(selector, "matchExpressions", lists[false])
 	putList(selector, "matchFields", lists[true])
 	switch {
 	case !soft:
 		return selector
 	case len(rows) == 0:
-		return group.weighted
+		return in.weighted
 	}
-	return maputil.Merge(group.weighted, Row{"weight": rows[0].row["weight"], "preference": selector})
+	return maputil.Merge(in.weighted, Row{"weight": rows[0].row["weight"], "preference": selector})
 }

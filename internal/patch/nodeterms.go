@@ -17,10 +17,12 @@ func (t *nodeAffinityTable) add(row Row) error {
 		return err
 	}
 	for _, placed := range places {
-		t.insert(placed)
+		t.insert(placed).everyTerm = forEveryTerm(row)
 	}
 	return nil
 }
+
+func forEveryTerm(row Row) bool { return row["term"] == nil && !preferred(row) }
 
 // placesFor returns a copy of the row for each term that should hold it and does not yet.
 func (t *nodeAffinityTable) placesFor(row Row) ([]Row, error) {
@@ -45,8 +47,9 @@ func (t *nodeAffinityTable) placesFor(row Row) ([]Row, error) {
 	holding := slice.KeyBy(twins, func(e *entry) any { return e.row["term"] })
 	for _, index := range indexes {
 		if index == int64(len(t.terms[soft])) {
-			t.terms[soft] = append(t.terms[soft], &term{})
+			t.openTerm(row["weight"], "")
 		}
+		t.terms[soft][index].weight = row["weight"] // an emptied term takes that of its next row
 		if holding[index] == nil {
 			places = append(places, maputil.Merge(row, Row{"term": index}))
 		}
@@ -84,9 +87,8 @@ func (t *nodeAffinityTable) requiredTermsInUse() []int64 {
 func (t *nodeAffinityTable) update(targets []*entry, row Row) error {
 	was := targets[0].row
 	sameTerm := row["term"] == nil || row["term"] == was["term"]
-	// A term has one weight, so a row can change it in place only if it is alone there.
-	keepsWeight := row["weight"] == was["weight"] || len(t.inTerm(was)) == 1
-	if sameTerm && preferred(row) == preferred(was) && keepsWeight {
+	if sameTerm && preferred(row) == preferred(was) {
+		t.weigh(t.termOf(was), row["weight"])
 		for _, e := range targets {
 			t.rewrite(e, maputil.Merge(row, Row{"term": e.row["term"]}))
 		}
@@ -96,6 +98,17 @@ func (t *nodeAffinityTable) update(targets []*entry, row Row) error {
 		row = without(row, "term") // it named the term that the row is leaving
 	}
 	return t.move(targets, row)
+}
+
+// weigh sets the weight of a preferred term, which all its rows share.
+func (t *nodeAffinityTable) weigh(in *term, weight any) {
+	if weight == in.weight {
+		return
+	}
+	in.weight, t.dirty = weight, true
+	for _, e := range t.inTerm(in.place()) {
+		e.row, e.clean = maputil.Merge(e.row, in.place()), nil
+	}
 }
 
 func (t *nodeAffinityTable) move(targets []*entry, row Row) error {
@@ -109,8 +122,9 @@ func (t *nodeAffinityTable) move(targets []*entry, row Row) error {
 		if i == 0 {
 			t.entries = append(t.entries, moved) // it keeps its id for the edits that follow
 			t.rewrite(moved, placed)
+			moved.everyTerm = forEveryTerm(row)
 		} else {
-			t.insert(maputil.Merge(moved.row, placed))
+			t.insert(maputil.Merge(moved.row, placed)).everyTerm = moved.everyTerm
 		}
 	}
 	return nil
@@ -122,7 +136,11 @@ func (t *nodeAffinityTable) removeTerm(row Row) error {
 	if index < 0 || index >= int64(len(t.terms[false])) {
 		return problem.New(problem.RuleNotFound, "there is no required term %d; list the section to see its terms", index)
 	}
-	t.remove(t.inTerm(row)...)
-	t.terms[false][index].touched, t.dirty = true, true
+	t.emptyTerm(t.terms[false][index])
 	return nil
+}
+
+func (t *nodeAffinityTable) emptyTerm(in *term) {
+	t.remove(t.inTerm(in.place())...)
+	in.touched, t.dirty = true, true
 }

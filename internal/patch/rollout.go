@@ -106,9 +106,14 @@ func (t *rolloutTable) add(row Row) error {
 		row["step"] = int64(len(t.steps))
 	}
 	if row["step"] == int64(len(t.steps)) {
-		t.steps = append(t.steps, map[string]any{kinds.SetWeight: row["value"]})
+		t.appendStep(row["value"])
 	}
 	return t.sheet.add(row)
+}
+
+func (t *rolloutTable) appendStep(weight any) (index int64) {
+	t.steps = append(t.steps, map[string]any{kinds.SetWeight: weight})
+	return int64(len(t.steps) - 1)
 }
 
 func (t *rolloutTable) update(targets []*entry, row Row) error {

@@ -26,6 +26,8 @@ type Section struct {
 	keyed bool
 	// unique are the columns in which no two rows may both agree.
 	unique []string
+	// identity, if set, are the columns that a row keeps when it is changed. Otherwise the selectors say.
+	identity []string
 	// implied is what an absent column means.
 	implied Row
 	// labelled are the columns that name a row in a summary or a message.
@@ -130,6 +132,25 @@ func (s *Section) templates(object *kinds.Object, choice string) ([]string, erro
 		return nil, problem.New(problem.NotFound, "this %s has no pod template named %q; it has %s", object.Kind.Kind, choice, strings.Join(names, ", "))
 	}
 	return []string{choice}, nil
+}
+
+// identities lists the sets of columns by which a changed row is recognised, the surest first.
+func (s *Section) identities() (sets [][]string) {
+	if s.identity != nil {
+		return [][]string{s.identity}
+	}
+	for n := len(s.selectors); n > 0; n-- {
+		sets = append(sets, s.selectors[:n])
+	}
+	return sets
+}
+
+// exclusive are the columns in which two rows cannot both agree, or nil.
+func (s *Section) exclusive() []string {
+	if s.keyed {
+		return s.identities()[0]
+	}
+	return s.unique
 }
 
 func (s *Section) tidyRow(in *sheet, row Row) {

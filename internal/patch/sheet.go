@@ -10,6 +10,7 @@ import (
 
 	"github.com/duke-git/lancet/v2/maputil"
 	"github.com/duke-git/lancet/v2/slice"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"berth/internal/kinds"
@@ -39,6 +40,8 @@ type entry struct {
 	edited  bool
 	hidden  bool
 	clean   Row
+	// everyTerm marks a required node affinity row that was added with no term.
+	everyTerm bool
 }
 
 // A sheet is a flat list of rows.
@@ -46,7 +49,9 @@ type sheet struct {
 	section  *Section
 	plan     *Plan
 	template string
-	entries  []*entry
+	// layer, if set, is the one slot to read and write, where an operator merges the field from several.
+	layer   *kinds.Slot
+	entries []*entry
 	// asRead keeps what ids refer to, whatever has been edited since.
 	asRead []*entry
 	dirty  bool
@@ -57,10 +62,22 @@ type sheet struct {
 }
 
 func (s *Section) load(plan *Plan, template string) (table, error) {
-	base := &sheet{section: s, plan: plan, template: template}
-	t := s.open(base)
-	base.asRead = slices.Clone(base.entries)
-	return t, base.malformed
+	return (&sheet{section: s, plan: plan, template: template}).open()
+}
+
+// loadSlot opens the rows that one slot holds, as a Change records them.
+func (s *Section) loadSlot(plan *Plan, slot kinds.Slot) (table, error) {
+	base := &sheet{section: s, plan: plan, template: slot.Template}
+	if slot.Field == s.fields[0] {
+		base.layer = &slot
+	}
+	return base.open()
+}
+
+func (s *sheet) open() (table, error) {
+	t := s.section.open(s)
+	s.asRead = slices.Clone(s.entries)
+	return t, s.malformed
 }
 
 func (s *sheet) base() *sheet { return s }
@@ -73,9 +90,20 @@ func (s *sheet) slot() kinds.Slot {
 	return slot
 }
 
-func (s *sheet) stored() any { return s.object().Value(s.template, s.section.fields[0]) }
+func (s *sheet) stored() any {
+	if s.layer != nil {
+		return s.layer.Get(s.object().Content)
+	}
+	return s.object().Value(s.template, s.section.fields[0])
+}
 
-func (s *sheet) set(value any) { s.object().Set(s.template, s.section.fields[0], value) }
+func (s *sheet) set(value any) {
+	if s.layer != nil {
+		s.layer.Set(s.object().Content, value)
+		return
+	}
+	s.object().Set(s.template, s.section.fields[0], value)
+}
 
 // hold adds a stored row while the table is being opened.
 func (s *sheet) hold(row Row) *entry {
@@ -98,18 +126,31 @@ func (s *sheet) objects(value any) []map[string]any {
 	return slice.Map(as[[]any](s, value), func(_ int, item any) map[string]any { return as[map[string]any](s, item) })
 }
 
-// assignIDs names each row by its content as read, and its number among equal rows.
+// contentIDs names things by their content, and their number among equal ones.
+type contentIDs map[string]int
+
+func (seen contentIDs) next(content ...any) string {
+	sum := sha256.Sum256(canonicalJSON(content))
+	digest := hex.EncodeToString(sum[:6])
+	seen[digest]++
+	return digest + "-" + strconv.Itoa(seen[digest]-1)
+}
+
+// assignIDs names each row by its content as read.
 func (s *sheet) assignIDs() {
-	seen := map[string]int{}
+	ids := contentIDs{}
 	for _, e := range s.asRead {
 		if e.id != "" {
 			return
 		}
-		sum := sha256.Sum256(canonicalJSON([]any{s.section.Name, s.template, e.read}))
-		digest := hex.EncodeToString(sum[:6])
-		e.id = digest + "-" + strconv.Itoa(seen[digest])
-		seen[digest]++
+		e.id = ids.next(s.section.Name, s.template, e.read)
 	}
+}
+
+// isDefault reports whether a stored row only shows what applies where nothing is set, so that deleting it changes nothing.
+func (s *sheet) isDefault(e *entry) bool {
+	return e.derived["default"] == true ||
+		(s.object().Kind.BuiltIn && s.section == podSettings && e.read["key"] == string(kinds.SchedulerName) && e.read["value"] == corev1.DefaultSchedulerName)
 }
 
 func (s *sheet) matching(keep func(*entry) bool) []*entry {
@@ -157,9 +198,12 @@ func (s *sheet) add(row Row) error {
 	return nil
 }
 
-func (s *sheet) insert(row Row) {
-	s.entries, s.dirty = append(s.entries, &entry{row: row, edited: true}), true
+// insert adds a row, with an id by which the edits that follow can name it.
+func (s *sheet) insert(row Row) *entry {
+	e := &entry{id: "added-" + strconv.Itoa(s.written), row: row, edited: true}
+	s.entries, s.dirty = append(s.entries, e), true
 	s.written++
+	return e
 }
 
 func (s *sheet) update(targets []*entry, row Row) error {

@@ -6,33 +6,22 @@ import (
 
 	"github.com/duke-git/lancet/v2/slice"
 
-	"berth/internal/i18n"
 	"berth/internal/kinds"
 	"berth/internal/problem"
 )
 
 // Undo plans the reversal of a history entry: the one with that id, or else the newest edit that stands.
-// The history is input like any other, so the plan can only touch scheduling fields, and what it brings
-// back is validated as an edit would be.
 func Undo(object *kinds.Object, id string) (*Plan, error) {
 	entry, err := findEntry(ReadHistory(object), id)
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Before: object, After: object.Clone(), Undoes: entry.ID, Summary: summarize([]string{"undo: " + entry.Summary})}
-	for _, change := range entry.Changes {
-		if err := plan.revert(change); err != nil {
-			return nil, err
-		}
+	plan, err := Revert(object, entry.Changes)
+	if err != nil {
+		return nil, err
 	}
-	for _, scope := range plan.Touched {
-		if err := plan.validateRestored(scope); err != nil {
-			refusal := problem.From(err)
-			refusal.Reason, refusal.Msg = problem.Invalid, i18n.T("the history entry would bring back an invalid %s row: %s", scope.Section, refusal.Msg)
-			return nil, refusal
-		}
-	}
-	return plan.finish()
+	plan.Undoes, plan.Summary = entry.ID, summarize([]string{"undo: " + entry.Summary})
+	return plan, nil
 }
 
 func findEntry(history History, id string) (Entry, error) {
@@ -51,25 +40,6 @@ func findEntry(history History, id string) (Entry, error) {
 		return Entry{}, problem.New(problem.RuleNotFound, "this object's history holds no entry %q", id)
 	}
 	return history.Entries[at], nil
-}
-
-func (p *Plan) revert(change Change) error {
-	slot, exists := p.Before.SlotAt(change.Template, change.Field, change.Path)
-	section := sectionHolding(change.Field)
-	if section == nil || (exists && slot.Path.String() != change.Path && !slot.Path.CrossesList()) {
-		return problem.New(problem.Invalid, "the history entry names %q, which is not a scheduling field", change.Path)
-	}
-	if !exists || !sameValue(p.Before, change.Field, slot.Get(p.Before.Content), change.After) {
-		return problem.New(problem.Conflict, "%s has been changed since that edit; undo the later edits first, or edit it directly", change.Path)
-	}
-	if !restorable(change) {
-		return problem.New(problem.Invalid, "the history entry holds a value that Berth could not have written to %s", change.Path)
-	}
-	slot.Set(p.After.Content, change.Before)
-	if scope := (Scope{section.Name, change.Template}); !slices.Contains(p.Touched, scope) {
-		p.Touched = append(p.Touched, scope)
-	}
-	return nil
 }
 
 func sectionHolding(field kinds.Field) *Section {

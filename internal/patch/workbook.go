@@ -74,6 +74,8 @@ func (w *workbook) applyTo(section *Section, template string, edit Edit) error {
 	var row Row
 	before := t.base().written
 	switch verb := edit.verb(); {
+	case edit.TermID != "":
+		row, err = t.(*nodeAffinityTable).editTerm(verb, strings.TrimSpace(edit.TermID), b)
 	case edit.All:
 		t.base().remove(t.base().entries...)
 	case verb == Add:

@@ -37,13 +37,17 @@ func TestUndoThroughAnotherProcess(t *testing.T) {
 	harness.Same(t, app.get("list_history").OK(t).At("count"), "4")
 }
 
-func TestUndoDoesNotOverwriteALaterChange(t *testing.T) {
+func TestUndoGoesByRowAndDoesNotOverwriteALaterChange(t *testing.T) {
 	t.Parallel()
 	app := still(t).deployment(t, "")
 	app.post("add_tolerations", "{key: a}").OK(t)
+	app.patch("{spec: {template: {spec: {tolerations: [{key: a, value: theirs}, {key: b}]}}}}")
+	app.post("undo_scheduling", "{}").Refused(t, 409, "Conflict", `tolerations row "a"`)
+	app.holds(podSpec+"tolerations", "[{key: a, value: theirs}, {key: b}]")
+
 	app.patch("{spec: {template: {spec: {tolerations: [{key: a}, {key: b}]}}}}")
-	app.post("undo_scheduling", "{}").Refused(t, 409, "Conflict", "tolerations")
-	app.holds(podSpec+"tolerations", "[{key: a}, {key: b}]")
+	app.post("undo_scheduling", "{}").OK(t)
+	app.holds(podSpec+"tolerations", "[{key: b}]")
 }
 
 func TestHistoriesThatBerthCannotRead(t *testing.T) {

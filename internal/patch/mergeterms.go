@@ -1,0 +1,229 @@
+package patch
+
+import (
+	"slices"
+
+	"github.com/duke-git/lancet/v2/slice"
+)
+
+// This file holds what a merge must know of node affinity: a term that loses its last row matches no node where it
+// matched more and more, and a list that loses its last term matches every node.
+
+// settleLists makes one conflict of a whole list of terms that cannot be merged term by term.
+func (m *merge) settleLists() {
+	if m.table.base().section != nodeAffinity {
+		return
+	}
+	doubted := map[string]bool{requiredKey: m.requiredTermsClash()}
+	for _, pair := range likenesses(m.theirs.groups.removed(m.base), m.theirs.groups.added(m.theirs.version)) {
+		if m.changedByMe(pair.from) && m.twinTerm(m.mine.groups.became[pair.from]) == nil {
+			doubted[pair.from.list()] = true
+		}
+	}
+	for _, row := range m.mine.rows() {
+		if m.mine.moved(row) && (doubted[requiredKey] || doubted[preferredKey]) {
+			doubted[requiredKey], doubted[preferredKey] = true, true
+		}
+	}
+	within := func(g *group) bool { return doubted[g.list()] }
+	base, mine, theirs := m.base.where(within), m.mine.where(within), m.theirs.where(within)
+	switch {
+	case len(base)+len(mine) == 0:
+	case mine.equal(theirs):
+		m.found++
+	case m.keepMine(conflict{base: base.rows(), mine: mine.rows(), theirs: theirs.rows()}):
+		overwrite(m.table, m.mine.version, within)
+	}
+	m.settle(slices.Concat(base, mine)...)
+}
+
+func (m *merge) settle(groups ...*group) {
+	for _, g := range groups {
+		m.settled[g] = true
+		for _, row := range g.rows() {
+			m.placed[row], m.placed[m.mine.items.became[row]] = true, true
+		}
+	}
+}
+
+// requiredTermsClash reports whether an OR of one of us would rest on terms that the other has taken away, or never saw.
+func (m *merge) requiredTermsClash() bool {
+	base, mine, theirs := m.base.where((*group).required), m.mine.where((*group).required), m.theirs.where((*group).required)
+	if len(base) == 0 {
+		return len(mine) > 1 && len(theirs) > 0 && slices.ContainsFunc(mine, func(g *group) bool { return m.twinTerm(g) == nil })
+	}
+	if !m.draft {
+		return false
+	}
+	iOpened, theyOpened := len(m.mine.groups.added(mine)), len(m.theirs.groups.added(theirs))
+	switch {
+	case len(mine) == 0:
+		return theyOpened > 0
+	case len(theirs) == 0:
+		return iOpened > 0 && iOpened < len(mine)
+	}
+	shared := func(g *group) bool { return m.mine.groups.became[g] != nil && m.theirs.groups.became[g] != nil }
+	return !slices.ContainsFunc(base, shared) && !slices.ContainsFunc(m.mine.groups.added(mine), m.hasOwnRows) && theyOpened == 0 &&
+		iOpened < len(mine)
+}
+
+func (m *merge) hasOwnRows(mine *group) bool { return len(m.everyTerm.others(mine)) > 0 }
+
+func (m *merge) changedByMe(was *group) bool {
+	mine := m.mine.groups.became[was]
+	return mine == nil || mine.weight != was.weight || contentOf(m.everyTerm.others(mine)) != contentOf(was.items)
+}
+
+// settleTerm deals with what concerns a term of the base as a whole. Its rows are merged afterwards, unless it is settled.
+func (m *merge) settleTerm(was *group) {
+	mine, theirs := m.mine.groups.became[was], m.theirs.groups.became[was]
+	whole := conflict{base: was.items, mine: mine.rows(), theirs: theirs.rows()}
+	switch {
+	case !m.changedByMe(was):
+	case mine == nil && theirs == nil:
+	case mine == nil:
+		m.removeTerm(was, theirs, whole)
+	case theirs == nil && m.twinTerm(mine) != nil:
+		m.found++
+		m.settle(was, mine)
+	case theirs == nil && mine.weight == was.weight && len(m.mine.fresh(m.everyTerm.others(mine))) == 0:
+	case theirs == nil, m.draft && m.wouldEmpty(mine, theirs):
+		m.replaceTerm(was, whole)
+	case mine.weight == was.weight:
+	case mine.weight == theirs.weight:
+		m.found++
+	case theirs.weight == was.weight || m.keepMine(whole):
+		m.table.(*nodeAffinityTable).weigh(theirs.term, mine.weight)
+		for _, row := range theirs.items {
+			row.row = row.entry.row
+		}
+		m.made++
+	}
+}
+
+// wouldEmpty reports whether each of us has removed the rows that the other kept.
+func (m *merge) wouldEmpty(mine, theirs *group) bool {
+	return len(m.mine.fresh(m.everyTerm.others(mine))) == 0 && !slices.ContainsFunc(theirs.items, func(row *item) bool {
+		stays := m.mine.items.became[m.theirs.items.was[row]]
+		return !m.theirs.kept(row) || (stays != nil && stays.group == mine)
+	})
+}
+
+// removeTerm is for a term that I have removed. Rows that they have put into it must not be left to stand as a term alone.
+func (m *merge) removeTerm(was, theirs *group, whole conflict) {
+	fresh := m.theirs.fresh(theirs.items)
+	changed := theirs.weight != was.weight || len(m.theirs.items.added(fresh)) < len(fresh)
+	others := slice.Without(m.theirs.where((*group).required), theirs)
+	lacking := func(row *item) bool {
+		return slices.ContainsFunc(others, func(g *group) bool { return !g.holds(row.content) })
+	}
+	switch {
+	case changed:
+		m.replaceTerm(was, whole)
+	case len(fresh) == 0:
+	case was.required() && !slices.ContainsFunc(m.mine.where((*group).required), m.hasOwnRows):
+	case was.required() && len(others) > 0 && !slices.ContainsFunc(fresh, lacking):
+		m.remove(fresh...) // they require these in every term, and the other terms keep them
+	case was.required() || m.draft:
+		whole.terms = true
+		m.replaceTerm(was, whole)
+	}
+}
+
+// replaceTerm has the conflict decided for the whole term: one version of it stays as it is.
+func (m *merge) replaceTerm(was *group, whole conflict) {
+	mine, theirs := m.mine.groups.became[was], m.theirs.groups.became[was]
+	if !m.keepMine(whole) {
+		m.settle(was, mine)
+		return
+	}
+	m.settled[was] = true
+	m.remove(theirs.rows()...)
+	if mine == nil {
+		return
+	}
+	t := m.table.(*nodeAffinityTable)
+	into := t.openTerm(mine.weight, "")
+	for _, row := range mine.items {
+		m.insert(row, into, nil)
+	}
+}
+
+// twinTerm finds a term like mine that they have opened. For an undo it may hold more rows, added since.
+func (m *merge) twinTerm(mine *group) *group {
+	if mine == nil {
+		return nil
+	}
+	content := mine.content()
+	found, _ := slice.FindBy(m.theirs.groups.added(m.theirs.version), func(_ int, theirs *group) bool {
+		if m.draft {
+			return len(theirs.items) == len(mine.items) && theirs.holds(mine.items[0].content) && theirs.content() == content
+		}
+		return theirs.weight == mine.weight && !slices.ContainsFunc(mine.items, func(row *item) bool { return !theirs.holds(row.content) })
+	})
+	return found
+}
+
+// addTerms puts my rows for every term into theirs, and then opens my new terms.
+func (m *merge) addTerms() {
+	t, isAffinity := m.table.(*nodeAffinityTable)
+	if !isAffinity {
+		return
+	}
+	twins := map[*term]bool{}
+	opened := version(m.mine.groups.added(m.mine.version)).where(func(mine *group) bool {
+		if m.settled[mine] || !m.hasOwnRows(mine) {
+			return false
+		}
+		twin := m.twinTerm(mine)
+		if twin != nil {
+			twins[twin.term] = true
+			m.found++
+		}
+		return twin == nil
+	})
+	for _, row := range m.everyTerm.rows {
+		if !m.placed[row.item] {
+			m.addToEveryTerm(t, row.item, twins)
+		}
+	}
+	for _, mine := range opened {
+		m.openTerm(t, mine)
+	}
+}
+
+func (m *merge) addToEveryTerm(t *nodeAffinityTable, mine *item, except map[*term]bool) {
+	terms := currentVersion(t).where(func(g *group) bool { return g.required() && !except[g.term] })
+	if len(terms) == 0 {
+		terms = version{{term: t.openTerm(nil, "")}}
+	}
+	for _, g := range terms {
+		if g.holds(mine.content) {
+			m.found++
+			continue
+		}
+		var last *entry
+		if len(g.items) > 0 {
+			last = g.items[len(g.items)-1].entry
+		}
+		m.insert(mine, g.term, last).everyTerm = true
+	}
+	m.flush()
+}
+
+func (m *merge) openTerm(t *nodeAffinityTable, mine *group) {
+	rows := slice.Filter(mine.items, func(_ int, row *item) bool { return !m.placed[row] })
+	for _, theirs := range m.theirs.groups.added(m.theirs.version) {
+		// The same preference, at another weight.
+		if !mine.required() && !theirs.required() && theirs.holds(mine.items[0].content) && contentOf(theirs.items) == contentOf(rows) {
+			if !m.keepMine(conflict{mine: rows, theirs: theirs.items}) {
+				return
+			}
+			m.remove(theirs.items...)
+		}
+	}
+	into := t.openTerm(mine.weight, "")
+	for _, row := range rows {
+		m.insert(row, into, nil)
+	}
+}
