@@ -84,9 +84,11 @@ func failureOf(err error) Failure {
 // These values are shared between replies to spare the read path their allocation.
 var jsonType, noStore, noSniff = []string{"application/json; charset=utf-8"}, []string{"no-store"}, []string{"nosniff"}
 
-func send(c *gin.Context, status int, body []byte) {
+func send(c *gin.Context, status int, body []byte) { sendAs(c, status, jsonType, body) }
+
+func sendAs(c *gin.Context, status int, contentType []string, body []byte) {
 	header := c.Writer.Header()
-	header["Content-Type"], header["Cache-Control"], header["X-Content-Type-Options"] = jsonType, noStore, noSniff
+	header["Content-Type"], header["Cache-Control"], header["X-Content-Type-Options"] = contentType, noStore, noSniff
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	dropSlowReader(c, len(body))
 	c.Writer.WriteHeader(status)

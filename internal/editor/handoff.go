@@ -1,14 +1,19 @@
 package editor
 
 import (
-	"fmt"
+	"context"
+	"slices"
+	"strings"
 
-	"github.com/go-json-experiment/json"
+	"github.com/duke-git/lancet/v2/slice"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"berth/internal/export"
+	"berth/internal/k8s"
 	"berth/internal/managers"
 	"berth/internal/patch"
+	"berth/internal/placement"
+	"berth/internal/problem"
 )
 
 // This file holds what can be made of an object with no right but to read it.
@@ -22,18 +27,55 @@ func (v *View) Try(edits []patch.Edit, basis string) (*Result, error) {
 	return newResult(plan, plan.After, nil)
 }
 
-// Exportable describes a result of Try for writing down.
-func (v *View) Exportable(result *Result) (export.Patch, error) {
-	body, err := json.Marshal(result.Patch, json.Deterministic(true))
-	if err != nil {
-		return export.Patch{}, fmt.Errorf("encode a patch: %w", err)
-	}
+// Exportable words the edits as a patch, if they change anything. It refuses what a write would refuse, except that
+// it needs neither the right to write nor confirmation: what the write would destroy is in the warnings.
+func (v *View) Exportable(ctx context.Context, edits []patch.Edit, basis string, options export.Options) (*Result, *export.Patch, error) {
 	ref := v.subject.ref
-	return export.Patch{
-		Cluster: v.subject.cluster.Name(), Application: result.ManagedBy().Application(),
-		Kind: ref.GroupVersionKind(), Namespace: ref.Namespace, Name: ref.Name,
-		BuiltIn: result.Stored.Kind.BuiltIn, Type: string(result.PatchType), Body: body,
-	}, nil
+	target := Target{Cluster: v.subject.cluster.Name(), Group: ref.Group, Version: ref.Version, Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
+	result, err := v.editor.Edit(ctx, v.subject.caller, target, edits, Options{DryRun: true, Basis: basis})
+	if k8s.LacksRight(err) {
+		result, err = v.Try(edits, basis)
+	}
+	if err != nil || !result.Changed {
+		return result, nil, err
+	}
+	if err := v.warnOfHarm(ctx, target, edits, result); err != nil {
+		return nil, nil, err
+	}
+	object := export.Object{
+		Cluster: target.Cluster, Application: result.ManagedBy().Application(), Kind: ref.GroupVersionKind(), Namespace: ref.Namespace, Name: ref.Name,
+	}
+	warnings := slices.Clone(result.Warnings)
+	if options.Format != export.Kubectl && object.Application != "" {
+		// It says to make the change in Git, which is where these files go.
+		warnings = slices.DeleteFunc(warnings, func(w problem.Warning) bool { return w.Code == placement.ManagedElsewhere })
+	}
+	options.FieldManager = k8s.FieldManager
+	worded, err := options.Patch(object, result.Plan, warnings)
+	return result, worded, err
+}
+
+// warnOfHarm adds the preview's warnings for a kind whose edits can destroy something. It names the pods that the caller may see.
+func (v *View) warnOfHarm(ctx context.Context, target Target, edits []patch.Edit, result *Result) error {
+	if may, err := v.editor.MayDestroy(ctx, v.subject.caller, target); !may {
+		return err
+	}
+	outlook, err := v.editor.Preview(ctx, v.subject.caller, target, edits, PreviewOptions{Basis: patch.Basis(result.Plan.Before), Quick: true, Limit: DefaultLimit})
+	if err != nil {
+		return err
+	}
+	for _, warning := range outlook.Warnings {
+		if !slices.ContainsFunc(result.Warnings, func(w problem.Warning) bool { return w.Msg.Equal(warning.Msg) }) {
+			result.Warnings = append(result.Warnings, warning)
+		}
+	}
+	blind := slices.ContainsFunc(outlook.Warnings, func(w problem.Warning) bool { return w.Code == placement.PlacementUnknown })
+	if pods := slice.Map(outlook.Evicted, func(_ int, e placement.Eviction) string { return e.Namespace + "/" + e.Name }); len(pods) > 0 {
+		result.Warnings = append(result.Warnings, problem.Warn(placement.PodsEvicted, "The pods deleted include %s.", strings.Join(pods, ", ")))
+	} else if outlook.NeedsConfirmation && outlook.EvictedCount == 0 && blind {
+		result.Warnings = append(result.Warnings, problem.Warn(placement.PodsEvicted, "This can delete running pods at once, and you may not see which."))
+	}
+	return nil
 }
 
 // ManagedBy is what else manages the object, or nil.

@@ -1,4 +1,4 @@
-// Package export words patches as files to run or to commit, in place of applying them. It does no I/O.
+// Package export words changes as files to run or to commit, in place of applying them. It does no I/O.
 package export
 
 import (
@@ -7,43 +7,52 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"berth/internal/patch"
 	"berth/internal/problem"
 )
 
-// A Format is a way to write patches down.
-type Format string // @name ExportFormat
-
-// The formats on offer.
-const (
-	Kubectl   Format = "kubectl"
-	Kustomize Format = "kustomize"
-)
-
-// ParseFormat reads a format as people type it. The default is Kubectl.
-func ParseFormat(typed string) (Format, error) {
-	format := cmp.Or(Format(strings.ToLower(strings.TrimSpace(typed))), Kubectl)
-	if format != Kubectl && format != Kustomize {
-		return "", problem.InField(problem.BadRequest, "format", "must be kubectl or kustomize")
-	}
-	return format, nil
-}
-
-// A Patch is the change to one object.
-type Patch struct {
+// An Object says what a change is made to.
+type Object struct {
 	Cluster string
 	// Application is the GitOps application that the object belongs to, if any.
 	Application     string
 	Kind            schema.GroupVersionKind
 	Namespace, Name string
-	// BuiltIn is set for Kubernetes' own kinds, whose lists Kustomize merges by key.
-	BuiltIn bool
-	// Type is "strategic", "merge" or "json", as kubectl patch takes it.
-	Type string
-	// Body is JSON.
-	Body []byte
+}
+
+func (o Object) String() string {
+	return o.Kind.Kind + " " + strings.TrimPrefix(o.Namespace+"/"+o.Name, "/")
+}
+
+// A Patch is the change to one object, in one format. It keeps nothing else of the object.
+type Patch struct {
+	Object
+	// Warnings go into the file as comments.
+	Warnings []problem.Warning
+	// Refusal, once Files has set it, says why no file holds the patch.
+	Refusal error
+
+	command string
+	overlay overlay
+	values  []values
+}
+
+// Patch words a plan, or says why the format cannot carry it.
+func (o Options) Patch(object Object, plan *patch.Plan, warnings []problem.Warning) (p *Patch, err error) {
+	p = &Patch{Object: object, Warnings: slices.Clip(warnings)}
+	switch o.Format {
+	case Kubectl:
+		p.command, err = command(object, plan, o.FieldManager)
+	case Kustomize:
+		p.overlay = overlayOf(plan)
+	case Helm:
+		err = p.takeValues(plan, o.key)
+	}
+	return p, err
 }
 
 // A File holds the patches of one application in one cluster.
@@ -58,53 +67,87 @@ type File struct {
 	Content string `json:"content" validate:"required"`
 } // @name ExportFile
 
-// Files groups patches by cluster and application, and writes each group in the format.
-func Files(format Format, patches []Patch) ([]File, error) {
-	write, ending := script, ".sh"
-	if format == Kustomize {
-		write, ending = component, "/kustomization.yaml"
-	}
-	var files []File
+// Files writes one file for each application in each cluster. For Kustomize it also gives each as transformers.
+func (o Options) Files(patches []*Patch) (files, transformers []File, err error) {
 	taken := map[string]int{}
-	for _, group := range grouped(patches) {
-		content, err := write(group)
-		if err != nil {
-			return nil, err
+	for _, group := range o.grouped(patches) {
+		if o.Format == Helm && refuseClashes(group) {
+			continue
 		}
 		first := group[0]
-		name := slug(first.Cluster) + "/" + slug(cmp.Or(first.Application, "unmanaged"))
-		if taken[name]++; taken[name] > 1 {
-			name += fmt.Sprintf("_%d", taken[name])
+		stem := slug(first.Cluster) + "/" + slug(cmp.Or(o.unit(first), "unmanaged"))
+		if taken[stem]++; taken[stem] > 1 {
+			stem += fmt.Sprintf("_%d", taken[stem])
 		}
-		files = append(files, File{Name: name + ending, Cluster: first.Cluster, Application: first.Application, Objects: len(group), Content: content})
+		file := func(ending string, write func([]*Patch) (string, error)) File {
+			content, failure := write(group)
+			err = cmp.Or(err, failure)
+			return File{Name: stem + ending, Cluster: first.Cluster, Application: first.Application, Objects: len(group), Content: content}
+		}
+		switch o.Format {
+		case Kubectl:
+			files = append(files, file(scriptEnding, script))
+		case Kustomize:
+			files = append(files, file("/kustomization.yaml", component))
+			transformers = append(transformers, file("/transformers.yaml", transformerConfigs))
+		case Helm:
+			files = append(files, file(".values.yaml", valuesFile))
+		}
 	}
-	return files, nil
+	return files, transformers, err
 }
 
-func grouped(patches []Patch) [][]Patch {
-	order := func(a, b Patch) int {
-		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Application, b.Application))
+// unit names what shares a file. Objects of no application may come from different charts, so they share no values.
+func (o Options) unit(p *Patch) string {
+	if o.Format == Helm && p.Application == "" {
+		return p.String()
 	}
-	var groups [][]Patch
-	for _, patch := range slices.SortedStableFunc(slices.Values(patches), order) {
-		if len(groups) == 0 || order(groups[len(groups)-1][0], patch) != 0 {
+	return p.Application
+}
+
+func (o Options) grouped(patches []*Patch) [][]*Patch {
+	order := func(a, b *Patch) int {
+		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Application, b.Application), cmp.Compare(o.unit(a), o.unit(b)))
+	}
+	var groups [][]*Patch
+	for _, p := range slices.SortedStableFunc(slices.Values(patches), order) {
+		if len(groups) == 0 || order(groups[len(groups)-1][0], p) != 0 {
 			groups = append(groups, nil)
 		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], patch)
+		groups[len(groups)-1] = append(groups[len(groups)-1], p)
 	}
 	return groups
 }
 
 var notForAFileName = regexp.MustCompile(`[^\pL\pN]+`)
 
+// slug is cut to 56 letters, which with any ending stay under the 255 bytes of a file's name.
 func slug(name string) string {
-	return cmp.Or(strings.Trim(notForAFileName.ReplaceAllString(strings.ToLower(name), "-"), "-"), "unnamed")
+	return cmp.Or(strings.Trim(fmt.Sprintf("%.56s", notForAFileName.ReplaceAllString(strings.ToLower(name), "-")), "-"), "unnamed")
 }
 
-// heading quotes the names, so that a line break in one cannot end the comment.
-func heading(p Patch) string {
-	if p.Application == "" {
-		return fmt.Sprintf("# Cluster %q\n", p.Cluster)
+// heading is the comment that says what a file is for, and what to know before using it.
+func heading(patches []*Patch) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# Cluster %q", patches[0].Cluster)
+	if application := patches[0].Application; application != "" {
+		fmt.Fprintf(&out, ", application %q", application)
 	}
-	return fmt.Sprintf("# Cluster %q, application %q\n", p.Cluster, p.Application)
+	out.WriteString("\n")
+	for _, p := range patches {
+		for _, warning := range p.Warnings {
+			out.WriteString("# Warning, " + oneLine(p.String()+": "+warning.Msg.String()) + "\n")
+		}
+	}
+	return out.String()
+}
+
+// oneLine keeps a text from ending the comment that it stands in, or steering a terminal.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, text)
 }

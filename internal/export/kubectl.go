@@ -1,31 +1,63 @@
 package export
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"berth/internal/patch"
 )
 
-// script writes one kubectl line for each patch, for a POSIX shell.
-func script(patches []Patch) (string, error) {
+const scriptEnding = ".sh"
+
+// script stops at the first failure, and can be run again. It has no "set -e", which would close a terminal that it is pasted into.
+func script(patches []*Patch) (string, error) {
 	var out strings.Builder
-	out.WriteString(heading(patches[0]))
+	out.WriteString("#!/bin/sh -e\n" + heading(patches))
 	for _, p := range patches {
-		// The context is always named: the current one may be another cluster.
-		words := []string{"kubectl", "--context=" + p.Cluster}
-		if p.Namespace != "" {
-			words = append(words, "--namespace="+p.Namespace)
-		}
-		resource := strings.ToLower(p.Kind.Kind)
-		if p.Kind.Group != "" {
-			resource += "." + p.Kind.Version + "." + p.Kind.Group
-		}
-		words = append(words, "patch", resource+"/"+p.Name, "--type="+p.Type, "--patch", string(p.Body))
-		for i, word := range words {
-			words[i] = quote(word)
-		}
-		out.WriteString(strings.Join(words, " ") + "\n")
+		out.WriteString(p.command + "\n")
 	}
 	return out.String(), nil
+}
+
+// command is one kubectl line, for a POSIX shell.
+func command(object Object, plan *patch.Plan, fieldManager string) (string, error) {
+	body, err := json.Marshal(kubectlPatch(plan), json.Deterministic(true))
+	if err != nil {
+		return "", fmt.Errorf("encode a patch: %w", err)
+	}
+	// The context is always named: the current one may be another cluster.
+	words := []string{"kubectl", "--context=" + object.Cluster}
+	if object.Namespace != "" {
+		words = append(words, "--namespace="+object.Namespace)
+	}
+	resource := strings.ToLower(object.Kind.Kind)
+	if object.Kind.Group != "" {
+		resource += "." + object.Kind.Version + "." + object.Kind.Group
+	}
+	// Flux takes over the fields of any manager whose name begins with kubectl, and then removes those that Git lacks.
+	words = append(words, "patch", resource+"/"+object.Name, "--field-manager="+fieldManager, "--type="+string(plan.Format()), "--patch", string(body))
+	for i, word := range words {
+		words[i] = quote(word)
+	}
+	return strings.Join(words, " "), nil
+}
+
+func kubectlPatch(plan *patch.Plan) any {
+	if plan.Format() != patch.JSONPatch {
+		return plan.Patch()
+	}
+	ops := testItems(plan)
+	for _, root := range plan.Roots() {
+		if value := root.Get(plan.After.Content); value != nil {
+			ops.add(root, value)
+		} else {
+			ops.remove(root)
+		}
+	}
+	return ops
 }
 
 var plainWord = regexp.MustCompile(`^[\w@:=./-]+$`)

@@ -67,9 +67,9 @@ func (p *Plan) Request(annotations map[string]any) []byte {
 	return canonicalJSON(operations)
 }
 
-// roots returns, for each change, the shortest path at which one side is absent. Below it, a patch
+// Roots returns, for each change, the shortest path at which one side is absent. Below it, a patch
 // can neither add nor remove.
-func (p *Plan) roots() []kinds.Path {
+func (p *Plan) Roots() []kinds.Path {
 	var roots []kinds.Path
 	for _, change := range p.Changes {
 		root := change.Slot.Path
@@ -87,7 +87,7 @@ func (p *Plan) roots() []kinds.Path {
 
 func (p *Plan) mergeDocument() map[string]any {
 	document := map[string]any{}
-	for _, root := range p.roots() {
+	for _, root := range p.Roots() {
 		parent := document
 		for _, step := range root[:len(root)-1] {
 			parent = branch(parent, step)
@@ -131,7 +131,7 @@ func mergeDiff(before, after any) any {
 
 func (p *Plan) operations() []any {
 	var operations []any
-	for _, root := range p.roots() {
+	for _, root := range p.Roots() {
 		if value := root.Get(p.After.Content); value != nil {
 			operations = append(operations, operation("add", root, value))
 		} else {

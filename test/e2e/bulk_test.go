@@ -186,7 +186,7 @@ func TestBadBulkRequestsAreRefusedWhole(t *testing.T) {
 		{"apply", "targets: [{name: web}], batch: b, " + tolerateSpot, 422, "Invalid", "targets.0"},
 		{"apply", "targets: [" + strings.Repeat(app.target()+",", 5001) + "], batch: b, " + tolerateSpot, 413, "TooLarge", "5000"},
 		{"undo", targets, 422, "Invalid", "batch"},
-		{"export", targets + "format: helm, " + tolerateSpot, 400, "BadRequest", "format"},
+		{"export", targets + "format: jsonnet, " + tolerateSpot, 400, "BadRequest", "format"},
 	} {
 		w.berth.Post("/k8s/bulk/"+c.route, "{"+c.body+"}").Refused(t, c.code, c.reason, c.mention)
 	}
