@@ -26,7 +26,7 @@ api.use({
 
 type Answer<T> = Promise<{ data?: T; error?: unknown }>
 
-async function bodyOf<T>(answer: Answer<T>) {
+export async function bodyOf<T>(answer: Answer<T>) {
   const { data, error } = await answer
   if (!data) throw Refusal.from(error)
   return data
