@@ -11,6 +11,10 @@ shutdownDelay: 0s
 # Each context in these files is a cluster. Default: $KUBECONFIG, else ~/.kube/config, else the pod's service account.
 #kubeconfigs: [clusters/east.yaml, clusters/west.yaml]
 
+# Where the records of batches are kept. Default: berth in your state folder. With stateNamespace instead,
+# they are ConfigMaps there.
+#stateDir: state
+
 # Behind an ingress: the path that Berth is served under, and whose X-Forwarded-For to believe.
 #basePath: /berth
 #trustedProxies: [10.0.0.0/8]

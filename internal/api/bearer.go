@@ -15,7 +15,7 @@ type sessionKey struct{}
 
 // authenticate is the one door by which identity enters.
 func (s *Server) authenticate(c *gin.Context) {
-	session, err := s.verify(c)
+	session, err := s.verify(c.GetHeader("Authorization"))
 	if err != nil {
 		c.Header("WWW-Authenticate", "Bearer")
 		s.fail(c, err)
@@ -24,8 +24,8 @@ func (s *Server) authenticate(c *gin.Context) {
 	c.Set(sessionKey{}, session)
 }
 
-func (s *Server) verify(c *gin.Context) (*auth.Session, error) {
-	scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " ")
+func (s *Server) verify(header string) (*auth.Session, error) {
+	scheme, token, _ := strings.Cut(header, " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		return nil, problem.New(problem.Unauthorized, "send the header Authorization: Bearer TOKEN, with a token from berth token or /auth/login")
 	}
@@ -40,11 +40,15 @@ func sessionOf(c *gin.Context) *auth.Session {
 
 func callerOf(c *gin.Context) k8s.Caller { return sessionOf(c).Caller }
 
-// stillSignedIn fails once the token has expired, or the config has removed its user or changed their groups.
-func (s *Server) stillSignedIn(c *gin.Context) error {
-	session, err := s.verify(c)
-	if err == nil && !slices.Equal(session.Caller.Groups, callerOf(c).Groups) {
-		return problem.New(problem.Forbidden, "your groups have changed; open the stream again")
+// stillSignedIn gives a check that fails once the token has expired, or the config has removed its user or
+// changed their groups. It may outlive the request.
+func (s *Server) stillSignedIn(c *gin.Context) func() error {
+	header, groups := c.GetHeader("Authorization"), callerOf(c).Groups
+	return func() error {
+		session, err := s.verify(header)
+		if err == nil && !slices.Equal(session.Caller.Groups, groups) {
+			return problem.New(problem.Forbidden, "your groups have changed; send the request again")
+		}
+		return err
 	}
-	return err
 }

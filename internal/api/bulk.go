@@ -12,6 +12,9 @@ func (s *Server) bulkRoutes(routes *gin.RouterGroup) {
 	routes.POST("/plan", s.answer(s.planBulk))
 	routes.POST("/apply", s.applyBulk)
 	routes.POST("/undo", s.undoBulk)
+	routes.GET("/batches", s.answer(s.listBatches))
+	routes.GET("/batches/:batch", s.getBatch)
+	routes.POST("/batches/:batch/cancel", s.answer(s.cancelBatch))
 	routes.POST("/export", s.exportBulk)
 }
 
@@ -19,6 +22,10 @@ func (s *Server) bulkRoutes(routes *gin.RouterGroup) {
 type BulkQuery struct {
 	// Allow writes that delete pods or resources outside a rollout's budget.
 	Confirm bool `json:"confirm"`
+	// Answer at once. The job goes on in the server while the caller's session lasts.
+	Detach bool `json:"detach"`
+	// Why the job is run. It may be in the body instead.
+	Reason string `json:"reason" maxLength:"500"`
 }
 
 // planBulk rehearses a change.
@@ -42,8 +49,8 @@ func (s *Server) planBulk(c *gin.Context) (any, error) {
 // applyBulk carries out a plan.
 //
 //	@ID				applyBulk
-//	@Summary		Apply a plan in waves
-//	@Description	With Accept: text/event-stream it sends "progress" events, then "done" with the report. Closing the connection cancels the job; sending it again resumes it.
+//	@Summary		Apply a plan in waves, or resume a recorded batch
+//	@Description	With Accept: text/event-stream it sends "progress" events, then "done" with the report. Closing the connection cancels the job, unless it is detached. With batch and no targets, it resumes the recorded batch.
 //	@Tags			bulk
 //	@Param			query	query		BulkQuery			false	"options"
 //	@Param			body	body		bulk.ApplyRequest	true	"plan"
@@ -51,7 +58,10 @@ func (s *Server) planBulk(c *gin.Context) (any, error) {
 //	@Failure		default	{object}	Failure
 //	@Security		Bearer
 //	@Router			/k8s/bulk/apply [post]
-func (s *Server) applyBulk(c *gin.Context) { serveJob(s, c, s.Bulk.Apply) }
+func (s *Server) applyBulk(c *gin.Context) {
+	request := bulk.JobRequest{Action: bulk.Apply}
+	s.serveJob(c, &request, &request.ApplyRequest)
+}
 
 // undoBulk takes a batch back.
 //
@@ -60,9 +70,12 @@ func (s *Server) applyBulk(c *gin.Context) { serveJob(s, c, s.Bulk.Apply) }
 //	@Description	It streams, is cancelled and resumes as apply does.
 //	@Tags			bulk
 //	@Param			query	query		BulkQuery	false	"options"
-//	@Param			body	body		bulk.Batch	true	"batch"
+//	@Param			body	body		bulk.UndoRequest	true	"batch"
 //	@Success		200		{object}	Reply[bulk.Report]
 //	@Failure		default	{object}	Failure
 //	@Security		Bearer
 //	@Router			/k8s/bulk/undo [post]
-func (s *Server) undoBulk(c *gin.Context) { serveJob(s, c, s.Bulk.Undo) }
+func (s *Server) undoBulk(c *gin.Context) {
+	request := bulk.JobRequest{Action: bulk.Undo}
+	s.serveJob(c, &request, &request.UndoRequest)
+}

@@ -1,80 +1,90 @@
 package api
 
 import (
-	"cmp"
 	"context"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/gin-gonic/gin"
 
 	"berth/internal/bulk"
-	"berth/internal/k8s"
-	"berth/internal/problem"
+	"berth/internal/editor"
 )
 
 const progressEvery = 200 * time.Millisecond
 
-// serveJob runs a bulk job for as long as its caller stays connected and signed in.
-func serveJob[Request any](s *Server, c *gin.Context, prepare func(context.Context, k8s.Caller, Request, bool) (*bulk.Job, error)) {
-	var query BulkQuery
-	var request Request
-	var job *bulk.Job
-	err := readRequest(c, maxBulkBody, &query, &request)
-	if err == nil {
-		job, err = prepare(c.Request.Context(), callerOf(c), request, query.Confirm)
-	}
-	switch {
-	case err != nil:
+// serveJob reads the body into its part of the request, and starts the job.
+func (s *Server) serveJob(c *gin.Context, request *bulk.JobRequest, body any) {
+	job, err := s.startJob(c, request, body)
+	if err != nil {
 		s.fail(c, err)
-	case strings.Contains(c.GetHeader("Accept"), "text/event-stream"):
-		s.streamJob(c, job)
-	default:
-		s.answer(func(c *gin.Context) (any, error) { return s.supervise(c, job, func() error { return nil }), nil })(c)
-	}
-}
-
-func (s *Server) streamJob(c *gin.Context, job *bulk.Job) {
-	var sent time.Time
-	tell := func() error {
-		progress := job.Progress()
-		if len(progress.Updates) == 0 && time.Since(sent) < heartbeatEvery {
-			return nil
-		}
-		sent = time.Now()
-		return sendEvent(c, "progress", progress)
-	}
-	beginEvents(c)
-	if tell() != nil {
 		return
 	}
-	// A client that has left cannot be told.
-	if report := s.supervise(c, job, tell); tell() == nil {
-		_ = sendEvent(c, "done", report)
+	if !request.Detached {
+		defer context.AfterFunc(c.Request.Context(), job.Cancel)()
+	}
+	if wantsEvents(c) {
+		if streamJob(c, job) != nil && !request.Detached {
+			job.Cancel()
+		}
+		return
+	}
+	if !request.Detached {
+		<-job.Done()
+	}
+	s.answer(func(*gin.Context) (any, error) { return job.Report(), nil })(c)
+}
+
+func (s *Server) startJob(c *gin.Context, request *bulk.JobRequest, body any) (_ *bulk.Job, err error) {
+	var query BulkQuery
+	if err := readRequest(c, maxBulkBody, &query, body); err != nil {
+		return nil, err
+	}
+	if request.Reason, err = editor.ReadReason(query.Reason, request.Reason); err != nil {
+		return nil, err
+	}
+	request.Confirm, request.Detached, request.SignedIn = query.Confirm, query.Detach, s.stillSignedIn(c)
+	return s.Bulk.Start(c.Request.Context(), callerOf(c), *request)
+}
+
+// streamJob fails if the client has left.
+func streamJob(c *gin.Context, job *bulk.Job) error {
+	stream := beginProgress(c)
+	for ticks := time.Tick(progressEvery); ; {
+		if err := stream.tell(job.Progress()); err != nil {
+			return err
+		}
+		select {
+		case <-ticks:
+		case <-c.Request.Context().Done():
+			return c.Request.Context().Err()
+		case <-job.Done():
+			return stream.end(job.Progress(), job.Report())
+		}
 	}
 }
 
-// supervise runs a job and calls tick meanwhile. It cancels the job when that fails or the session ends.
-func (s *Server) supervise(c *gin.Context, job *bulk.Job, tick func() error) *bulk.Report {
-	ctx, cancel := context.WithCancelCause(c.Request.Context())
-	var ticking sync.WaitGroup
-	defer ticking.Wait()
-	defer cancel(nil)
-	ticking.Go(func() {
-		for ticks := time.Tick(progressEvery); ctx.Err() == nil; {
-			select {
-			case <-ctx.Done():
-			case <-s.Stopping:
-				cancel(problem.New(problem.ClusterUnavailable, "Berth is shutting down."))
-			case <-ticks:
-				if err := cmp.Or(s.stillSignedIn(c), tick()); err != nil {
-					cancel(err)
-				}
-			}
-		}
-	})
-	report := job.Run(ctx)
-	s.Log.Info("bulk job ended", "user", callerOf(c).Name(), "route", c.FullPath(), "batch", report.Batch, "targets", report.Count, "stopped", report.Stopped)
-	return report
+// A progressStream sends a job's progress when there is some, and often enough to keep a proxy from closing it.
+type progressStream struct {
+	c    *gin.Context
+	sent time.Time
+}
+
+func beginProgress(c *gin.Context) *progressStream {
+	beginEvents(c)
+	return &progressStream{c: c}
+}
+
+func (p *progressStream) tell(progress bulk.Progress) error {
+	if len(progress.Updates) == 0 && time.Since(p.sent) < heartbeatEvery {
+		return nil
+	}
+	p.sent = time.Now()
+	return sendEvent(p.c, "progress", progress)
+}
+
+func (p *progressStream) end(last bulk.Progress, data any) error {
+	if err := p.tell(last); err != nil {
+		return err
+	}
+	return sendEvent(p.c, "done", data)
 }

@@ -29,7 +29,7 @@ type EventsQuery struct {
 //	@Security		Bearer
 //	@Router			/k8s/cluster/{cluster}/events [get]
 func (s *Server) streamEvents(c *gin.Context) {
-	ctx, cancel := context.WithCancel(c.Request.Context())
+	ctx, cancel := s.untilStopping(c)
 	defer cancel()
 	var query EventsQuery
 	var stream *inventory.Stream
@@ -42,13 +42,6 @@ func (s *Server) streamEvents(c *gin.Context) {
 		return
 	}
 	defer stream.Close()
-	go func() {
-		select {
-		case <-s.Stopping:
-			cancel()
-		case <-ctx.Done():
-		}
-	}()
 	beginEvents(c)
 	if err := s.relay(ctx, c, stream); ctx.Err() == nil {
 		_ = sendEvent(c, "error", failureOf(err)) // the stream ends either way
@@ -56,11 +49,12 @@ func (s *Server) streamEvents(c *gin.Context) {
 }
 
 func (s *Server) relay(ctx context.Context, c *gin.Context, stream *inventory.Stream) error {
+	signedIn := s.stillSignedIn(c)
 	err, sent := sendEvent(c, "ready", inventory.Signal{}), time.Now()
 	for err == nil {
 		var signal *inventory.Signal
 		if signal, err = stream.Next(ctx); err == nil {
-			err = s.stillSignedIn(c)
+			err = signedIn()
 		}
 		switch {
 		case err != nil:

@@ -1,8 +1,10 @@
 package api
 
 import (
+	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -14,6 +16,23 @@ const (
 	// eventTimeout drops a client that has stopped reading.
 	eventTimeout = 10 * time.Second
 )
+
+// untilStopping gives the context of a stream, which ends when Berth stops too.
+func (s *Server) untilStopping(c *gin.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(c.Request.Context())
+	go func() {
+		select {
+		case <-s.Stopping:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
+}
+
+func wantsEvents(c *gin.Context) bool {
+	return strings.Contains(c.GetHeader("Accept"), "text/event-stream")
+}
 
 func beginEvents(c *gin.Context) {
 	header := c.Writer.Header()

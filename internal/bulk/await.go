@@ -18,60 +18,74 @@ const (
 	lookEvery = 500 * time.Millisecond
 	// outagePatience lets an API server restart without the wave losing sight of its rollouts.
 	outagePatience = 30 * time.Second
+	// A workload that was short of pods before the batch, and is no worse off, may stand still this long.
+	shortPatience = 20 * time.Second
+	// downPatience is the same for one that had no pod available, and so has none to lose.
+	downPatience = 3 * time.Second
 )
 
 // await waits for a wave's rollouts, and reports whether they stalled.
 // The wave has one clock: a rollout may be waiting for room that another is making.
-func (j *Job) await(ctx context.Context, wave []int) (stalled bool) {
+func (j *Job) await(ctx context.Context, wave []*task) (stalled bool) {
 	var lastProgress atomic.Pointer[time.Time]
 	lastProgress.Store(new(time.Now()))
 	var watchers crew
-	for _, i := range wave {
-		if j.rows[i].State == Waiting {
-			w := &watcher{Job: j, index: i, lastProgress: &lastProgress, best: math.MinInt}
+	for _, t := range wave {
+		if t.waiting() {
+			w := &watcher{job: j, task: t, waveProgress: &lastProgress, ownProgress: time.Now(), best: math.MinInt}
 			watchers.Go(func() { w.watch(ctx) })
 		}
 	}
 	watchers.Wait()
-	return slices.ContainsFunc(wave, func(i int) bool { return j.rows[i].State == Stalled })
+	return slices.ContainsFunc(wave, func(t *task) bool { return t.row.State == Stalled })
 }
 
 // A watcher follows one rollout.
 type watcher struct {
-	*Job
-	index        int
-	lastProgress *atomic.Pointer[time.Time]
+	*task
+	job          *Job
+	waveProgress *atomic.Pointer[time.Time]
+	ownProgress  time.Time
 	// best is the highest score so far, so that a pod that keeps failing and recovering is no progress.
-	best     int
+	best int
+	// noWorse is set while a workload that was short of pods before the batch has as many available as then.
+	noWorse  bool
 	seen     string
 	lastSeen time.Time
 }
 
 func (w *watcher) watch(ctx context.Context) {
-	cluster := w.rows[w.index].Cluster
 	w.lastSeen = time.Now()
-	for pause := firstLook; w.rows[w.index].State == Waiting && k8s.Sleep(ctx, pause) == nil; pause = min(2*pause, lookEvery) {
+	for pause := firstLook; w.waiting() && k8s.Sleep(ctx, pause) == nil; pause = min(2*pause, lookEvery) {
 		err := w.look(ctx)
-		overdue := time.Since(*w.lastProgress.Load()) > w.timeout
+		overdue := time.Since(*w.waveProgress.Load()) > w.job.timeout
 		switch {
-		case w.rows[w.index].State != Waiting || ctx.Err() != nil:
+		case !w.waiting() || ctx.Err() != nil:
 		case problem.Is(err, problem.NotFound):
 			w.settle(NotAwaited, i18n.T("Not waited for: it has been deleted."))
 		// A cache can go on answering for a cluster that hangs, so a stall is checked against the cluster too.
-		case (overdue || time.Since(w.lastSeen) > outagePatience) && !w.alive(ctx, cluster):
-			w.lane(cluster).giveUp()
+		case (overdue || time.Since(w.lastSeen) > outagePatience) && !w.job.alive(ctx, w.row.Cluster):
+			w.job.lane(w.row.Cluster).giveUp()
 			w.settle(NotAwaited, i18n.T("Not waited for: its cluster stopped answering during the rollout."))
 		case overdue && err != nil:
 			w.settle(Stalled, problem.From(err).Msg)
+		case w.noWorse && (overdue || time.Since(w.ownProgress) > w.patience()):
+			w.settle(NotAwaited, i18n.T("Not waited for any longer: it had pods that were not available before this batch. %s", w.row.Msg))
 		case overdue:
-			w.settle(Stalled, i18n.T("The rollout has stalled. %s", w.rows[w.index].Msg))
+			w.settle(Stalled, i18n.T("The rollout has stalled. %s", w.row.Msg))
 		}
 	}
 }
 
+func (w *watcher) patience() time.Duration {
+	if *w.AvailableBefore == 0 {
+		return downPatience
+	}
+	return shortPatience
+}
+
 func (w *watcher) look(ctx context.Context) error {
-	t := &w.tasks[w.index]
-	view, err := w.editor.Open(ctx, w.caller, w.rows[w.index].Target, t.version)
+	view, err := w.job.editor.Open(ctx, w.job.caller, w.row.Target, w.ResourceVersion)
 	if err != nil {
 		return err
 	}
@@ -80,9 +94,9 @@ func (w *watcher) look(ctx context.Context) error {
 	}
 	object := view.Object()
 	w.seen = view.Version()
-	w.update(w.index, func(row *Row) {
-		if !t.noticeRevert(row, object) {
-			row.State, row.Msg = w.judge(object)
+	w.job.update(w.task, func() {
+		if !w.noticeRevert(w.row, w.job.request.Action, object) {
+			w.row.State, w.row.Msg = w.judge(object)
 		}
 	})
 	return nil
@@ -90,14 +104,15 @@ func (w *watcher) look(ctx context.Context) error {
 
 func (w *watcher) judge(object *kinds.Object) (State, i18n.Text) {
 	p := object.Progress()
+	w.noWorse = w.AvailableBefore != nil && p.Available >= *w.AvailableBefore
 	if !object.Observed() {
 		return Waiting, i18n.T("Its controller has not taken up the change.")
 	}
 	// Each new pod, each old one gone, and each new one that becomes available raises the score.
 	old := p.Current - p.Updated
 	if score := p.Updated - 2*old + p.Available; score > w.best || p.Done {
-		w.best = score
-		w.lastProgress.Store(new(time.Now()))
+		w.best, w.ownProgress = score, time.Now()
+		w.waveProgress.Store(new(time.Now()))
 	}
 	msg := i18n.T("%d of %d pods are updated, and %d are available.", p.Updated, p.Replicas, p.Available)
 	if p.Done {
@@ -107,5 +122,5 @@ func (w *watcher) judge(object *kinds.Object) (State, i18n.Text) {
 }
 
 func (w *watcher) settle(state State, why i18n.Text) {
-	w.update(w.index, func(row *Row) { row.State, row.Msg = state, why })
+	w.job.update(w.task, func() { w.row.State, w.row.Msg = state, why })
 }

@@ -1,10 +1,13 @@
 // Package bulk makes one change to many workloads: it plans it, applies or undoes it in waves, or exports it.
 //
-// Nothing is kept between requests. Each target's own history says whether a batch has reached it,
-// so a job that was cut short is finished by sending it again, to any replica.
+// A batch has a record in the store, written before its first write. A job holds the batch's lock, and
+// compares the record with the live objects, so any replica can resume or undo what another began.
 package bulk
 
 import (
+	"log/slog"
+	"sync"
+
 	"github.com/duke-git/lancet/v2/slice"
 
 	"berth/internal/editor"
@@ -12,16 +15,26 @@ import (
 	"berth/internal/inventory"
 	"berth/internal/managers"
 	"berth/internal/problem"
+	"berth/internal/store"
 )
 
-// MaxTargets is the most objects that one request may cover.
+// MaxTargets is the most objects that one request, and one batch, may cover.
 const MaxTargets = 5000
 
 // A Service runs bulk changes through the editor's one write path.
 type Service struct {
 	Editor    *editor.Editor
 	Workloads *inventory.Workloads
+	Store     store.Store
+	Log       *slog.Logger
+	// Stopping closes when Berth stops, which cancels every job.
+	Stopping <-chan struct{}
+
+	running sync.WaitGroup
 }
+
+// Wait returns when every job has ended and has written its record.
+func (s *Service) Wait() { s.running.Wait() }
 
 // An Outcome is what a plan would do to a target (change, unchanged, refused), or what a job did.
 type Outcome string // @name BulkOutcome
@@ -63,7 +76,14 @@ type Row struct {
 	NeedsConfirmation bool              `json:"needsConfirmation,omitzero"`
 	ManagedBy         *managers.Manager `json:"managedBy,omitzero"`
 	State             State             `json:"state,omitzero"`
+	// It was left out with skip, and does not keep the batch incomplete.
+	Skipped bool `json:"skipped,omitzero"`
 } // @name BulkRow
+
+// finished reports whether a row needs nothing more from a job.
+func (r *Row) finished() bool {
+	return r.Skipped || r.Outcome == Unchanged || r.Outcome == Changed && r.State != Waiting && r.State != Stalled
+}
 
 func (r *Row) refuse(err error) {
 	refusal := problem.From(err)

@@ -78,7 +78,7 @@ func (s *Service) list(ctx context.Context, f *fleet, name string, filter invent
 	if err != nil {
 		return nil, err
 	}
-	return s.Workloads.Select(ctx, cluster, f.caller, filter)
+	return ask(ctx, f, name, func() (*inventory.WorkloadList, error) { return s.Workloads.Select(ctx, cluster, f.caller, filter) })
 }
 
 func rowsIn(cluster string, list *inventory.WorkloadList) []Row {

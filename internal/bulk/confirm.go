@@ -2,7 +2,8 @@ package bulk
 
 import (
 	"context"
-	"slices"
+
+	"github.com/duke-git/lancet/v2/slice"
 
 	"berth/internal/editor"
 	"berth/internal/problem"
@@ -23,22 +24,27 @@ type Hazards struct {
 
 // refuseHazards asks for confirmation before the first write, so that a job is not left half done for want of it.
 // It passes over every other refusal: the write itself will meet that, and report it.
-func (j *Job) refuseHazards(ctx context.Context, pending []int) error {
-	hazards := make([]Hazard, len(j.rows))
-	each(ctx, j.rows, pending, func(i int) {
-		row := j.rows[i]
-		_, err := ask(ctx, j.fleet, row.Cluster, func() (*editor.Result, error) {
-			if may, err := j.editor.MayDestroy(ctx, j.caller, row.Target); !may {
-				return nil, err
-			}
-			return j.write(ctx, row, editor.Options{Batch: j.batch, DryRun: true, Guarded: true})
-		})
-		if problem.Is(err, problem.NeedsConfirmation) {
-			row.NeedsConfirmation, row.Msg = true, problem.From(err).Msg
-			hazards[i] = Hazard{row, problem.From(err).Data}
+func (j *Job) refuseHazards(ctx context.Context) error {
+	refusals := make([]error, len(j.tasks))
+	byCluster(ctx, indexesOf(j.tasks), func(i int) string { return j.tasks[i].row.Cluster }, func(i int) {
+		if t := j.tasks[i]; t.pending {
+			_, refusals[i] = ask(ctx, j.fleet, t.row.Cluster, func() (*editor.Result, error) {
+				if may, err := j.editor.MayDestroy(ctx, j.caller, t.row.Target); !may {
+					return nil, err
+				}
+				return j.editor.Write(ctx, j.caller, t.row.Target, editor.Options{DryRun: true, Guarded: true}, j.planner(t))
+			})
 		}
 	})
-	if hazards = slices.DeleteFunc(hazards, func(h Hazard) bool { return !h.NeedsConfirmation }); len(hazards) == 0 {
+	hazards := slice.FilterMap(refusals, func(i int, err error) (Hazard, bool) {
+		if !problem.Is(err, problem.NeedsConfirmation) {
+			return Hazard{}, false
+		}
+		row := *j.tasks[i].row
+		row.NeedsConfirmation, row.Msg = true, problem.From(err).Msg
+		return Hazard{row, problem.From(err).Data}, true
+	})
+	if len(hazards) == 0 {
 		return nil
 	}
 	first := hazards[0]

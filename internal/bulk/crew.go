@@ -39,9 +39,17 @@ func (c *crew) Wait() {
 
 // each visits the indexes, several at a time on each cluster, until ctx ends.
 func each(ctx context.Context, rows []Row, indexes []int, visit func(int)) {
+	byCluster(ctx, indexes, func(i int) string { return rows[i].Cluster }, visit)
+}
+
+func eachTask(ctx context.Context, tasks []*task, visit func(*task)) {
+	byCluster(ctx, tasks, func(t *task) string { return t.row.Cluster }, visit)
+}
+
+func byCluster[T any](ctx context.Context, all []T, clusterOf func(T) string, visit func(T)) {
 	var workers crew
-	for _, ofCluster := range slice.GroupWith(indexes, func(i int) string { return rows[i].Cluster }) {
-		queue := make(chan int, len(ofCluster))
+	for _, ofCluster := range slice.GroupWith(all, clusterOf) {
+		queue := make(chan T, len(ofCluster))
 		for _, i := range ofCluster {
 			queue <- i
 		}
@@ -59,6 +67,6 @@ func each(ctx context.Context, rows []Row, indexes []int, visit func(int)) {
 	workers.Wait()
 }
 
-func indexesOf(rows []Row) []int {
-	return slice.Map(rows, func(i int, _ Row) int { return i })
+func indexesOf[T any](all []T) []int {
+	return slice.Map(all, func(i int, _ T) int { return i })
 }

@@ -13,8 +13,15 @@ import (
 	"berth/internal/problem"
 )
 
-// busyPatience is how long one request outlasts a cluster's 429s.
-const busyPatience = 2 * time.Minute
+const (
+	// busyPatience is how long one request outlasts a cluster's 429s.
+	busyPatience = 2 * time.Minute
+	// A call that gets no answer from a cluster that is alive, as when a connection is reset, is made again.
+	maxResends     = 3
+	resendPatience = 10 * time.Second
+	// reconnectPatience is how long a cluster may refuse connections before it counts as down.
+	reconnectPatience = time.Second
+)
 
 // A fleet is one request's way to its clusters. Each has its own lane, so that none holds up another.
 type fleet struct {
@@ -39,19 +46,25 @@ func (f *fleet) lane(cluster string) *lane {
 	return l
 }
 
-// ask makes a call when its cluster is ready for one, and again for as long as the cluster is only busy.
+// ask makes a call when its cluster is ready for one, and again if the cluster is only busy or the answer was lost.
+// The call must be safe to repeat.
 func ask[T any](ctx context.Context, f *fleet, cluster string, call func() (T, error)) (answer T, err error) {
 	l := f.lane(cluster)
-	for start := time.Now(); ; {
+	for start, resends := time.Now(), 0; ; {
 		if err = l.turn(ctx); err != nil {
 			return answer, err
 		}
-		answer, err = call()
-		if problem.Is(err, problem.ClusterUnavailable) && !f.alive(ctx, cluster) {
-			l.giveUp()
-		}
-		if !problem.Is(err, problem.TooManyRequests) || l.backOff(err).Sub(start) > busyPatience {
+		switch answer, err = call(); {
+		case problem.Is(err, problem.TooManyRequests) && l.backOff(err).Sub(start) <= busyPatience:
+		case !problem.Is(err, problem.ClusterUnavailable) || ctx.Err() != nil:
 			return answer, err
+		case !f.alive(ctx, cluster):
+			l.giveUp()
+			return answer, err
+		case resends == maxResends || resends > 0 && time.Since(start) > resendPatience:
+			return answer, err
+		default:
+			resends++
 		}
 	}
 }
@@ -59,11 +72,18 @@ func ask[T any](ctx context.Context, f *fleet, cluster string, call func() (T, e
 // alive tells a dead cluster from one that fails for a single object, as with a broken webhook.
 func (f *fleet) alive(ctx context.Context, name string) bool {
 	cluster, err := f.editor.Clusters.Cluster(f.caller, name)
-	return err == nil && cluster.Answers(context.WithoutCancel(ctx))
+	ctx = context.WithoutCancel(ctx)
+	return err == nil && wait.PollUntilContextTimeout(ctx, reconnectPatience/10, reconnectPatience, true, func(context.Context) (bool, error) {
+		return cluster.Answers(ctx), nil
+	}) == nil
 }
 
 func (f *fleet) open(ctx context.Context, target editor.Target) (*editor.View, error) {
-	return ask(ctx, f, target.Cluster, func() (*editor.View, error) { return f.editor.Open(ctx, f.caller, target, "") })
+	return f.openAfter(ctx, target, "")
+}
+
+func (f *fleet) openAfter(ctx context.Context, target editor.Target, resourceVersion string) (*editor.View, error) {
+	return ask(ctx, f, target.Cluster, func() (*editor.View, error) { return f.editor.Open(ctx, f.caller, target, resourceVersion) })
 }
 
 func (l *lane) turn(ctx context.Context) error {
@@ -83,7 +103,7 @@ func (l *lane) turn(ctx context.Context) error {
 func (l *lane) giveUp() {
 	l.Lock()
 	defer l.Unlock()
-	l.down = problem.New(problem.ClusterUnavailable, "the cluster does not answer, so this target was left alone; send the request again once it is back")
+	l.down = problem.New(problem.ClusterUnavailable, "the cluster does not answer, so this target was left alone; try again once it is back")
 }
 
 // backOff holds the whole lane back for as long as the cluster asks, and says until when.

@@ -3,118 +3,167 @@ package bulk
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
 	"berth/internal/editor"
 	"berth/internal/i18n"
-	"berth/internal/patch"
 	"berth/internal/problem"
 )
 
-// A Job applies or undoes one batch. Only Progress may be called while it runs.
+// A Job applies or undoes one batch, while it holds the batch's lock.
 type Job struct {
 	*fleet
-	batch           string
-	write           writer
-	undoes, confirm bool
-	waveSize        int
-	timeout         time.Duration
-	waves           [][]int
-	tasks           []task
+	service *Service
+	request JobRequest
+	timeout time.Duration
+	// held ends if the lock is lost.
+	held   context.Context
+	cancel context.CancelCauseFunc
+	done   chan struct{}
 
-	mu   sync.Mutex
-	rows []Row
-	wave int
-	// news holds the indexes of the rows that Progress has yet to tell.
-	news []int
+	// first is set if the batch had no record, and recorded if the job may write: one that may not leaves none.
+	first, recorded bool
+	tasks           []*task
+	// replies holds the task of each target of the request, which may name one twice.
+	replies []*task
+	waves   [][]*task
+
+	saving sync.Mutex
+	// mu guards the record, and what follows it.
+	mu      sync.Mutex
+	record  *record
+	unsaved bool
+	report  *Report
 }
 
-// A task is what a job knows of a target beyond its row. One goroutine has it at a time.
+// A task is a job's work on one target. One goroutine has it at a time, and changes it through Job.update.
 type task struct {
-	warnings []problem.Warning
-	// changes are those that the batch made, now or on an earlier run, and version is one at which they were stored.
-	changes []patch.Change
-	version string
-	// unanswered is when a write began that got no answer, if one did.
-	unanswered time.Time
+	*item
+	// row is the item's row for the job's action.
+	row *Row
+	// pending is set until the job has tried its write.
+	pending bool
+	// readOnly is set if the item is not the record's own, so that nothing may be written.
+	readOnly bool
+	// unanswered is set if a write of the batch may have been stored without Berth hearing of it.
+	unanswered bool
+	// unreported is set if the row has changed since the last Progress.
+	unreported bool
+	budgets    []string
+	warnings   []problem.Warning
 }
 
-// A Report says how a job ended.
-type Report struct {
-	Batch string `json:"batch" validate:"required"`
-	Count int    `json:"count" validate:"required"`
-	// In the order of the targets.
-	Rows []Row `json:"rows" validate:"required"`
-	// Why the job ended early, if it did. Send the same request again to go on.
-	Stopped string    `json:"stopped,omitzero" enums:"stalled,cancelled"`
-	Msg     i18n.Text `json:"msg,omitzero"`
-} // @name BulkReport
+// Why a job ends early.
+const (
+	stoppedStalled     = "stalled"
+	stoppedCancelled   = "cancelled"
+	stoppedInterrupted = "interrupted"
+)
 
-// Run goes through the waves. When ctx ends it starts no more writes, and reports those that it made.
-func (j *Job) Run(ctx context.Context) *Report {
-	report := &Report{Batch: j.batch, Count: len(j.rows), Rows: j.rows}
+// run goes through the waves. When ctx ends it starts no more writes.
+func (j *Job) run(ctx context.Context) (stopped string, why i18n.Text) {
+	ahead := 1
 	for number, wave := range j.waves {
-		j.mu.Lock()
-		j.wave = number + 1
-		j.mu.Unlock()
-		each(ctx, j.rows, wave, func(i int) { j.perform(ctx, i) })
+		if j.markAhead(number, ahead) {
+			if err := j.save(); err != nil {
+				return stoppedInterrupted, i18n.T("The batch's record cannot be written, so the job stopped: %s", err.Error())
+			}
+		}
+		eachTask(ctx, wave, func(t *task) { j.perform(ctx, t) })
+		// Where no wave has a rollout to wait for, a save for each would take longer than the writes.
+		if ahead = min(2*ahead, partItems); slices.ContainsFunc(wave, (*task).waiting) {
+			ahead = 1
+		}
 		if stalled := j.await(ctx, wave); ctx.Err() != nil {
-			report.Stopped, report.Msg = "cancelled", whyCancelled(ctx)
-			return report
+			return j.whyCancelled(ctx)
 		} else if stalled {
-			report.Stopped, report.Msg = "stalled", i18n.T("Wave %d of %d made no progress for %s, so the job stopped.", j.wave, len(j.waves), j.timeout.String())
+			stopped, why = stoppedStalled, i18n.T("Wave %d of %d made no progress for %s, so the job stopped.", number+1, len(j.waves), j.timeout.String())
 			break
 		}
 	}
 	j.lookForReverts(ctx)
-	return report
+	return stopped, why
 }
 
-func whyCancelled(ctx context.Context) i18n.Text {
-	if refusal, ok := errors.AsType[*problem.Error](context.Cause(ctx)); ok {
-		return refusal.Msg
+func (t *task) waiting() bool { return t.row.State == Waiting }
+
+// markAhead begins a wave. Unless the record already says that its targets may have been written, it
+// marks them so, with those of the next few waves, and reports that the record must be saved.
+func (j *Job) markAhead(number, waves int) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.record.Wave, j.record.Waves, j.unsaved = min(number+1, len(j.waves)), len(j.waves), true
+	unmarked := func(t *task) bool { return t.pending && !t.readOnly && !t.reached() }
+	if number >= len(j.waves) || !slices.ContainsFunc(j.waves[number], unmarked) {
+		return false
 	}
-	return i18n.T("The job was cancelled.")
+	for _, t := range slices.Concat(j.waves[number:min(number+waves, len(j.waves))]...) {
+		if unmarked(t) {
+			t.Unconfirmed = true
+			t.touch()
+		}
+	}
+	return true
 }
 
-func (j *Job) perform(ctx context.Context, i int) {
-	result, err := j.writeSurely(ctx, j.rows[i], &j.tasks[i])
-	if err != nil && errors.Is(err, ctx.Err()) {
+func (j *Job) whyCancelled(ctx context.Context) (string, i18n.Text) {
+	if j.held.Err() != nil {
+		return stoppedInterrupted, i18n.T("Berth could not renew its lock on the batch, so the job stopped.")
+	}
+	if refusal, ok := errors.AsType[*problem.Error](context.Cause(ctx)); ok {
+		return stoppedCancelled, refusal.Msg
+	}
+	return stoppedCancelled, i18n.T("The job was cancelled.")
+}
+
+func (j *Job) perform(ctx context.Context, t *task) {
+	if !t.pending {
 		return
 	}
-	t := &j.tasks[i]
-	j.update(i, func(row *Row) {
-		if err != nil {
-			row.fail(err)
-			return
+	options := editor.Options{Batch: j.request.Batch, Confirm: j.request.Confirm, Reason: j.request.Reason}
+	result, err := ask(ctx, j.fleet, t.row.Cluster, func() (*editor.Result, error) {
+		// A write that has begun runs to its end, so that its outcome is known.
+		result, err := j.editor.Write(context.WithoutCancel(ctx), j.caller, t.row.Target, options, j.planner(t))
+		t.unanswered = t.unanswered || problem.Is(err, problem.ClusterUnavailable)
+		return result, err
+	})
+	switch {
+	case err != nil && errors.Is(err, ctx.Err()):
+	case err != nil:
+		j.update(t, func() {
+			t.pending, t.Unconfirmed = false, t.Unconfirmed && t.unanswered
+			t.row.fail(err)
+		})
+	default:
+		j.takeResult(t, result)
+	}
+}
+
+func (j *Job) takeResult(t *task, result *editor.Result) {
+	changes, written := result.Changes, result.Changed
+	if !written {
+		changes, written = j.earlierWrite(t, result.Stored)
+	} else if j.request.Action == Undo {
+		changes = inverse(changes)
+	}
+	j.update(t, func() {
+		t.row.take(result, Changed)
+		t.row.Reason, t.row.Msg, t.row.Warnings = "", i18n.Text{}, append(t.row.Warnings, t.warnings...)
+		if t.pending, t.Unconfirmed = false, false; result.Changed && j.request.Action == Apply {
+			t.noteChanges(result.Plan.Before, changes)
 		}
-		row.take(result, Changed)
-		row.Warnings = append(row.Warnings, t.warnings...)
-		j.follow(t, row, result)
+		if written {
+			j.confirmWrite(t, result.Stored, changes)
+		}
 	})
 }
 
-// writeSurely sends a write again if its answer was lost. The batch keeps it from applying twice.
-func (j *Job) writeSurely(ctx context.Context, row Row, t *task) (*editor.Result, error) {
-	began := time.Now()
-	write := func() (*editor.Result, error) {
-		// A write that has begun runs to its end, so that its outcome is known.
-		return j.write(context.WithoutCancel(ctx), row, editor.Options{Batch: j.batch, Confirm: j.confirm})
-	}
-	result, err := ask(ctx, j.fleet, row.Cluster, write)
-	if problem.Is(err, problem.ClusterUnavailable) {
-		if result, again := ask(ctx, j.fleet, row.Cluster, write); again == nil {
-			t.unanswered = began
-			return result, nil
-		}
-	}
-	return result, err
-}
-
-func (j *Job) update(i int, change func(*Row)) {
+func (j *Job) update(t *task, change func()) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	change(&j.rows[i])
-	j.news = append(j.news, i)
+	change()
+	t.touch()
+	t.unreported, j.unsaved = true, true
 }

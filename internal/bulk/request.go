@@ -2,14 +2,10 @@ package bulk
 
 import (
 	"cmp"
-	"context"
 	"regexp"
 	"strings"
 	"time"
 
-	"berth/internal/editor"
-	"berth/internal/i18n"
-	"berth/internal/k8s"
 	"berth/internal/patch"
 	"berth/internal/problem"
 )
@@ -19,80 +15,85 @@ const (
 	defaultWaveTimeout = "10m"
 )
 
-// A Batch names a bulk change and its targets, and says how fast to go through them.
-type Batch struct {
-	// From the plan.
-	Batch string `json:"batch" validate:"required"`
-	// Rows of the plan, or of an earlier job.
-	Targets []Row `json:"targets" validate:"required"`
-	// How many targets roll out at a time; 10 if absent. With 0, all are written and none is waited for.
-	Wave *int `json:"wave,omitzero" extensions:"x-nullable"`
-	// The job stops after this long without progress; 10m if absent.
-	WaveTimeout string `json:"waveTimeout,omitzero" example:"10m"`
-} // @name BulkUndoRequest
+// An Action is what a job does with a batch.
+type Action string // @name BatchAction
 
-// An ApplyRequest asks for a plan to be carried out.
-type ApplyRequest struct {
-	Batch
-	Edits []patch.Edit `json:"edits" validate:"required"`
-} // @name BulkApplyRequest
+// The actions.
+const (
+	Apply Action = "apply"
+	Undo  Action = "undo"
+)
 
-// A writer makes, or rehearses, a job's write to one target.
-type writer func(ctx context.Context, row Row, options editor.Options) (*editor.Result, error)
-
-// Apply prepares the job that makes the edits. Nothing is written until it runs.
-func (s *Service) Apply(ctx context.Context, caller k8s.Caller, request ApplyRequest, confirm bool) (*Job, error) {
-	if err := checkEdits(request.Edits); err != nil {
-		return nil, err
+func (a Action) completed() BatchState {
+	if a == Undo {
+		return Undone
 	}
-	job := &Job{confirm: confirm, write: func(ctx context.Context, row Row, options editor.Options) (*editor.Result, error) {
-		options.Basis = row.Basis
-		return s.Editor.EditOnce(ctx, caller, row.Target, request.Edits, options)
-	}}
-	return job, job.prepare(ctx, s.fleetFor(caller), request.Batch)
+	return Completed
 }
 
-// Undo prepares the job that takes a batch back. Nothing is written until it runs.
-func (s *Service) Undo(ctx context.Context, caller k8s.Caller, request Batch, confirm bool) (*Job, error) {
-	job := &Job{confirm: confirm, undoes: true, write: func(ctx context.Context, row Row, options editor.Options) (*editor.Result, error) {
-		return s.Editor.UndoBatch(ctx, caller, row.Target, options)
-	}}
-	return job, job.prepare(ctx, s.fleetFor(caller), request)
+// An UndoRequest names a batch, and says how fast to go through its targets.
+type UndoRequest struct {
+	// From the plan.
+	Batch string `json:"batch" validate:"required"`
+	// Rows of the plan, or of an earlier job. Absent, it is every target of the recorded batch.
+	Targets []Row `json:"targets,omitzero"`
+	// Targets to leave out, now and when the job is resumed.
+	Skip []Row `json:"skip,omitzero"`
+	// How many targets roll out at a time. With 0, all are written and none is waited for. Absent, it is as for the batch's last job, or 10.
+	Wave *int `json:"wave,omitzero" extensions:"x-nullable"`
+	// The job stops after this long without progress. Absent, it is as for the batch's last job, or 10m.
+	WaveTimeout string `json:"waveTimeout,omitzero" example:"10m"`
+	// Why, for the record, the histories and the audit log.
+	Reason string `json:"reason,omitzero" maxLength:"500"`
+} // @name BulkUndoRequest
+
+// An ApplyRequest asks for a plan to be carried out, or for a recorded batch to be resumed.
+type ApplyRequest struct {
+	UndoRequest
+	// The plan's edits. A recorded batch needs none.
+	Edits []patch.Edit `json:"edits,omitzero"`
+} // @name BulkApplyRequest
+
+// A JobRequest asks for a job.
+type JobRequest struct {
+	ApplyRequest
+	Action Action
+	// Confirm allows writes that destroy something outside a rollout's budget.
+	Confirm bool
+	// Detached is set if nobody will wait for the job's report.
+	Detached bool
+	// SignedIn is asked while the job runs, and cancels it by failing.
+	SignedIn func() error
 }
 
 var batchName = regexp.MustCompile(`^[[:graph:]]{1,128}$`)
 
-func (j *Job) prepare(ctx context.Context, f *fleet, request Batch) error {
-	if err := cmp.Or(f.editor.RefuseBatchIfReadOnly(ctx, f.caller, request.Batch), checkTargets(request.Targets), j.readTerms(request)); err != nil {
-		return err
-	}
-	j.fleet, j.rows = f, fresh(request.Targets)
-	j.tasks = make([]task, len(j.rows))
-	for i, planned := range request.Targets {
-		// The plan could not read it, so there is no basis to hold it to and nobody has seen its change.
-		if planned.Outcome == Refused && planned.Basis == "" && !j.undoes {
-			j.rows[i].Outcome, j.rows[i].Reason, j.rows[i].Msg = Refused, planned.Reason, planned.Msg
-			if planned.Reason == problem.ClusterUnavailable {
-				j.rows[i].Msg = i18n.T("Its cluster did not answer, so this row has no basis. Make a new plan for it.")
-			}
+// check refuses what is wrong whatever the record holds, and tidies the rest.
+func (r *JobRequest) check() error {
+	if r.Edits != nil {
+		if err := checkEdits(r.Edits); err != nil {
+			return err
 		}
 	}
-	return j.survey(ctx)
-}
-
-func (j *Job) readTerms(request Batch) (err error) {
-	if j.batch = strings.TrimSpace(request.Batch); !batchName.MatchString(j.batch) {
+	if err := checkTargets(r.Targets); err != nil {
+		return err
+	}
+	if r.Batch = strings.TrimSpace(r.Batch); !batchName.MatchString(r.Batch) {
 		return problem.InField(problem.Invalid, "batch", "must be the batch of a plan")
 	}
-	if request.Targets == nil {
-		return problem.InField(problem.Invalid, "targets", "must hold the rows of a plan")
-	}
-	if j.waveSize = *cmp.Or(request.Wave, new(defaultWave)); j.waveSize < 0 {
+	if r.Wave != nil && *r.Wave < 0 {
 		return problem.InField(problem.Invalid, "wave", "must be 0 or more")
 	}
-	j.timeout, err = time.ParseDuration(cmp.Or(strings.ToLower(strings.ReplaceAll(request.WaveTimeout, " ", "")), defaultWaveTimeout))
-	if err != nil || j.timeout <= 0 {
-		return problem.InField(problem.Invalid, "waveTimeout", "must be a duration with a unit, such as 90s or 10m")
+	r.WaveTimeout = strings.ToLower(strings.ReplaceAll(r.WaveTimeout, " ", ""))
+	_, err := parseTimeout(cmp.Or(r.WaveTimeout, defaultWaveTimeout))
+	return err
+}
+
+func parseTimeout(text string) (time.Duration, error) {
+	const longest = 40
+	timeout, err := time.ParseDuration(text)
+	if err != nil || timeout <= 0 || len(text) > longest {
+		return 0, problem.InField(problem.Invalid, "waveTimeout", "must be a duration with a unit, such as 90s or 10m")
 	}
-	return nil
+	return timeout, nil
 }

@@ -2,61 +2,67 @@ package bulk
 
 import (
 	"context"
-	"slices"
 
+	"github.com/duke-git/lancet/v2/slice"
+
+	"berth/internal/kinds"
 	"berth/internal/problem"
 )
 
-// survey reads the targets before anything is written, and sorts them into waves.
+// survey reads the targets before anything is written, notes what each write will change, and sorts them into waves.
 func (j *Job) survey(ctx context.Context) error {
-	pending := slices.DeleteFunc(indexesOf(j.rows), func(i int) bool { return j.rows[i].Outcome != NotStarted })
-	if !j.confirm {
-		if err := j.refuseHazards(ctx, pending); err != nil {
-			return err
-		}
-	}
-	if j.waveSize == 0 {
-		j.waves = [][]int{pending}
-		return interrupted(ctx)
-	}
-	guards, budgets := make([][]string, len(j.rows)), &budgets{fleet: j.fleet}
-	each(ctx, j.rows, pending, func(i int) {
-		view, err := j.open(ctx, j.rows[i].Target)
-		if err != nil {
-			j.rows[i].fail(err)
+	tasks := slice.Filter(j.tasks, func(_ int, t *task) bool {
+		return t.pending || t.row.Outcome == Changed && !t.row.Skipped && !t.readOnly
+	})
+	budgets := &budgets{fleet: j.fleet}
+	eachTask(ctx, tasks, func(t *task) {
+		object := j.examine(ctx, t)
+		if object == nil || j.record.WaveSize == 0 {
 			return
 		}
 		var known bool
-		if guards[i], known = budgets.over(ctx, j.rows[i].Cluster, view.Object()); !known {
-			j.tasks[i].warnings = []problem.Warning{problem.Warn("BudgetsUnknown",
+		if t.budgets, known = budgets.over(ctx, t.row.Cluster, object); !known {
+			t.warnings = []problem.Warning{problem.Warn("BudgetsUnknown",
 				"The PodDisruptionBudgets of this namespace cannot be read, so its workloads go one to a wave.")}
 		}
 	})
-	j.waves = intoWaves(slices.DeleteFunc(pending, func(i int) bool { return j.rows[i].Outcome != NotStarted }), guards, j.waveSize)
+	if !j.request.Confirm {
+		if err := j.refuseHazards(ctx); err != nil {
+			return err
+		}
+	}
+	// Rows that are already changed keep their place, so that a resumed job has the same waves.
+	tasks = slice.Filter(tasks, func(_ int, t *task) bool { return t.pending || t.row.Outcome == Changed })
+	j.waves = [][]*task{tasks}
+	if size := j.record.WaveSize; size > 0 {
+		guards := slice.Map(tasks, func(_ int, t *task) []string { return t.budgets })
+		j.waves = slice.Map(intoWaves(indexesOf(tasks), guards, size), func(_ int, wave []int) []*task {
+			return slice.Map(wave, func(_, i int) *task { return tasks[i] })
+		})
+	}
 	return interrupted(ctx)
 }
 
-// intoWaves puts each target into the first wave that has room and that follows all that share a guard with it.
-func intoWaves(indexes []int, guards [][]string, size int) (waves [][]int) {
-	firstOpen, firstFree := 0, map[string]int{}
-	for _, i := range indexes {
-		at := firstOpen
-		for _, guard := range guards[i] {
-			at = max(at, firstFree[guard])
-		}
-		for at < len(waves) && len(waves[at]) == size {
-			at++
-		}
-		if at == len(waves) {
-			waves = append(waves, nil)
-		}
-		waves[at] = append(waves[at], i)
-		for _, guard := range guards[i] {
-			firstFree[guard] = at + 1
-		}
-		for firstOpen < len(waves) && len(waves[firstOpen]) == size {
-			firstOpen++
-		}
+// examine compares a target with the record. It gives nil if the object cannot be read.
+func (j *Job) examine(ctx context.Context, t *task) *kinds.Object {
+	view, err := j.openAfter(ctx, t.row.Target, t.ResourceVersion)
+	if err != nil {
+		j.update(t, func() {
+			if t.pending {
+				t.pending = false
+				t.row.fail(err)
+			} else if t.row.State == Stalled {
+				t.row.State = Waiting // its watcher says what has become of it
+			}
+		})
+		return nil
 	}
-	return waves
+	object := view.Object()
+	if t.pending {
+		j.noteAhead(t, object)
+	}
+	if !t.pending {
+		j.update(t, func() { j.recheck(t, object) })
+	}
+	return object
 }

@@ -46,7 +46,7 @@ func listen(ctx context.Context, out io.Writer, server *api.Server, address stri
 		ErrorLog:          slog.NewLogLogger(server.Log.Handler(), slog.LevelWarn),
 	}
 	stopping := make(chan struct{})
-	server.Draining, server.Stopping = ctx.Done(), stopping
+	server.Draining, server.Stopping, server.Bulk.Stopping = ctx.Done(), stopping, stopping
 	web.RegisterOnShutdown(func() { close(stopping) })
 	failed := make(chan error, 1)
 	go func() {
@@ -66,6 +66,7 @@ func listen(ctx context.Context, out io.Writer, server *api.Server, address stri
 	}
 	server.Log.Info("stopping")
 	time.Sleep(settings.ShutdownDelay)
+	defer server.Bulk.Wait()
 	return drain(context.WithoutCancel(ctx), web)
 }
 

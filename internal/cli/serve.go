@@ -85,6 +85,10 @@ func newServer(flags serveFlags, log *slog.Logger) (*api.Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	records, err := openStore(settings, clusters)
+	if err != nil {
+		return nil, err
+	}
 	server := &api.Server{
 		Config:    file,
 		Auth:      auth.New(key, file, whoami(clusters)),
@@ -96,7 +100,7 @@ func newServer(flags serveFlags, log *slog.Logger) (*api.Server, error) {
 	server.Metrics = metrics.New(Version, clusters)
 	server.Editor.Count = server.Metrics.Wrote
 	server.Editor.Pools = func(cluster string) []placement.Pool { return file.Current().PoolsOf(cluster) }
-	server.Bulk = &bulk.Service{Editor: server.Editor, Workloads: server.Workloads}
+	server.Bulk = &bulk.Service{Editor: server.Editor, Workloads: server.Workloads, Store: records, Log: log}
 	return server, nil
 }
 

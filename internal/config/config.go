@@ -24,6 +24,11 @@ type Config struct {
 	TrustedProxies []string `yaml:"trustedProxies"`
 	ReadOnly       bool     `yaml:"readOnly"`
 	TLS            TLS      `yaml:"tls"`
+	// StateDir is the folder that holds Berth's records. Empty is the user's state folder.
+	StateDir string `yaml:"stateDir"`
+	// StateNamespace holds the records in place of a folder, in the context StateCluster or else the pod's own cluster.
+	StateNamespace string `yaml:"stateNamespace"`
+	StateCluster   string `yaml:"stateCluster"`
 	// RequestTimeout bounds the arrival of a request, and the work on one that is not a stream, a bulk change or a rename.
 	RequestTimeout time.Duration `yaml:"requestTimeout"`
 	// ShutdownDelay is how long Berth goes on serving, unready, after it is told to stop.

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 var (
@@ -38,6 +40,7 @@ func (r *reader) settle(c *Config) {
 		}
 	}
 	r.settleServer(c)
+	r.settleState(c)
 	r.settleUsers(c.Users)
 	for i := range c.Pools {
 		r.settlePool(fmt.Sprintf("pools[%d]", i), &c.Pools[i])
@@ -76,6 +79,19 @@ func (r *reader) settleServer(c *Config) {
 	c.TLS = TLS{CertFile: r.resolve(c.TLS.CertFile), KeyFile: r.resolve(c.TLS.KeyFile)}
 	if (c.TLS.CertFile == "") != (c.TLS.KeyFile == "") {
 		r.fault("tls", "needs both certFile and keyFile")
+	}
+}
+
+func (r *reader) settleState(c *Config) {
+	trim(&c.StateNamespace, &c.StateCluster)
+	switch c.StateDir = r.resolve(c.StateDir); {
+	case c.StateNamespace == "" && c.StateCluster != "":
+		r.fault("stateCluster", "needs stateNamespace")
+	case c.StateNamespace == "":
+	case c.StateDir != "":
+		r.fault("stateDir", "cannot be set together with stateNamespace")
+	case len(validation.IsDNS1123Label(c.StateNamespace)) > 0:
+		r.fault("stateNamespace", "must be the name of a namespace")
 	}
 }
 

@@ -9,44 +9,67 @@ import (
 	"berth/internal/problem"
 )
 
-// audit records a write, refused ones too. The history on the object can be forged; this cannot.
-func (e *Editor) audit(ctx context.Context, caller k8s.Caller, target Target, w *write, result *Result, err error) {
-	attrs := []slog.Attr{
-		slog.String("user", caller.Name()), slog.Any("groups", caller.Groups),
-		slog.String("cluster", target.Cluster), slog.String("group", target.Group), slog.String("kind", target.Kind),
-		slog.String("ns", target.Namespace), slog.String("name", target.Name),
+// An auditor records one write, refused ones too. The history on the object can be forged; this cannot.
+type auditor struct {
+	*Editor
+	caller    k8s.Caller
+	target    Target
+	options   Options
+	requested bool
+}
+
+// sending records a write before it is first sent, since Berth may not live to see its end.
+func (a *auditor) sending(ctx context.Context, plan *patch.Plan) {
+	if !a.requested {
+		a.requested = true
+		a.log(ctx, "requested", plan, plan.Changes)
 	}
+}
+
+// ended takes the plan of the last attempt, which may be nil, and whether that was sent.
+func (a *auditor) ended(ctx context.Context, plan *patch.Plan, sent bool, result *Result, err error) {
 	var changes []patch.Change
-	if w.plan != nil {
-		changes = w.plan.Changes
-		attrs = append(attrs, slog.String("summary", w.plan.Summary))
+	if plan != nil {
+		changes = plan.Changes
 	}
-	if w.options.Batch != "" {
-		attrs = append(attrs, slog.String("batch", w.options.Batch))
-	}
-	if w.options.Reason != "" {
-		attrs = append(attrs, slog.String("why", w.options.Reason))
-	}
-	outcome := "unchanged"
+	outcome, more := "unchanged", []slog.Attr(nil)
 	switch {
 	case err != nil:
 		reason := problem.From(err).Reason
 		outcome = "refused"
-		if w.sent && reason == problem.ClusterUnavailable {
+		if sent && reason == problem.ClusterUnavailable {
 			outcome = "unknown"
 		}
-		attrs = append(attrs, slog.String("reason", string(reason)), slog.String("error", err.Error()))
+		more = append(more, slog.String("reason", string(reason)), slog.String("error", err.Error()))
 	case result.Changed:
 		outcome, changes = "changed", result.Changes
-		attrs = append(attrs, slog.String("resourceVersion", result.ResourceVersion))
+		more = append(more, slog.String("resourceVersion", result.ResourceVersion))
 	}
-	attrs = append(attrs, slog.String("outcome", outcome))
-	if e.Count != nil {
-		e.Count(outcome)
+	if a.Count != nil {
+		a.Count(outcome)
+	}
+	a.log(ctx, outcome, plan, changes, more...)
+}
+
+func (a *auditor) log(ctx context.Context, outcome string, plan *patch.Plan, changes []patch.Change, more ...slog.Attr) {
+	attrs := []slog.Attr{
+		slog.String("user", a.caller.Name()), slog.Any("groups", a.caller.Groups),
+		slog.String("cluster", a.target.Cluster), slog.String("group", a.target.Group), slog.String("kind", a.target.Kind),
+		slog.String("ns", a.target.Namespace), slog.String("name", a.target.Name),
+	}
+	if plan != nil {
+		attrs = append(attrs, slog.String("summary", plan.Summary))
+	}
+	if a.options.Batch != "" {
+		attrs = append(attrs, slog.String("batch", a.options.Batch))
+	}
+	if a.options.Reason != "" {
+		attrs = append(attrs, slog.String("why", a.options.Reason))
 	}
 	before, after := map[string]any{}, map[string]any{}
 	for _, change := range changes {
 		before[change.Path], after[change.Path] = change.Before, change.After
 	}
-	e.Audit.LogAttrs(ctx, slog.LevelInfo, "audit", append(attrs, slog.Any("before", before), slog.Any("after", after))...)
+	attrs = append(append(attrs, more...), slog.String("outcome", outcome), slog.Any("before", before), slog.Any("after", after))
+	a.Audit.LogAttrs(ctx, slog.LevelInfo, "audit", attrs...)
 }

@@ -83,7 +83,7 @@ func (s *subject) inspect(snapshot *k8s.Object) *kinds.Object {
 
 // applyOnBasis works out edits, unless the object's scheduling has changed since the basis was read.
 func applyOnBasis(basis string, object *kinds.Object, edits []patch.Edit) (*patch.Plan, error) {
-	if err := checkBasis(basis, object); err != nil {
+	if err := CheckBasis(basis, object); err != nil {
 		return nil, err
 	}
 	return patch.Apply(object, edits)

@@ -111,11 +111,12 @@ func (v *View) refusal(mayWrite bool) error {
 	if err := v.editor.RefuseIfReadOnly(); err != nil {
 		return err
 	}
-	return v.subject.mayNotPatch()
+	return MayNotPatch(v.subject.ref.Kind)
 }
 
-func (s *subject) mayNotPatch() error {
-	return problem.New(problem.Forbidden, "you may read this %s but not patch it; ask for that right, or export the change", s.ref.Kind)
+// MayNotPatch is the refusal for a caller who may only read an object.
+func MayNotPatch(kind string) error {
+	return problem.New(problem.Forbidden, "you may read this %s but not patch it; ask for that right, or export the change", kind)
 }
 
 func rolloutKeys(rollout *kinds.Rollout) []RolloutKey {

@@ -31,6 +31,7 @@ func (w *write) send(ctx context.Context) (*Result, error) {
 		}
 	}
 	if !w.options.DryRun {
+		w.audit.sending(ctx, w.plan)
 		// A caller who hangs up must not leave the outcome unknown to the audit log.
 		if said, err = w.patch(context.WithoutCancel(ctx), body, false); err != nil {
 			return nil, err

@@ -32,22 +32,22 @@ type Options struct {
 
 func (o Options) guards() bool { return !o.Confirm && (o.Guarded || !o.DryRun) }
 
-// A planner works out a write from one state of the object. It runs again on each retry.
-type planner func(*kinds.Object) (*patch.Plan, error)
+// A Planner works out a write from one state of the object. It runs again on each retry.
+type Planner func(*kinds.Object) (*patch.Plan, error)
 
 // Edit makes all the edits in one write, or none of them.
 func (e *Editor) Edit(ctx context.Context, caller k8s.Caller, target Target, edits []patch.Edit, options Options) (*Result, error) {
 	if err := patch.CheckEdits(edits); err != nil {
 		return nil, err
 	}
-	return e.write(ctx, caller, target, options, func(object *kinds.Object) (*patch.Plan, error) {
+	return e.Write(ctx, caller, target, options, func(object *kinds.Object) (*patch.Plan, error) {
 		return patch.Apply(object, edits)
 	})
 }
 
 // Undo reverts the history entry with that id, or with none, the newest edit that stands.
 func (e *Editor) Undo(ctx context.Context, caller k8s.Caller, target Target, id string, options Options) (*Result, error) {
-	return e.write(ctx, caller, target, options, func(object *kinds.Object) (*patch.Plan, error) {
+	return e.Write(ctx, caller, target, options, func(object *kinds.Object) (*patch.Plan, error) {
 		return patch.Undo(object, id)
 	})
 }
@@ -57,17 +57,19 @@ type write struct {
 	*subject
 	editor  *Editor
 	options Options
-	planner planner
+	planner Planner
+	audit   auditor
 	// plan is the latest attempt's, and stored what the cluster made of it.
 	plan   *patch.Plan
 	stored *kinds.Object
 	sent   bool
 }
 
-func (e *Editor) write(ctx context.Context, caller k8s.Caller, target Target, options Options, plan planner) (result *Result, err error) {
-	w := &write{editor: e, options: options, planner: plan}
+// Write makes the write that a planner works out.
+func (e *Editor) Write(ctx context.Context, caller k8s.Caller, target Target, options Options, plan Planner) (result *Result, err error) {
+	w := &write{editor: e, options: options, planner: plan, audit: auditor{Editor: e, caller: caller, target: target, options: options}}
 	if !options.DryRun {
-		defer func() { e.audit(ctx, caller, target, w, result, err) }()
+		defer func() { w.audit.ended(ctx, w.plan, w.sent, result, err) }()
 		if err := e.RefuseIfReadOnly(); err != nil {
 			return nil, err
 		}
@@ -125,7 +127,7 @@ func (w *write) attempt(ctx context.Context, object *kinds.Object) (*Result, err
 	if result, err := w.resent(object); result != nil || err != nil {
 		return result, err
 	}
-	err := checkBasis(w.options.Basis, object)
+	err := CheckBasis(w.options.Basis, object)
 	if err != nil {
 		return nil, err
 	}
@@ -151,13 +153,14 @@ func (w *write) guard(ctx context.Context) (err error) {
 	}
 	if problem.Is(err, problem.NeedsConfirmation) {
 		if allowed, unsure := w.cluster.Can(ctx, w.caller, w.ref.Access("patch")); !allowed && unsure == nil {
-			return w.mayNotPatch()
+			return MayNotPatch(w.ref.Kind)
 		}
 	}
 	return err
 }
 
-func checkBasis(basis string, object *kinds.Object) error {
+// CheckBasis refuses a write whose basis is set and is no longer the object's.
+func CheckBasis(basis string, object *kinds.Object) error {
 	if basis != "" && basis != patch.Basis(object) {
 		return problem.New(problem.Conflict, "the scheduling of this object has changed since it was read; read it again and review the edit")
 	}

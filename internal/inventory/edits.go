@@ -87,7 +87,7 @@ func (w *Workloads) Edits(ctx context.Context, c *k8s.Cluster, caller k8s.Caller
 		return nil, err
 	}
 	found := query.pick(byKind)
-	rows, err := v.editRows(ctx, pageOf(found.sorted(), query.Paging))
+	rows, err := v.editRows(ctx, PageOf(found.sorted(), query.Paging))
 	return &EditList{Count: found.count, Rows: rows, Gaps: slices.Concat(failures, v.gaps()), Warnings: groupsDown(v.served)}, err
 }
 

@@ -56,7 +56,7 @@ func (s *Site) Nodes(ctx context.Context, query NodeQuery) (*NodeList, error) {
 	if order == "-name" {
 		slices.Reverse(names)
 	}
-	rows := ground.NodeRows(pageOf(names, query.Paging), placement.Facts{Pools: s.Declared, SomePods: ground.SomePods})
+	rows := ground.NodeRows(PageOf(names, query.Paging), placement.Facts{Pools: s.Declared, SomePods: ground.SomePods})
 	return &NodeList{Count: len(names), Rows: rows}, nil
 }
 

@@ -34,8 +34,8 @@ func (p Paging) values() (page, size int) {
 	return *cmp.Or(p.Page, new(1)), *cmp.Or(p.PerPage, new(defaultPerPage))
 }
 
-// pageOf cuts a page that has passed Check. One past the end is empty.
-func pageOf[T any](rows []T, p Paging) []T {
+// PageOf cuts a page that has passed Check. One past the end is empty.
+func PageOf[T any](rows []T, p Paging) []T {
 	page, size := p.values()
 	start := min(min(page-1, len(rows))*size, len(rows))
 	return rows[start:min(start+size, len(rows))]

@@ -65,7 +65,7 @@ func (w *Workloads) List(ctx context.Context, c *k8s.Cluster, caller k8s.Caller,
 		return nil, err
 	}
 	order(list.Rows)
-	list.Rows = pageOf(list.Rows, query.Paging)
+	list.Rows = PageOf(list.Rows, query.Paging)
 	return list, nil
 }
 

@@ -31,6 +31,7 @@ const (
 	NotStored          Reason = "NotStored"
 	ClusterUnavailable Reason = "ClusterUnavailable"
 	KindNotReady       Reason = "KindNotReady"
+	StoreUnavailable   Reason = "StoreUnavailable"
 	Internal           Reason = "Internal"
 )
 

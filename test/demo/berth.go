@@ -23,7 +23,7 @@ func serve(ctx context.Context, o options, a *access) (berth *sandbox.Process, e
 			args = append(args, "--config", o.config)
 		}
 		cmd := exec.CommandContext(ctx, o.berth, args...)
-		cmd.Env = append(os.Environ(), secret)
+		cmd.Env = append(os.Environ(), secret, "XDG_STATE_HOME="+filepath.Dir(a.Kubeconfig))
 		return cmd
 	}
 

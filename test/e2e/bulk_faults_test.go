@@ -4,7 +4,6 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -95,9 +94,7 @@ func TestKillingBerthAmidItsWritesChangesNothingTwice(t *testing.T) {
 	berth.Kill()
 
 	plan.client = w.berth.Client
-	outcomes := column(plan.apply("wave: 0").OK(t), "outcome")
-	slices.SortFunc(outcomes, func(a, b any) int { return strings.Compare(a.(string), b.(string)) })
-	harness.Same(t, slices.Compact(outcomes), "[changed, unchanged]")
+	harness.Same(t, slices.Compact(column(plan.apply("wave: 0").OK(t), "outcome")), "[changed]")
 	harness.Same(t, slices.Compact(generations(apps)), "[2]")
 }
 

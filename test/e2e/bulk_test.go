@@ -147,17 +147,19 @@ func TestABatchIsPlannedAppliedOnceAndUndone(t *testing.T) {
 	apps[2].patch("{spec: {template: {spec: {nodeSelector: {by: colleague}}}}}")
 	apps[3].patch("{spec: {replicas: 5}}")
 	harness.Same(t, column(plan.apply("wave: 0").OK(t), "outcome"), "[changed, unchanged, conflict, changed, refused]")
-	harness.Same(t, column(plan.apply("wave: 0").OK(t), "outcome"), "[unchanged, unchanged, conflict, unchanged, refused]")
+	harness.Same(t, column(plan.apply("wave: 0").OK(t), "outcome"), "[changed, unchanged, conflict, changed, refused]")
 	harness.Same(t, generations(apps), "[2, 2, 2, 3]")
 	harness.Same(t, apps[0].get("list_history").At("rows.0.batch") == plan.At("batch"), "true")
 
 	apps[3].post("add_node_selector", "{key: later, value: edit}").OK(t)
 	harness.Same(t, column(plan.undo("wave: 0").OK(t), "outcome"), "[changed, unchanged, unchanged, changed, unchanged]")
-	harness.Same(t, column(plan.undo("wave: 0").OK(t), "outcome"), "[unchanged, unchanged, unchanged, unchanged, unchanged]")
+	harness.Same(t, column(plan.undo("wave: 0").OK(t), "outcome"), "[changed, unchanged, unchanged, changed, unchanged]")
 	apps[0].holds("spec.template.spec.tolerations", "null")
 	apps[1].holds("spec.template.spec.tolerations", "[{key: spot, operator: Exists}]")
 	apps[3].holds("spec.template.spec.nodeSelector", "{later: edit}")
-	harness.Same(t, plan.apply("wave: 0").At("rows.0.outcome"), "unchanged")
+	again := plan.apply("wave: 0").OK(t)
+	harness.Same(t, []any{again.At("state"), column(again, "outcome"), again.At("rows.0.state")}, "[undone, [changed, unchanged, conflict, changed, conflict], reverted]")
+	harness.Same(t, generations(apps), "[3, 2, 2, 5]")
 }
 
 func TestBadBulkRequestsAreRefusedWhole(t *testing.T) {

@@ -85,7 +85,7 @@ func TestAJobCutShortIsFinishedBySendingItAgain(t *testing.T) {
 	apps[1].finishRollout()
 	job.until(append(waitingFor(apps[2]), `"wave":3`)...)
 	apps[2].finishRollout()
-	harness.Same(t, column(job.report(), "outcome"), "[unchanged, unchanged, changed]")
+	harness.Same(t, column(job.report(), "outcome"), "[changed, changed, changed]")
 	harness.Same(t, generations(apps), "[2, 2, 2]")
 }
 
@@ -107,7 +107,7 @@ func TestAJobEndsWithItsConnectionOrItsSession(t *testing.T) {
 	job.until(waitingFor(apps[0])...)
 	must(t, os.WriteFile(berth.ConfigFile(), []byte("users: []"), 0o600))
 	report := job.report()
-	harness.Same(t, []any{report.At("stopped"), column(report, "outcome")}, "[cancelled, [unchanged, notStarted]]")
+	harness.Same(t, []any{report.At("stopped"), column(report, "outcome")}, "[cancelled, [changed, notStarted]]")
 	harness.Same(t, generations(apps), "[2, 1]")
 }
 
@@ -128,5 +128,5 @@ func TestARevertedTargetIsReported(t *testing.T) {
 	job.until(append(waitingFor(apps[1]), `"wave":2`)...)
 	apps[1].finishRollout()
 	harness.Same(t, column(job.report(), "state"), "[reverted, done]")
-	harness.Same(t, column(plan.apply("wave: 0"), "state"), "[reverted, null]")
+	harness.Same(t, column(plan.apply("wave: 0"), "state"), "[reverted, done]")
 }

@@ -16,8 +16,8 @@ var (
 
 func always(status int) statuses { return statuses{status, status, status, status, status, status} }
 
-// A routeRights says who may use a route. In a query or a body, $NS is the namespace that the caller aims at
-// and $TARGET a bulk target there.
+// A routeRights says who may use a route. In a query or a body, $NS is the namespace that the caller aims at,
+// $TARGET a bulk target there, and $BATCH a batch that has changed it.
 type routeRights struct {
 	want        statuses
 	query, body string
@@ -76,8 +76,12 @@ func routeTable() map[string]routeRights {
 		// A bulk route answers for each target in a row of its own.
 		"POST /k8s/bulk/plan":   {want: forReaders, body: "{clusters: [sandbox], ns: $NS, " + someEdits + "}"},
 		"POST /k8s/bulk/export": {want: forUsers, body: "{targets: [$TARGET], " + someEdits + "}"},
-		"POST /k8s/bulk/apply":  {want: forUsers, changes: true, body: "{batch: b, wave: 0, targets: [$TARGET], " + someEdits + "}"},
-		"POST /k8s/bulk/undo":   {want: forUsers, changes: true, body: "{batch: " + earlierEdit + ", wave: 0, targets: [$TARGET]}"},
+		"POST /k8s/bulk/apply":  {want: forUsers, changes: true, body: "{batch: next-$BATCH, wave: 0, targets: [$TARGET], " + someEdits + "}"},
+		"POST /k8s/bulk/undo":   {want: forUsers, changes: true, body: "{batch: $BATCH, wave: 0, targets: [$TARGET]}"},
+
+		"GET /k8s/bulk/batches":                 {want: forUsers},
+		"GET /k8s/bulk/batches/{batch}":         {want: statuses{401, 404, 200, 200, 404, 200}},
+		"POST /k8s/bulk/batches/{batch}/cancel": {want: statuses{401, 404, 403, 200, 404, 200}, writes: true},
 
 		"GET get_scheduling":      {want: forReaders},
 		"GET copy_scheduling":     {want: forReaders},

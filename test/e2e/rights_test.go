@@ -136,7 +136,7 @@ func TestTheClustersRBACDecidesEveryRoute(t *testing.T) {
 func TestAReadOnlyServerRefusesEveryWriteAndNothingElse(t *testing.T) {
 	t.Parallel()
 	w := walked(t)
-	berth := w.startBerth(t, harness.Options{Args: []string{"--read-only"}})
+	berth := w.startBerth(t, harness.Options{Args: []string{"--read-only"}, StateHome: w.berth.Dir})
 	berth.Post("/k8s/bulk/undo", "{batch: turned-away, targets: []}").Refused(t, http.StatusForbidden, "Forbidden")
 	if !strings.Contains(berth.Log(), "turned-away") {
 		t.Error("a refused job has no audit line")
@@ -159,7 +159,8 @@ func (c walker) try(t *testing.T, w *world, route string, rights routeRights) (s
 	t.Helper()
 	aim := c.aim(t, w, rights.kind)
 	defer aim.remove()
-	fill := strings.NewReplacer("$NS", c.namespace, "$TARGET", aim.target(), "{cluster}", "sandbox", "{file}", "doc.json", "{name}", "one-per-node").Replace
+	fill := strings.NewReplacer("$NS", c.namespace, "$TARGET", aim.target(), "$BATCH", aim.Name, "{batch}", aim.Name,
+		"{cluster}", "sandbox", "{file}", "doc.json", "{name}", "one-per-node").Replace
 	method, path, _ := strings.Cut(route, " ")
 	if !strings.HasPrefix(path, "/") {
 		path = aim.Path(path)
@@ -178,7 +179,7 @@ func (c walker) aim(t *testing.T, w *world, kind string) *object {
 		return w.create(t, "{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, metadata: {namespace: "+c.namespace+"}, "+heldPolicySpec+"}")
 	}
 	app := w.workload(t, "Deployment", c.namespace, heldSpec, heldPodSpec)
-	w.berth.Post("/k8s/bulk/apply", "{batch: "+earlierEdit+", wave: 0, targets: ["+app.target()+"], edits: [{verb: add, section: node_selector, rule: {key: earlier}}]}").OK(t)
+	w.berth.Post("/k8s/bulk/apply", "{batch: "+app.Name+", wave: 0, targets: ["+app.target()+"], edits: [{verb: add, section: node_selector, rule: {key: "+earlierEdit+"}}]}").OK(t)
 	return app
 }
 

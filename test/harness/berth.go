@@ -2,6 +2,7 @@
 package harness
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"os"
@@ -45,6 +46,8 @@ type Options struct {
 	Config string
 	// Args are added to the command line, and Env to the environment.
 	Args, Env []string
+	// StateHome is a folder for the records, which replicas share. The default is one of this Berth's own.
+	StateHome string
 	// Address defaults to a free loopback port.
 	Address string
 	// TokenFlags are those of berth token, for the token of the Berth's own Client.
@@ -78,7 +81,7 @@ func Start(options Options) (*Berth, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Berth{Dir: dir, Env: options.Env}
+	b := &Berth{Dir: dir, Env: append([]string{"XDG_STATE_HOME=" + cmp.Or(options.StateHome, dir)}, options.Env...)}
 	if options.Address == "" {
 		options.Address = sandbox.Loopback(sandbox.FreePort())
 	}

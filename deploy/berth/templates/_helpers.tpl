@@ -25,7 +25,9 @@ labels: {{- include "berth.labels" . | nindent 2 }}
 {{- end }}
 
 {{- define "berth.config" -}}
-{{ merge (deepCopy .Values.config) (dict "shutdownDelay" "5s") | toYaml }}
+{{- $defaults := dict "shutdownDelay" "5s" }}
+{{- if not .Values.config.stateDir }}{{ $_ := set $defaults "stateNamespace" .Release.Namespace }}{{ end -}}
+{{ merge (deepCopy .Values.config) $defaults | toYaml }}
 {{- end }}
 
 {{/* The path that Berth serves under, ending in a slash. */}}

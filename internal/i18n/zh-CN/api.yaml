@@ -18,4 +18,4 @@
 "the request did not finish in time; try again": "请求未能及时完成；请重试"
 "there is no action %.80q; /swagger/index.html lists them": "没有操作 %.80q；/swagger/index.html 列出了所有操作"
 "there is no route %s %.200s; /swagger/index.html lists them, and a slash in a cluster's name is written %%2F": "没有接口 %s %.200s；/swagger/index.html 列出了所有接口，集群名称中的斜杠须写作 %%2F"
-"your groups have changed; open the stream again": "你所属的组已变更；请重新打开事件流"
+"your groups have changed; send the request again": "你的用户组已变更；请重新发送请求"
