@@ -39,7 +39,8 @@ func parse(t *testing.T, text string) (fields map[string]any) {
 // selecting gives every pod template in a spec the node selector a=x.
 func selecting(t *testing.T, options Options, object Object, spec string, warnings ...problem.Warning) *Patch {
 	t.Helper()
-	plan, err := patch.Apply((&kinds.Kind{}).Inspect(parse(t, "spec: "+spec)),
+	kind := &kinds.Kind{Templates: []kinds.TemplateSpec{{Path: "spec.*"}}}
+	plan, err := patch.Apply(kind.Inspect(parse(t, "spec: "+spec)),
 		[]patch.Edit{{Verb: patch.Add, Section: "node_selector", Template: patch.AllTemplates, Rule: patch.Rule{"key": "a", "value": "x"}}})
 	must(t, err)
 	object.Kind = troupe
@@ -54,12 +55,12 @@ func TestAShellPassesEveryNameToKubectlAsItIs(t *testing.T) {
 	options := Options{Format: Kubectl, FieldManager: "berth"}
 	for _, text := range awkward {
 		object := Object{Cluster: text, Application: text, Namespace: "shop", Name: text}
-		files, _, err := options.Files([]*Patch{selecting(t, options, object, "{containers: []}", problem.Warn("Any", "%s", text))})
+		files, _, err := options.Files([]*Patch{selecting(t, options, object, "{pod: {}}", problem.Warn("Any", "%s", text))})
 		must(t, err)
 		out, err := exec.CommandContext(t.Context(), "sh", "-c", `kubectl() { printf '%s|' "$@"; }`+"\n"+files[0].Content).CombinedOutput()
 		must(t, err)
 		same(t, []string{"--context=" + text, "--namespace=shop", "patch", "troupe.v1.example.com/" + text, "--field-manager=berth",
-			"--type=merge", "--patch", `{"spec":{"nodeSelector":{"a":"x"}}}`, ""}, strings.Split(string(out), "|"))
+			"--type=merge", "--patch", `{"spec":{"pod":{"nodeSelector":{"a":"x"}}}}`, ""}, strings.Split(string(out), "|"))
 	}
 }
 
@@ -67,7 +68,7 @@ func TestNamesStayInTheCommentsOfYAML(t *testing.T) {
 	options := Options{Format: Helm}
 	for _, text := range awkward {
 		object := Object{Cluster: text, Application: text, Name: text}
-		files, _, err := options.Files([]*Patch{selecting(t, options, object, "{containers: []}", problem.Warn("Any", "%s", text))})
+		files, _, err := options.Files([]*Patch{selecting(t, options, object, "{pod: {}}", problem.Warn("Any", "%s", text))})
 		must(t, err)
 		same(t, parse(t, "nodeSelector: {a: x}"), parse(t, files[0].Content))
 	}
@@ -107,7 +108,7 @@ func TestKeysAreReadAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestTemplatesShareAKeyOnlyIfTheyComeToTheSameRules(t *testing.T) {
-	const alike, unlike = "{head: {containers: []}, worker: {containers: []}}", "{head: {containers: []}, worker: {containers: [], tolerations: [{key: b}]}}"
+	const alike, unlike = "{head: {}, worker: {}}", "{head: {}, worker: {tolerations: [{key: b}]}}"
 	for _, c := range []struct{ key, spec, want string }{
 		{"ray", alike, "ray: {nodeSelector: {a: x}}"},
 		{"ray", unlike, ""},

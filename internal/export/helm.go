@@ -33,20 +33,22 @@ type values struct {
 
 // takeValues refuses an edit whole if values cannot carry a part of it, since the rest alone is another edit.
 func (p *Patch) takeValues(plan *patch.Plan, key []string) error {
-	var templates, lacking []string
+	var lacking []string
 	for _, change := range plan.Changes {
 		if inValues[change.Field] == "" {
 			lacking = append(lacking, string(change.Field))
 		}
-		templates = append(templates, change.Template)
 	}
 	if len(lacking) > 0 {
 		return problem.New(problem.Unsupported,
 			"Helm values carry only tolerations, affinity, nodeSelector and topologySpreadConstraints, and this edit changes %s; export that in another format",
 			strings.Join(slices.Compact(slices.Sorted(slices.Values(lacking))), ", "))
 	}
-	for _, template := range slices.Compact(templates) {
+	for _, template := range plan.Before.TemplateNames() {
 		before, after := podFields(plan.Before, template), podFields(plan.After, template)
+		if reflect.DeepEqual(before, after) {
+			continue
+		}
 		v := values{template: template, result: after, fields: withRemovals(before, after)}
 		closeAffinity(before, v.fields)
 		for _, step := range key {
@@ -61,9 +63,7 @@ func (p *Patch) takeValues(plan *patch.Plan, key []string) error {
 func podFields(object *kinds.Object, template string) map[string]any {
 	fields := map[string]any{}
 	for field, place := range inValues {
-		if slot, has := object.Slot(template, field); has {
-			kinds.Slot{Path: kinds.ParsePath(place)}.Set(fields, slot.Path.Get(object.Content))
-		}
+		kinds.Slot{Path: kinds.ParsePath(place)}.Set(fields, object.Value(template, field))
 	}
 	return fields
 }

@@ -24,17 +24,24 @@ func overlayOf(plan *patch.Plan) overlay {
 	for _, root := range plan.Roots() {
 		o.change(plan, root)
 	}
-	if slices.ContainsFunc(plan.Changes, func(c patch.Change) bool { return c.Field == kinds.Type }) {
-		o.keepLimits(plan)
+	if slices.ContainsFunc(plan.Changes, func(c patch.Change) bool {
+		return c.Field == kinds.Type || (isSetting(plan, c.Field) && c.After == nil)
+	}) {
+		o.keepSettings(plan)
 	}
 	return o
 }
 
-// keepLimits writes down the rollout settings that a change of type leaves. The API server may have filled them in for the old type alone.
-func (o *overlay) keepLimits(plan *patch.Plan) {
+func isSetting(plan *patch.Plan, field kinds.Field) bool {
+	return plan.Before.Rollout().Key(string(field)) != nil
+}
+
+// keepSettings writes down the rollout settings that a new type or a removal leaves.
+// What the API server fills in depends on the type, and on whether the manifest names it.
+func (o *overlay) keepSettings(plan *patch.Plan) {
 	for _, slot := range plan.Before.Slots {
 		value := slot.Path.Get(plan.After.Content)
-		if slot.Template == "" && value != nil && reflect.DeepEqual(value, slot.Path.Get(plan.Before.Content)) {
+		if isSetting(plan, slot.Field) && value != nil && reflect.DeepEqual(value, slot.Path.Get(plan.Before.Content)) {
 			o.reach(plan, slot.Path)
 			o.ops.add(slot.Path, value)
 		}
@@ -49,12 +56,13 @@ func (o *overlay) change(plan *patch.Plan, path kinds.Path) {
 	switch {
 	case reflect.DeepEqual(before, after):
 	case after == nil:
-		o.remove(plan, path, was)
+		o.remove(plan, path)
+	case is != nil && was == nil && path.CrossesList(), isContainers(path, after):
+		o.reach(plan, path)
+		o.ops.test(path, nil)
+		o.ops.add(path, after)
 	case len(is) == 0:
 		o.reach(plan, path)
-		o.ops.add(path, after)
-	case was == nil && path.CrossesList():
-		o.ops.test(path, nil)
 		o.ops.add(path, after)
 	default:
 		keys := slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(is))
@@ -64,30 +72,48 @@ func (o *overlay) change(plan *patch.Plan, path kinds.Path) {
 	}
 }
 
-// remove fails the build where an emptied affinity or node selector holds more in the manifest.
+// remove empties a map that holds several fields before it removes it, and fails the build if the manifest has more there.
 // Kustomize cannot remove a map only if it is empty.
-func (o *overlay) remove(plan *patch.Plan, path kinds.Path, was map[string]any) {
+func (o *overlay) remove(plan *patch.Plan, path kinds.Path) {
 	o.reach(plan, path)
-	for _, slot := range plan.Before.Slots {
-		switch {
-		case (slot.Field == kinds.NodeSelector || slot.Field == kinds.Labels) && slices.Equal(slot.Path, path):
-			for _, key := range slices.Sorted(maps.Keys(was)) {
-				o.reach(plan, below(path, key))
-				o.ops.remove(below(path, key))
-			}
-			o.ops.test(path, map[string]any{})
-		case slot.Template != "" && slices.Equal(slot.Path[:len(slot.Path)-1], path) && slot.Path.Get(plan.Before.Content) == nil:
-			o.reach(plan, slot.Path)
-			o.ops.test(slot.Path, nil)
+	before := path.Get(plan.Before.Content)
+	if was, isMap := before.(map[string]any); isMap && holdsFields(plan, path) {
+		for _, key := range slices.Sorted(maps.Keys(was)) {
+			o.remove(plan, below(path, key))
 		}
+		for _, slot := range plan.Before.Slots {
+			if slices.Equal(slot.Path[:len(slot.Path)-1], path) && slot.Path.Get(plan.Before.Content) == nil {
+				o.ops.test(slot.Path, nil) // a manifest may spell an absent field as null
+				o.ops.remove(slot.Path)
+			}
+		}
+		o.ops.test(path, map[string]any{})
+	} else if isContainers(path, before) {
+		o.ops.test(path, before)
 	}
 	o.ops.remove(path)
 }
 
-// reach makes sure of the maps above a field. A manifest has its pod specs, and no merge patch leads into a list.
+// holdsFields reports whether a path leads to a map of labels, or to a map above a pod template's fields.
+func holdsFields(plan *patch.Plan, path kinds.Path) bool {
+	return slices.ContainsFunc(plan.Before.Slots, func(slot kinds.Slot) bool {
+		if slices.Equal(slot.Path, path) {
+			return slot.Field == kinds.NodeSelector || slot.Field == kinds.Labels
+		}
+		return slot.Template != "" && len(path) < len(slot.Path) && slices.Equal(slot.Path[:len(path)], path)
+	})
+}
+
+// isContainers recognises the empty list that comes and goes with a pod spec that an edit makes.
+func isContainers(path kinds.Path, value any) bool {
+	_, isList := value.([]any)
+	return isList && path[len(path)-1] == "containers"
+}
+
+// reach makes sure of the maps above a field. A manifest has any pod spec that holds containers, and no merge patch leads into a list.
 func (o *overlay) reach(plan *patch.Plan, field kinds.Path) {
 	above := field[:len(field)-1]
-	if above.CrossesList() || slices.ContainsFunc(plan.Before.Templates, func(t *kinds.Template) bool { return slices.Equal(t.Path, above) }) {
+	if containers, _ := below(above, "containers").Get(plan.Before.Content).([]any); len(containers) > 0 || above.CrossesList() {
 		return
 	}
 	parent := o.parents

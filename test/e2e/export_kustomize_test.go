@@ -122,3 +122,19 @@ func TestAnExportRefusesAListOfTemplatesInAnotherOrder(t *testing.T) {
 	}
 	troupe.holds("spec", swapped)
 }
+
+func TestKustomizeKeepsWhatGitHasBesideAPodSpecThatComesOrGoes(t *testing.T) {
+	t.Parallel()
+	w := still(t)
+	const made = "override: {statefulSet: {spec: {template: {spec: {containers: [], nodeSelector: {a: x}}}}}}"
+	for _, c := range []struct{ live, verb, inGit, want string }{
+		{"replicas: 1", "add", strings.Replace(made, "[]", "[{name: sidecar}]", 1), "/containers failed"},
+		{made, "delete", strings.Replace(made, "[]", "[{name: sidecar}]", 1), "/containers failed"},
+		{made, "delete", strings.Replace(made, "{statefulSet", "{service: {}, statefulSet", 1), "/spec/override failed"},
+	} {
+		rabbit, git := w.custom(t, "rabbitmq.com/v1beta1 RabbitmqCluster", c.live), w.repository(t)
+		git.unpack(w.berth.Client, "{format: kustomize, "+targetsOf(rabbit)+", edits: [{verb: "+c.verb+", section: node_selector, rule: {key: a, value: x}}]}")
+		_, err := git.kustomize("{apiVersion: rabbitmq.com/v1beta1, kind: RabbitmqCluster, metadata: {name: "+rabbit.Name+"}, spec: {"+c.inGit+"}}", "", asComponent)
+		textHolds(t, fmt.Sprint(err), c.want)
+	}
+}

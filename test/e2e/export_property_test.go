@@ -53,11 +53,13 @@ var drawnKinds = map[string]string{
 	"batch/v1 CronJob":    "schedule: '@daily', jobTemplate: {spec: {template: POD}}",
 	"v1 Node":             "<|taints: <[]|[{key: a, effect: NoSchedule}]|[{key: a, value: \"1\", effect: NoExecute}, {key: a, effect: NoSchedule}]>>",
 
-	"argoproj.io/v1alpha1 Rollout":  selecting + "strategy: {canary: {<|maxSurge: LIMIT,> <|steps: <[]|[{setWeight: 20}]|[{setWeight: 20}, {pause: {}}, {setWeight: 60}]>>}}",
-	"apps.tkestack.io/v1 TApp":      "template: POD, templatePool: {v1.2: POD} <|, updateStrategy: {maxUnavailable: LIMIT}>",
-	"postgresql.cnpg.io/v1 Cluster": "instances: 1 <|, affinity: {<|enablePodAntiAffinity: true,> <|nodeSelector: {a: x},> <|tolerations: [{key: a}]>}>",
-	"ray.io/v1 RayCluster":          "headGroupSpec: {template: POD}, workerGroupSpecs: [{groupName: a, template: POD}, {groupName: b, template: POD}]",
-	"export.example.com/v1 Troupe":  "acts: [{name: a, template: POD} <|, {template: POD}>]",
+	"argoproj.io/v1alpha1 Rollout":                  selecting + "strategy: {canary: {<|maxSurge: LIMIT,> <|steps: <[]|[{setWeight: 20}]|[{setWeight: 20}, {pause: {}}, {setWeight: 60}]>>}}",
+	"apps.tkestack.io/v1 TApp":                      "template: POD, templatePool: {v1.2: POD} <|, updateStrategy: {maxUnavailable: LIMIT}>",
+	"postgresql.cnpg.io/v1 Cluster":                 "instances: 1 <|, affinity: {<|enablePodAntiAffinity: true,> <|nodeSelector: {a: x},> <|tolerations: [{key: a}]>}>",
+	"ray.io/v1 RayCluster":                          "headGroupSpec: {template: POD}, workerGroupSpecs: [{groupName: a, template: POD}, {groupName: b, template: POD}]",
+	"rabbitmq.com/v1beta1 RabbitmqCluster":          "replicas: 1 <|, tolerations: [{key: a}]> <|, override: {statefulSet: {spec: {template: {spec: {containers: [], nodeSelector: {a: x}}}}}}>",
+	"elasticsearch.k8s.elastic.co/v1 Elasticsearch": "nodeSets: [{name: a, count: 1 <|, podTemplate: POD>}, {name: b, count: 1}]",
+	"export.example.com/v1 Troupe":                  "acts: [{name: a, template: POD} <|, {template: POD}>]",
 	"policy.karmada.io/v1alpha1 " + policyKind: `resourceSelectors: [{apiVersion: apps/v1, kind: Deployment}] <|, placement: {
 		<|clusterTolerations: [{key: a, operator: Exists}],>
 		<|clusterAffinity: <{}|{clusterNames: [a]}|{clusterNames: [a, "1"], labelSelector: {matchLabels: {env: "true"}}}>,>
@@ -136,6 +138,7 @@ func (d dice) edit(t *testing.T, scheduling *harness.Response, section string) s
 func (d dice) write(t *testing.T, o *object, sections []string) string {
 	t.Helper()
 	scheduling := o.get("get_scheduling").OK(t)
+	var reply *harness.Response
 	for range 100 {
 		edits := []string{d.edit(t, scheduling, sections[0])}
 		for _, section := range sections[1:] {
@@ -144,11 +147,11 @@ func (d dice) write(t *testing.T, o *object, sections []string) string {
 			}
 		}
 		text := "edits: [" + strings.Join(edits, ", ") + "]"
-		if reply := o.post("edit_scheduling?confirm=true", "{"+text+"}"); reply.Code == http.StatusOK && reply.At("changed") == true {
+		if reply = o.post("edit_scheduling?confirm=true", "{"+text+"}"); reply.Code == http.StatusOK && reply.At("changed") == true {
 			return text
 		}
 	}
-	t.Fatalf("no edit of %s is valid for %s", sections[0], scheduling)
+	t.Fatalf("no edit of %s is valid; the last got %s", sections[0], reply)
 	return ""
 }
 
@@ -194,7 +197,12 @@ func (w *world) compareExports(t *testing.T, drawn, namespace string, turn int) 
 	}
 	stem := unique("web")
 	fill := strings.NewReplacer("NAME", stem, "NS", namespace).Replace
-	written, live := w.create(t, manifest(unique("twin"), namespace)), w.create(t, manifest("prod-"+stem+"-v2", namespace))
+	live := w.create(t, manifest("prod-"+stem+"-v2", namespace))
+	twin := live.Name // an operator's default rules hold the name
+	if live.Namespace == "" {
+		twin = unique("twin")
+	}
+	written := w.create(t, manifest(twin, "default"))
 	sections, _ := written.get("get_scheduling").OK(t).At("sections").(map[string]any)
 	edits := d.write(t, written, from(slices.Sorted(maps.Keys(sections)), d.IntN(len(sections))))
 	t.Logf("%s\n%s", drawn, edits)
