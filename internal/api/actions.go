@@ -23,6 +23,7 @@ func (s *Server) actions() map[string]action {
 		"edit_scheduling":    {http.MethodPost, s.answer(s.editScheduling)},
 		"copy_scheduling":    {http.MethodGet, s.answer(s.copyScheduling)},
 		"preview_scheduling": {http.MethodPost, s.answer(s.previewScheduling)},
+		"draft_scheduling":   {http.MethodPost, s.answer(s.draftScheduling)},
 		"list_history":       {http.MethodGet, s.answer(s.listHistory)},
 		"undo_scheduling":    {http.MethodPost, s.answer(s.undoScheduling)},
 	}

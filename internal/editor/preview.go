@@ -86,7 +86,7 @@ func (e *Editor) Preview(ctx context.Context, caller k8s.Caller, target Target, 
 	if err := cmp.Or(context.Cause(ctx), err, p.site.Outage()); err != nil {
 		return nil, err
 	}
-	outlook.Draft, err = patch.Draft(plan.Before, edits)
+	outlook.Draft, err = patch.DraftRows(plan.Before, edits)
 	return outlook, err
 }
 

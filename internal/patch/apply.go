@@ -73,19 +73,22 @@ func Apply(object *kinds.Object, edits []Edit) (*Plan, error) {
 	if err := CheckEdits(edits); err != nil {
 		return nil, err
 	}
+	w, err := applied(object, edits)
+	if err != nil {
+		return nil, err
+	}
+	return w.plan, nil
+}
+
+func applied(object *kinds.Object, edits []Edit) (*workbook, error) {
 	w := newWorkbook(object)
 	for i, edit := range edits {
 		if err := w.apply(edit); err != nil {
 			return nil, blame(err, i, len(edits))
 		}
 	}
-	for _, scope := range w.plan.Touched {
-		if err := commit(w.tables[scope]); err != nil {
-			return nil, err
-		}
-	}
-	w.plan.Summary = summarize(w.notes)
-	return w.plan.finish()
+	_, err := w.finish()
+	return w, err
 }
 
 // CheckEdits refuses edits that are wrong whatever object they are meant for.

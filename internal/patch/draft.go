@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -14,9 +15,13 @@ import (
 type DraftRow struct {
 	Section  string `json:"section" validate:"required"`
 	Template string `json:"template" validate:"required"`
-	State    string `json:"state" validate:"required" enums:"kept,added,changed,removed"`
-	Rule     Rule   `json:"rule" validate:"required"`
-	Was      Rule   `json:"was,omitzero"`
+	// Names the row in a further edit, also if it is an added one.
+	ID string `json:"id" validate:"required"`
+	// Names a node affinity row's term in a further edit.
+	TermID string `json:"termId,omitzero"`
+	State  string `json:"state" validate:"required" enums:"kept,added,changed,removed"`
+	Rule   Rule   `json:"rule" validate:"required"`
+	Was    Rule   `json:"was,omitzero"`
 	// The edits that touched it, counted from 0.
 	Edits []int `json:"edits" validate:"required"`
 } // @name DraftRow
@@ -27,28 +32,73 @@ type trail struct {
 	edits []int
 }
 
-// Draft says what edits that Apply accepts do to each row of the sections that they touch.
-func Draft(object *kinds.Object, edits []Edit) ([]DraftRow, error) {
-	w, trails := newWorkbook(object), map[*entry]*trail{}
+// A drafting is a workbook that follows each row through its edits.
+type drafting struct {
+	*workbook
+	trails map[*entry]*trail
+}
+
+func newDrafting(object *kinds.Object, edits []Edit) (*drafting, error) {
+	d := &drafting{newWorkbook(object), map[*entry]*trail{}}
 	for i, edit := range edits {
-		if err := w.apply(edit); err != nil {
+		if err := d.apply(edit); err != nil {
 			return nil, blame(err, i, len(edits))
 		}
-		for _, t := range w.tables {
-			t.base().follow(trails, i)
+		for _, t := range d.tables {
+			t.base().follow(d.trails, i)
 		}
 	}
+	return d, nil
+}
+
+// DraftRows says what edits that Apply accepts do to each row of the sections that they touch.
+func DraftRows(object *kinds.Object, edits []Edit) ([]DraftRow, error) {
+	d, err := newDrafting(object, edits)
+	if err != nil {
+		return nil, err
+	}
 	var rows []DraftRow
-	for _, scope := range w.plan.Touched {
-		s := w.tables[scope].base()
-		s.assignIDs()
-		for _, e := range s.everyEntry() {
-			if !e.hidden {
-				rows = append(rows, draftRow(scope, e, trails[e]))
+	for _, scope := range d.plan.Touched {
+		rows = append(rows, d.rows(d.tables[scope])...)
+	}
+	return rows, nil
+}
+
+// everyDraftRow is DraftRows for every section and template, but for one that is stored malformed.
+func everyDraftRow(object *kinds.Object, edits []Edit) ([]DraftRow, error) {
+	d, err := newDrafting(object, edits)
+	if err != nil {
+		return nil, err
+	}
+	rows := []DraftRow{}
+	for _, section := range SectionsOf(object) {
+		templates, _ := section.templates(object, AllTemplates) // only a named template can be missing
+		for _, template := range templates {
+			if t, err := d.table(section, template); err == nil {
+				rows = append(rows, d.rows(t)...)
 			}
 		}
 	}
 	return rows, nil
+}
+
+func (d *drafting) rows(t table) (rows []DraftRow) {
+	s := t.base()
+	s.assignIDs()
+	affinity, grouped := t.(*nodeAffinityTable)
+	if grouped {
+		affinity.assignTermIDs()
+	}
+	for _, e := range s.everyEntry() {
+		row := draftRow(Scope{s.section.Name, s.template}, e, cmp.Or(d.trails[e], &trail{row: e.read}))
+		if grouped {
+			row.TermID = affinity.termOf(row.Rule).id
+		}
+		if !e.hidden || row.State == "changed" {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // everyEntry lists the rows as read, removed ones too, and then the new ones.
@@ -73,7 +123,7 @@ func (s *sheet) follow(trails map[*entry]*trail, edit int) {
 }
 
 func draftRow(scope Scope, e *entry, t *trail) DraftRow {
-	row := DraftRow{Section: scope.Section, Template: scope.Template, State: "kept", Rule: maps.Clone(t.row), Edits: t.edits}
+	row := DraftRow{Section: scope.Section, Template: scope.Template, ID: e.id, State: "kept", Rule: maps.Clone(t.row), Edits: t.edits}
 	switch {
 	case e.read == nil:
 		row.State = "added"
@@ -82,6 +132,8 @@ func draftRow(scope Scope, e *entry, t *trail) DraftRow {
 		row.State, row.Rule = "removed", maps.Clone(e.read)
 	case !reflect.DeepEqual(t.row, e.read):
 		row.State, row.Was = "changed", e.read
+	default:
+		maps.Copy(row.Rule, e.derived)
 	}
 	row.Rule["id"] = e.id
 	return row

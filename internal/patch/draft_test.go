@@ -10,7 +10,7 @@ func TestDraftKeepsTheIDsAndTermsAsRead(t *testing.T) {
 		{matchExpressions: [{key: one, operator: Exists}]},
 		{matchExpressions: [{key: two, operator: Exists}]},
 		{matchExpressions: [{key: three, operator: Exists}]}]}}}}`))
-	rows, err := Draft(object, edits(t, object, `
+	rows, err := DraftRows(object, edits(t, object, `
 		delete node_affinity {id: 0}
 		update node_affinity {id: 1, key: two, operator: Exists, weight: 5}
 		add node_affinity {key: gone, operator: Exists, term: 2}

@@ -29,7 +29,7 @@ func findEveryTerm(base version, l *lineage) everyTerm {
 	found := everyTerm{copies: map[*item]bool{}}
 	required := l.where((*group).required)
 	opened := l.groups.added(required)
-	stored := required[:len(required)-len(opened)]
+	stored := required.where(func(g *group) bool { return l.groups.was[g] != nil })
 	if slices.ContainsFunc(required.rows(), func(i *item) bool { return l.moved(i) && l.items.was[i].group.required() }) {
 		return found
 	}
@@ -39,12 +39,14 @@ func findEveryTerm(base version, l *lineage) everyTerm {
 		first = opened[0]
 	}
 	var candidates []*item
+	// A term needs one row of its own, to be there when the others are added.
+	own := map[*item]bool{}
 	for _, g := range required {
 		added := slice.Filter(g.items, func(_ int, i *item) bool {
 			return g == first || (i.entry.everyTerm && (l.items.was[i] == nil || l.moved(i)))
 		})
 		if g != first && len(added) == len(g.items) {
-			added = added[1:] // the term needs a row of its own, to be there when the others are added
+			own[added[0]] = true
 		}
 		candidates = append(candidates, added...)
 	}
@@ -62,10 +64,10 @@ func findEveryTerm(base version, l *lineage) everyTerm {
 			continue
 		}
 		for _, one := range byContent[lead.content] {
-			if slices.Contains(opened[row.opened:], one.group) {
+			if slices.Contains(opened[row.opened:], one.group) || (own[one] && l.moved(one)) {
 				continue
 			}
-			if found.copies[one] = true; row.item == nil || l.moved(one) {
+			if found.copies[one] = !own[one]; row.item == nil || l.moved(one) {
 				row.item = one
 			}
 		}

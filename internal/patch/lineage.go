@@ -124,10 +124,7 @@ func (l *lineage) inferItems(section *Section, base version) {
 
 // linkSteps pairs canary steps as diff pairs lines: their order is their meaning.
 func (l *lineage) linkSteps(from, to []*item) {
-	lines := func(items []*item) []string {
-		return slice.Map(items, func(_ int, i *item) string { return i.content })
-	}
-	for _, span := range difflib.NewMatcher(lines(from), lines(to)).GetOpCodes() {
+	for _, span := range difflib.NewMatcher(contents(from), contents(to)).GetOpCodes() {
 		l.items.linkBy(from[span.I1:span.I2], to[span.J1:span.J2], func(i *item) string {
 			if i.says["key"] != nil || i.says["setWeight"] != nil {
 				return "a weight"

@@ -127,7 +127,7 @@ func (m *merge) alreadyMade(was, mine, theirs *item) bool {
 func (m *merge) addRows(mine, theirs *group) {
 	var previous *entry
 	for _, row := range mine.items {
-		if stored := m.theirs.items.became[m.mine.items.was[row]]; stored != nil && stored.group == theirs {
+		if stored := m.theirs.items.became[m.mine.items.was[row]]; stored != nil && stored.group == theirs && !stored.fixed {
 			previous = stored.entry
 		}
 		if m.mine.kept(row) || m.placed[row] || row.fixed || m.everyTerm.copies[row] {

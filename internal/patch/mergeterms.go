@@ -16,7 +16,7 @@ func (m *merge) settleLists() {
 	}
 	doubted := map[string]bool{requiredKey: m.requiredTermsClash()}
 	for _, pair := range likenesses(m.theirs.groups.removed(m.base), m.theirs.groups.added(m.theirs.version)) {
-		if m.changedByMe(pair.from) && m.twinTerm(m.mine.groups.became[pair.from]) == nil {
+		if !doubted[pair.from.list()] && m.changedByMe(pair.from) && m.twinTerm(m.mine.groups.became[pair.from]) == nil {
 			doubted[pair.from.list()] = true
 		}
 	}

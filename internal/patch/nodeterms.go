@@ -17,7 +17,12 @@ func (t *nodeAffinityTable) add(row Row) error {
 		return err
 	}
 	for _, placed := range places {
-		t.insert(placed).everyTerm = forEveryTerm(row)
+		t.insert(placed)
+	}
+	if forEveryTerm(row) {
+		for _, e := range t.agreeing(t.entries, row, requirementColumns...) {
+			e.everyTerm = true
+		}
 	}
 	return nil
 }
@@ -89,8 +94,11 @@ func (t *nodeAffinityTable) update(targets []*entry, row Row) error {
 	sameTerm := row["term"] == nil || row["term"] == was["term"]
 	if sameTerm && preferred(row) == preferred(was) {
 		t.weigh(t.termOf(was), row["weight"])
+		// One copy that is changed without the others is that term's own from now on.
+		everyCopy := !targets[0].everyTerm || len(t.agreeing(t.entries, was, requirementColumns...)) == len(targets)
 		for _, e := range targets {
 			t.rewrite(e, maputil.Merge(row, Row{"term": e.row["term"]}))
+			e.everyTerm = e.everyTerm && everyCopy
 		}
 		return nil
 	}

@@ -119,7 +119,7 @@ func TestRevertOfOtherPodFields(t *testing.T) {
 }
 
 func TestRevertOfTerms(t *testing.T) {
-	runReverts(t, func(short string) *kinds.Object { return withPodSpec(t, widget, parse(t, affinityOf(short))) }, []revertCase{
+	runReverts(t, func(short string) *kinds.Object { return withAffinity(t, short) }, []revertCase{
 		{"a term, after others have moved", "a | b", "a | b | z", "c | z | b", "c | b", Applied},
 		{"a row in every term", "a | b", "a z | b z", "c | b z | a z d", "c | b | a d", Applied},
 		{"a deleted row finds its term", "a | b z", "a | b", "c | b d | a", "c | b z d | a", Applied},
@@ -140,11 +140,14 @@ func TestRevertOfTerms(t *testing.T) {
 	})
 }
 
+// withCanary reads "W20;" as a step that sets the weight 20, and "P" as a pause.
+func withCanary(t failer, canary string) *kinds.Object {
+	canary = strings.NewReplacer("W", "{setWeight: ", ";", "}, ", "P", "{pause: {}}, ").Replace(canary)
+	return objectOf(t, "argoproj.io/v1alpha1 Rollout", parse(t, "{spec: {template: POD, strategy: {canary: {"+canary+"}}}}"))
+}
+
 func TestRevertOfRolloutSettings(t *testing.T) {
-	steps := strings.NewReplacer("W", "{setWeight: ", ";", "}, ", "P", "{pause: {}}, ")
-	runReverts(t, func(canary string) *kinds.Object {
-		return objectOf(t, "argoproj.io/v1alpha1 Rollout", parse(t, "{spec: {template: POD, strategy: {canary: {"+steps.Replace(canary)+"}}}}"))
-	}, []revertCase{
+	runReverts(t, func(canary string) *kinds.Object { return withCanary(t, canary) }, []revertCase{
 		{"a key beside another", "maxSurge: 1", "maxSurge: 2", "maxSurge: 2, maxUnavailable: 3", "maxSurge: 1, maxUnavailable: 3", Applied},
 		{"the key has changed", "maxSurge: 1", "maxSurge: 2", "maxSurge: 3", "!maxSurge", Diverged},
 		{"a step that has moved", "steps: [W20; P W50;]", "steps: [W20; P W60;]", "steps: [W5; P W20; P W60;]", "steps: [W5; P W20; P W50;]", Applied},

@@ -117,14 +117,21 @@ func (g *group) rows() []*item {
 	return g.items
 }
 
-// contentOf is equal for the same rows in any order.
-func contentOf(items []*item) string {
-	contents := slice.Map(items, func(_ int, i *item) string { return i.content })
-	slices.Sort(contents)
-	return strings.Join(contents, "")
+func contents(items []*item) []string {
+	return slice.Map(items, func(_ int, i *item) string { return i.content })
 }
 
-func (g *group) content() string { return string(canonicalJSON(g.weight)) + contentOf(g.items) }
+// contentOf is equal for the same rows in any order.
+func contentOf(items []*item) string {
+	return strings.Join(slices.Sorted(slices.Values(contents(items))), "")
+}
+
+func (g *group) content() string {
+	if g.ordered {
+		return strings.Join(contents(g.items), "")
+	}
+	return string(canonicalJSON(g.weight)) + contentOf(g.items)
+}
 
 func (v version) where(keep func(*group) bool) version {
 	return slice.Filter(v, func(_ int, g *group) bool { return keep(g) })
@@ -135,10 +142,10 @@ func (v version) rows() []*item {
 }
 
 func (v version) equal(other version) bool {
-	contents := func(v version) []string {
+	groups := func(v version) []string {
 		return slices.Sorted(slices.Values(slice.Map(v, func(_ int, g *group) string { return g.content() })))
 	}
-	return slices.Equal(contents(v), contents(other))
+	return slices.Equal(groups(v), groups(other))
 }
 
 // valuesIn is what a row says in some columns, as a string.

@@ -156,6 +156,17 @@ func deleteRow(t table, b *body) (Row, error) {
 	return targets[0].row, nil
 }
 
+// finish stores the tables in the plan.
+func (w *workbook) finish() (*Plan, error) {
+	for _, scope := range w.plan.Touched {
+		if err := commit(w.tables[scope]); err != nil {
+			return nil, err
+		}
+	}
+	w.plan.Summary = summarize(w.notes)
+	return w.plan.finish()
+}
+
 func commit(t table) error {
 	s := t.base()
 	if !s.dirty {

@@ -88,6 +88,7 @@ func routeTable() map[string]routeRights {
 		"GET list_history":        {want: forReaders},
 		"POST edit_scheduling":    {want: forEditors, changes: true, body: "{" + someEdits + "}"},
 		"POST preview_scheduling": {want: forReaders, body: "{" + someEdits + "}"},
+		"POST draft_scheduling":   {want: forReaders, body: "{" + someEdits + "}"},
 		"POST undo_scheduling":    {want: forEditors, changes: true, body: "{}"},
 	}
 	for section, rows := range sectionRows {

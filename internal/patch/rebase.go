@@ -1,0 +1,274 @@
+package patch
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/duke-git/lancet/v2/slice"
+
+	"berth/internal/i18n"
+	"berth/internal/kinds"
+	"berth/internal/problem"
+)
+
+// The ways to settle a conflict.
+const (
+	Mine   = "mine"
+	Theirs = "theirs"
+)
+
+// A Draft is edits that wait to be applied, with the state of the object that they refer to.
+type Draft struct {
+	// From an earlier answer. Absent, the edits refer to the object as it is now.
+	Base  string `json:"base,omitzero"`
+	Edits []Edit `json:"edits,omitzero"`
+	// mine or theirs, by the id of a conflict.
+	Choices map[string]string `json:"choices,omitzero"`
+} // @name Draft
+
+// Rebased is a draft laid over the object as it is now.
+type Rebased struct {
+	// Takes the place of the draft that was sent. It stays on its old base while there are conflicts.
+	Draft           Draft  `json:"draft" validate:"required"`
+	Basis           string `json:"basis" validate:"required"`
+	ResourceVersion string `json:"resourceVersion" validate:"required"`
+	// What to preview or write, with the basis. Edits in conflict are left out.
+	Edits []Edit `json:"edits" validate:"required"`
+	// Every row of the object, and what those edits do to it.
+	Rows []DraftRow `json:"rows" validate:"required"`
+	// Those that have no choice yet.
+	Conflicts []DraftConflict `json:"conflicts" validate:"required"`
+	// The object's scheduling differs from the base that was sent.
+	Moved bool `json:"moved" validate:"required"`
+	// The object has come to hold all that the draft would do.
+	Applied bool `json:"applied" validate:"required"`
+} // @name Rebased
+
+// A DraftConflict is rows that both the draft and someone else have changed. A version with no rows has removed them.
+type DraftConflict struct {
+	// Made from the three versions, so a choice lapses if one of them changes.
+	ID       string        `json:"id" validate:"required"`
+	Section  string        `json:"section" validate:"required"`
+	Template string        `json:"template" validate:"required"`
+	Msg      i18n.Text     `json:"msg" validate:"required"`
+	Base     []ConflictRow `json:"base" validate:"required"`
+	Mine     []ConflictRow `json:"mine" validate:"required"`
+	Theirs   []ConflictRow `json:"theirs" validate:"required"`
+	// The object can no longer take my version.
+	OnlyTheirs bool `json:"onlyTheirs,omitzero"`
+} // @name DraftConflict
+
+// A ConflictRow is one row of a version. Node affinity rows with the same termId are ANDed.
+type ConflictRow struct {
+	Rule   Rule   `json:"rule" validate:"required"`
+	TermID string `json:"termId,omitzero"`
+} // @name ConflictRow
+
+// Rebase tidies a draft and moves it onto the object as it is now. Edits stay where no one else has touched their rows,
+// fall away where someone has made them already, and are conflicts otherwise.
+func Rebase(object *kinds.Object, draft Draft) (*Rebased, error) {
+	if err := draft.check(); err != nil {
+		return nil, err
+	}
+	base, err := decodeBase(object, draft.Base)
+	if err != nil {
+		return nil, err
+	}
+	r := &rebase{object: object, choices: draft.Choices, open: []DraftConflict{}}
+	typed, orphans, err := tidyDraft(base, draft)
+	if err != nil {
+		return nil, err
+	}
+	result := &Rebased{Basis: Basis(object), ResourceVersion: object.ResourceVersion(), Edits: typed}
+	if result.Moved = Basis(base) != result.Basis || len(orphans) > 0; result.Moved {
+		if result.Edits, err = r.move(base, typed, orphans); err != nil {
+			return nil, err
+		}
+	}
+	result.Conflicts, result.Draft = r.open, Draft{Base: encodeBase(object), Edits: result.Edits}
+	if len(r.open) > 0 {
+		result.Draft = Draft{Base: draft.Base, Edits: slices.Concat(typed, orphans), Choices: draft.Choices}
+	}
+	result.Applied = len(typed) > 0 && len(result.Edits) == 0 && !r.dropped
+	result.Rows, err = everyDraftRow(object, result.Edits)
+	return result, err
+}
+
+func (d Draft) check() error {
+	for _, id := range slices.Sorted(maps.Keys(d.Choices)) {
+		if choice := d.Choices[id]; choice != Mine && choice != Theirs {
+			return problem.InField(problem.Invalid, "choices", "%.80q is not mine or theirs", choice)
+		}
+	}
+	return CheckEdits(d.Edits)
+}
+
+// tidyDraft sets apart the edits to templates that the object has lost since the draft began, and tidies the rest.
+func tidyDraft(base *kinds.Object, draft Draft) (typed, orphans []Edit, err error) {
+	w := newWorkbook(base)
+	for i, edit := range draft.Edits {
+		switch err := w.apply(edit); {
+		case problem.Is(err, problem.NotFound) && draft.Base != "":
+			orphans = append(orphans, edit)
+		case err != nil:
+			return nil, nil, blame(err, i, len(draft.Edits))
+		}
+	}
+	if _, err := w.finish(); err != nil {
+		return nil, nil, err
+	}
+	typed = []Edit{}
+	for _, scope := range w.plan.Touched {
+		// Edits that cancel each other out come to nothing.
+		if t := w.tables[scope]; !currentVersion(t).equal(versionAsRead(t)) {
+			typed = append(typed, tidyEdits(t)...)
+		}
+	}
+	return typed, orphans, CheckEdits(typed)
+}
+
+// A rebase gathers the conflicts of one draft.
+type rebase struct {
+	object  *kinds.Object
+	choices map[string]string
+	open    []DraftConflict
+	// dropped is set if any edit is left out for a conflict.
+	dropped bool
+}
+
+func (r *rebase) move(base *kinds.Object, typed, orphans []Edit) ([]Edit, error) {
+	drafted, err := applied(base, typed)
+	if err != nil {
+		return nil, err
+	}
+	edits := []Edit{}
+	for _, scope := range drafted.plan.Touched {
+		moved, err := r.moveTable(scope, drafted)
+		if err != nil {
+			return nil, err
+		}
+		edits = append(edits, moved...)
+	}
+	for _, edit := range orphans {
+		template := chosenTemplate(edit)
+		r.keepMine(DraftConflict{
+			Section: FindSection(edit.Section).Name, Template: template, OnlyTheirs: true, Msg: i18n.T("The pod template %.80q is gone.", template),
+			Base: []ConflictRow{}, Mine: []ConflictRow{{Rule: edit.Rule}}, Theirs: []ConflictRow{},
+		})
+	}
+	return edits, CheckEdits(edits)
+}
+
+func (r *rebase) load(scope Scope, object *kinds.Object) (table, error) {
+	t, err := FindSection(scope.Section).load(&Plan{Before: object, After: object}, scope.Template)
+	if affinity, grouped := t.(*nodeAffinityTable); grouped {
+		affinity.assignTermIDs()
+	}
+	return t, err
+}
+
+func (r *rebase) moveTable(scope Scope, drafted *workbook) ([]Edit, error) {
+	live, err := r.load(scope, r.object)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := r.load(scope, drafted.plan.After)
+	if err != nil {
+		return nil, err
+	}
+	copyBlankTermRemovals(drafted.tables[scope], live)
+	base, mine := traced(drafted.tables[scope])
+	theirs, waiting := currentVersion(live), len(r.open)
+	if !theirs.equal(currentVersion(stored)) {
+		m := &merge{table: live, base: base, mine: mine, theirs: inferred(live.base().section, base, theirs), everyTerm: findEveryTerm(base, mine), draft: true}
+		m.keepMine = func(c conflict) bool { return r.keepMine(describe(scope, c)) }
+		m.run()
+	}
+	edits := tidyEdits(live)
+	_, refusal := Apply(r.object, edits)
+	switch {
+	case refusal == nil:
+		return edits, nil
+	case len(r.open) > waiting:
+		return nil, nil // the choices may put it right
+	}
+	return r.chooseTable(scope, conflict{base: base.rows(), mine: mine.rows(), theirs: theirs.rows()}, mine.version, refusal)
+}
+
+// chooseTable makes one conflict of a whole table whose versions are each valid, and together are not.
+func (r *rebase) chooseTable(scope Scope, whole conflict, mine version, refusal error) ([]Edit, error) {
+	live, err := r.load(scope, r.object)
+	if err != nil {
+		return nil, err
+	}
+	overwrite(live, mine, func(*group) bool { return true })
+	edits := tidyEdits(live)
+	_, err = Apply(r.object, edits)
+	described := describe(scope, whole)
+	described.OnlyTheirs = err != nil
+	described.Msg = i18n.T("The draft no longer fits the object: %s", problem.From(cmp.Or(err, refusal)).Msg)
+	if !r.keepMine(described) {
+		return nil, nil
+	}
+	return edits, nil
+}
+
+// copyBlankTermRemovals carries over the one edit that no row shows.
+func copyBlankTermRemovals(from, to table) {
+	drafted, grouped := from.(*nodeAffinityTable)
+	if !grouped {
+		return
+	}
+	drafted.assignTermIDs()
+	live := to.(*nodeAffinityTable)
+	for _, was := range drafted.allTerms() {
+		if !was.blank || !was.touched {
+			continue
+		}
+		if is, err := live.findTerm(was.id, false, nil); err == nil {
+			live.emptyTerm(is)
+		}
+	}
+}
+
+// keepMine looks up the choice for a conflict. One that has none is reported, and left as they have it.
+func (r *rebase) keepMine(c DraftConflict) bool {
+	rules := func(rows []ConflictRow) []Rule {
+		return slice.Map(rows, func(_ int, row ConflictRow) Rule { return row.Rule })
+	}
+	c.ID = contentIDs{}.next(c.Section, c.Template, rules(c.Base), rules(c.Mine), rules(c.Theirs))
+	choice := r.choices[c.ID]
+	if choice == Mine && !c.OnlyTheirs {
+		return true
+	}
+	if r.dropped = true; choice != Theirs && !slices.ContainsFunc(r.open, func(other DraftConflict) bool { return other.ID == c.ID }) {
+		r.open = append(r.open, c)
+	}
+	return false
+}
+
+func describe(scope Scope, c conflict) DraftConflict {
+	d := DraftConflict{Section: scope.Section, Template: scope.Template, Base: conflictRows(c.base), Mine: conflictRows(c.mine), Theirs: conflictRows(c.theirs)}
+	switch {
+	case len(c.base) == 0:
+		d.Msg = i18n.T("Someone else has added rules here that do not go with yours.")
+	case len(c.theirs) == 0:
+		d.Msg = i18n.T("Someone else has removed what you are changing.")
+	case len(c.mine) == 0:
+		d.Msg = i18n.T("Someone else has changed what you are removing.")
+	default:
+		d.Msg = i18n.T("Someone else has changed this too.")
+	}
+	return d
+}
+
+func conflictRows(items []*item) []ConflictRow {
+	return slice.FilterMap(items, func(_ int, i *item) (ConflictRow, bool) {
+		row := ConflictRow{Rule: without(i.row, "term")}
+		if i.group.term != nil {
+			row.TermID = i.group.term.id
+		}
+		return row, !i.fixed && !i.entry.hidden
+	})
+}
