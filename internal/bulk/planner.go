@@ -44,7 +44,8 @@ func (j *Job) plan(t *task, object *kinds.Object) (*patch.Plan, error) {
 func (j *Job) planUndo(t *task, object *kinds.Object) (*patch.Plan, error) {
 	entry, inHistory := patch.FindBatch(object, j.request.Batch, false)
 	changes := t.Changes
-	if inHistory && t.Apply.Outcome != Changed {
+	// The rename of a Karmada member rewrites a policy and its history, and not the record.
+	if inHistory && (changes == nil || patch.StatusOf(object, changes) != patch.Applied && patch.StatusOf(object, entry.Changes) == patch.Applied) {
 		changes = entry.Changes
 	}
 	switch {

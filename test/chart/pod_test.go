@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/client-go/rest"
+
 	"berth/test/harness"
 	"berth/test/sandbox"
 )
@@ -28,6 +30,9 @@ mount -t tmpfs none /var/run && mkdir -p $account && mount --bind "$0" $account 
 type pod struct {
 	url, key string
 	app      harness.Object
+	process  *sandbox.Process
+	release  release
+	account  *rest.Config
 }
 
 func runPod(t *testing.T, namespace, values string) pod {
@@ -38,7 +43,17 @@ func runPod(t *testing.T, namespace, values string) pod {
 	account, err := Install(t.Context(), cluster, namespace, values)
 	must(t, err)
 	must(t, cluster.Apply(t.Context(), fmt.Sprintf(shop, namespace)))
-	r, dir, address := installed(t, namespace), t.TempDir(), sandbox.Loopback(sandbox.FreePort())
+	r := installed(t, namespace)
+	return pod{release: r, account: account, key: "BERTH_JWT_SECRET=" + string(r.secret.Data["signing-key"]), app: harness.Object{
+		Cluster: "in-cluster", APIVersion: "apps/v1", Kind: "Deployment", Namespace: "default", Name: namespace,
+	}}.replica(t)
+}
+
+// replica starts one more pod of the same release.
+func (p pod) replica(t *testing.T) pod {
+	t.Helper()
+	r, account, namespace := p.release, p.account, p.release.deployment.Namespace
+	dir, address := t.TempDir(), sandbox.Loopback(sandbox.FreePort())
 	for name, content := range map[string][]byte{
 		"token": []byte(account.BearerToken), "ca.crt": account.CAData, "namespace": []byte(namespace), "berth.yaml": r.secret.Data["berth.yaml"],
 	} {
@@ -49,18 +64,16 @@ func runPod(t *testing.T, namespace, values string) pod {
 	server, err := url.Parse(account.Host)
 	must(t, err)
 	container := r.pod().Containers[0]
-	p := pod{"http://" + address, "BERTH_JWT_SECRET=" + string(r.secret.Data["signing-key"]), harness.Object{
-		Cluster: "in-cluster", APIVersion: "apps/v1", Kind: "Deployment", Namespace: "default", Name: namespace,
-	}}
+	p.url = "http://" + address
 	cmd := exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c", inPod, dir, program)
 	for _, arg := range container.Args {
 		cmd.Args = append(cmd.Args, strings.NewReplacer(":8080", address, "/etc/berth", dir).Replace(arg))
 	}
 	cmd.Env = []string{p.key, "PATH=" + os.Getenv("PATH"), "GORACE=" + os.Getenv("GORACE"), "KUBERNETES_SERVICE_HOST=" + server.Hostname(), "KUBERNETES_SERVICE_PORT=" + server.Port()}
-	process, err := sandbox.Spawn(cmd, filepath.Join(dir, "log"))
+	p.process, err = sandbox.Spawn(cmd, filepath.Join(dir, "log"))
 	must(t, err)
-	t.Cleanup(process.Kill)
-	must(t, process.Await(func() error { return sandbox.Listening(address) }))
+	t.Cleanup(p.process.Kill)
+	must(t, p.process.Await(func() error { return sandbox.Listening(address) }))
 	for _, path := range []string{container.LivenessProbe.HTTPGet.Path, container.ReadinessProbe.HTTPGet.Path} {
 		harness.Same(t, string((&harness.Client{URL: p.url}).Get(path).OK(t).Body), `"ok\n"`)
 	}

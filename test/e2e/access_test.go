@@ -33,3 +33,11 @@ func accessTo(cluster *sandbox.Cluster) (harness.Options, error) {
 	}
 	return options, sandbox.WriteKubeconfig(kubeconfig, map[string]*rest.Config{"sandbox": account})
 }
+
+// chartConfig has a Berth keep its records where the chart's would.
+func chartConfig() string {
+	if *asChart {
+		return "stateNamespace: berth"
+	}
+	return ""
+}

@@ -136,7 +136,7 @@ func TestTheClustersRBACDecidesEveryRoute(t *testing.T) {
 func TestAReadOnlyServerRefusesEveryWriteAndNothingElse(t *testing.T) {
 	t.Parallel()
 	w := walked(t)
-	berth := w.startBerth(t, harness.Options{Args: []string{"--read-only"}, StateHome: w.berth.Dir})
+	berth := w.startBerth(t, harness.Options{Args: []string{"--read-only"}, StateHome: w.berth.Dir, Config: chartConfig()})
 	berth.Post("/k8s/bulk/undo", "{batch: turned-away, targets: []}").Refused(t, http.StatusForbidden, "Forbidden")
 	if !strings.Contains(berth.Log(), "turned-away") {
 		t.Error("a refused job has no audit line")

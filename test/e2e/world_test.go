@@ -59,6 +59,7 @@ func sharedWorld(options sandbox.Options) func(*testing.T) *world {
 		if err != nil {
 			return nil, err
 		}
+		access.Config = chartConfig()
 		berth, err := harness.Start(access)
 		if err != nil {
 			return nil, err
