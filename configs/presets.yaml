@@ -31,13 +31,13 @@
 - name: run-on-pool
   title: {en: Run on a pool, zh-CN: 在指定节点池运行}
   description:
-    en: Requires the pool's label and tolerates its taint, so that pods both may and must run there.
-    zh-CN: 要求节点带有该节点池的标签，并容忍其污点，使 Pod 可以且只能在该节点池运行。
+    en: Requires the pool's label and tolerates its taint, so that pods both may and must run there. Rules that keep them off it give way.
+    zh-CN: 要求节点带有该节点池的标签，并容忍其污点，使 Pod 可以且只能在该节点池运行。与之冲突的规则会被解除。
   parameters:
     - {name: label, type: label, title: {en: The pool's label, zh-CN: 节点池的标签}}
     - {name: taint, type: taint, optional: true, title: {en: The pool's taint, zh-CN: 节点池的污点}}
   edits:
-    - {verb: add, section: node_selector, rule: {key: "${label.key}", value: "${label.value}"}}
+    - {verb: add, section: node_selector, override: true, rule: {key: "${label.key}", value: "${label.value}"}}
     - verb: add
       section: tolerations
       rule: {key: "${taint.key}", operator: "${taint.operator}", value: "${taint.value}", effect: "${taint.effect}"}
@@ -45,8 +45,8 @@
 - name: move-pool
   title: {en: Move from one pool to another, zh-CN: 从一个节点池迁移到另一个}
   description:
-    en: Removes the rules that name exactly the old pool, and adds those for the new one. A rule that lists several pools stays.
-    zh-CN: 删除只指向原节点池的规则，并添加新节点池的规则。同时列出多个节点池的规则保持不变。
+    en: Removes the rules that ask for the old pool or tolerate its taint, and requires the new one. Rules that keep pods off the new pool give way.
+    zh-CN: 删除要求原节点池或容忍其污点的规则，改为要求新节点池。与新节点池冲突的规则会被解除。
   parameters:
     - {name: fromLabel, type: label, title: {en: The old pool's label, zh-CN: 原节点池的标签}}
     - {name: fromTaint, type: taint, optional: true, title: {en: The old pool's taint, zh-CN: 原节点池的污点}}
@@ -54,12 +54,12 @@
     - {name: toTaint, type: taint, optional: true, title: {en: The new pool's taint, zh-CN: 新节点池的污点}}
   edits:
     - {verb: delete, section: node_selector, ifPresent: true, rule: {key: "${fromLabel.key}", value: "${fromLabel.value}"}}
-    - {verb: delete, section: node_affinity, ifPresent: true, rule: {key: "${fromLabel.key}", operator: In, values: ["${fromLabel.value}"]}}
+    - {verb: delete, section: node_affinity, admitting: true, rule: {key: "${fromLabel.key}", operator: In, values: ["${fromLabel.value}"]}}
     - verb: delete
       section: tolerations
-      ifPresent: true
+      admitting: true
       rule: {key: "${fromTaint.key}", value: "${fromTaint.value}", effect: "${fromTaint.effect}"}
-    - {verb: add, section: node_selector, rule: {key: "${toLabel.key}", value: "${toLabel.value}"}}
+    - {verb: add, section: node_selector, override: true, rule: {key: "${toLabel.key}", value: "${toLabel.value}"}}
     - verb: add
       section: tolerations
       rule: {key: "${toTaint.key}", operator: "${toTaint.operator}", value: "${toTaint.value}", effect: "${toTaint.effect}"}
@@ -67,12 +67,12 @@
 - name: keep-off-pool
   title: {en: Keep off a pool, zh-CN: 避开某个节点池}
   description:
-    en: Rules out the nodes that have the pool's label.
-    zh-CN: 排除带有该节点池标签的节点。
+    en: Rules out the nodes that have the pool's label. A rule that allows only that pool gives way.
+    zh-CN: 排除带有该节点池标签的节点。只允许该节点池的规则会被解除。
   parameters:
     - {name: label, type: label, title: {en: The pool's label, zh-CN: 节点池的标签}}
   edits:
-    - {verb: add, section: node_affinity, rule: {key: "${label.key}", operator: NotIn, values: ["${label.value}"]}}
+    - {verb: add, section: node_affinity, override: true, rule: {key: "${label.key}", operator: NotIn, values: ["${label.value}"]}}
 
 - name: no-downtime-rollout
   title: {en: No-downtime rollout, zh-CN: 不停机滚动更新}

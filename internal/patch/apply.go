@@ -47,8 +47,12 @@ type Edit struct {
 	TermID string `json:"termId,omitzero" yaml:"termId"`
 	// Change nothing, rather than fail, if no row is selected.
 	IfPresent bool `json:"ifPresent,omitzero" yaml:"ifPresent"`
-	// With delete and an empty rule: remove every row of the section.
+	// With delete: remove every row that agrees with the rule, or with an empty rule, every row of the section.
 	All bool `json:"all,omitzero"`
+	// With delete in tolerations or node_affinity: the rule is a taint or a label, and every row that admits it by its key goes.
+	Admitting bool `json:"admitting,omitzero"`
+	// With add in node_selector or node_affinity: rules on the same key that no node could meet together with this one give way.
+	Override bool `json:"override,omitzero"`
 } // @name Edit
 
 // A Plan is what some edits, or an undo, would make of an object.
@@ -97,20 +101,27 @@ func CheckEdits(edits []Edit) error {
 		return problem.New(problem.TooLarge, "a request may hold %d edits, and this one holds %d; send them in parts", MaxEdits, len(edits))
 	}
 	for i, edit := range edits {
-		var err error
-		switch verb := edit.verb(); {
-		case verb != Add && verb != Update && verb != Delete:
-			err = problem.InField(problem.Invalid, "verb", "%q is not one of %s", edit.Verb, "add, update, delete")
-		case FindSection(edit.Section) == nil:
-			err = problem.InField(problem.Invalid, "section", "%q is not one of %s", edit.Section, strings.Join(SectionNames(), ", "))
-		case edit.TermID != "" && (FindSection(edit.Section) != nodeAffinity || edit.All):
-			err = problem.InField(problem.Invalid, "termId", "goes only with node_affinity, and not with all")
-		case edit.All && (verb != Delete || len(edit.Rule) > 0):
-			err = problem.InField(problem.Invalid, "all", "goes only with delete and an empty rule")
-		}
-		if err != nil {
+		if err := edit.check(); err != nil {
 			return blame(err, i, len(edits))
 		}
+	}
+	return nil
+}
+
+func (e Edit) check() error {
+	switch verb, section := e.verb(), FindSection(e.Section); {
+	case verb != Add && verb != Update && verb != Delete:
+		return problem.InField(problem.Invalid, "verb", "%q is not one of %s", e.Verb, "add, update, delete")
+	case section == nil:
+		return problem.InField(problem.Invalid, "section", "%q is not one of %s", e.Section, strings.Join(SectionNames(), ", "))
+	case e.TermID != "" && (section != nodeAffinity || e.All || e.Admitting || e.Override):
+		return problem.InField(problem.Invalid, "termId", "goes only with node_affinity, and not with all, admitting or override")
+	case e.All && verb != Delete:
+		return problem.InField(problem.Invalid, "all", "goes only with delete")
+	case e.Admitting && (verb != Delete || e.All || (!section.tolerates() && section != nodeAffinity)):
+		return problem.InField(problem.Invalid, "admitting", "goes only with a delete in tolerations or node_affinity, and not with all")
+	case e.Override && (verb != Add || (section != nodeSelector && section != nodeAffinity)):
+		return problem.InField(problem.Invalid, "override", "goes only with an add in node_selector or node_affinity")
 	}
 	return nil
 }

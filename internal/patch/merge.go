@@ -22,6 +22,8 @@ type merge struct {
 	// made counts my changes that the table lacked, and found those that it had.
 	made, found int
 
+	// opened holds the rows of the terms that they have opened, by content.
+	opened map[string][]*item
 	// settled holds the terms, and my rows, that need nothing more.
 	settled map[*group]bool
 	placed  map[*item]bool
@@ -42,6 +44,7 @@ type conflict struct {
 func (m *merge) run() {
 	m.settled, m.placed, m.carried = map[*group]bool{}, map[*item]bool{}, map[*item]*entry{}
 	m.removed, m.inserted = map[*entry]bool{}, map[*entry][]*entry{}
+	m.opened = slice.GroupWith(version(m.theirs.groups.added(m.theirs.version)).rows(), itemContent)
 	m.settleLists()
 	for _, was := range m.base {
 		if was.term != nil && !m.settled[was] {

@@ -113,21 +113,22 @@ func (m *merge) wouldEmpty(mine, theirs *group) bool {
 func (m *merge) removeTerm(was, theirs *group, whole conflict) {
 	fresh := m.theirs.fresh(theirs.items)
 	changed := theirs.weight != was.weight || len(m.theirs.items.added(fresh)) < len(fresh)
-	others := slice.Without(m.theirs.where((*group).required), theirs)
-	lacking := func(row *item) bool {
-		return slices.ContainsFunc(others, func(g *group) bool { return !g.holds(row.content) })
-	}
 	switch {
 	case changed:
 		m.replaceTerm(was, whole)
 	case len(fresh) == 0:
 	case was.required() && !slices.ContainsFunc(m.mine.where((*group).required), m.hasOwnRows):
-	case was.required() && len(others) > 0 && !slices.ContainsFunc(fresh, lacking):
+	case was.required() && m.inEveryOtherTerm(fresh, theirs):
 		m.remove(fresh...) // they require these in every term, and the other terms keep them
 	case was.required() || m.draft:
 		whole.terms = true
 		m.replaceTerm(was, whole)
 	}
+}
+
+func (m *merge) inEveryOtherTerm(rows []*item, theirs *group) bool {
+	others := m.theirs.where(func(g *group) bool { return g.required() && g != theirs })
+	return len(others) > 0 && len(others.holding(rows)) == len(others)
 }
 
 // replaceTerm has the conflict decided for the whole term: one version of it stays as it is.
@@ -154,14 +155,19 @@ func (m *merge) twinTerm(mine *group) *group {
 	if mine == nil {
 		return nil
 	}
-	content := mine.content()
-	found, _ := slice.FindBy(m.theirs.groups.added(m.theirs.version), func(_ int, theirs *group) bool {
-		if m.draft {
-			return len(theirs.items) == len(mine.items) && theirs.holds(mine.items[0].content) && theirs.content() == content
-		}
-		return theirs.weight == mine.weight && !slices.ContainsFunc(mine.items, func(row *item) bool { return !theirs.holds(row.content) })
+	found, _ := slice.FindBy(m.openedWith(mine.items), func(_ int, theirs *group) bool {
+		return theirs.weight == mine.weight && (!m.draft || len(theirs.items) == len(mine.items))
 	})
 	return found
+}
+
+// openedWith finds the terms that they have opened and that hold all these rows.
+func (m *merge) openedWith(rows []*item) version {
+	if len(rows) == 0 {
+		return nil
+	}
+	rarest := slices.MinFunc(rows, func(a, b *item) int { return len(m.opened[a.content]) - len(m.opened[b.content]) })
+	return version(slice.Map(m.opened[rarest.content], func(_ int, row *item) *group { return row.group })).holding(rows)
 }
 
 // addTerms puts my rows for every term into theirs, and then opens my new terms.
@@ -213,9 +219,9 @@ func (m *merge) addToEveryTerm(t *nodeAffinityTable, mine *item, except map[*ter
 
 func (m *merge) openTerm(t *nodeAffinityTable, mine *group) {
 	rows := slice.Filter(mine.items, func(_ int, row *item) bool { return !m.placed[row] })
-	for _, theirs := range m.theirs.groups.added(m.theirs.version) {
+	for _, theirs := range m.openedWith(rows) {
 		// The same preference, at another weight.
-		if !mine.required() && !theirs.required() && theirs.holds(mine.items[0].content) && contentOf(theirs.items) == contentOf(rows) {
+		if !mine.required() && !theirs.required() && len(theirs.items) == len(rows) {
 			if !m.keepMine(conflict{mine: rows, theirs: theirs.items}) {
 				return
 			}

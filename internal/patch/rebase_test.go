@@ -226,3 +226,20 @@ func TestBadDraftsAreRefused(t *testing.T) {
 		refused(t, err, c.want)
 	}
 }
+
+// An operator may merge a field from several places. A change is recorded for one of them, and a draft sees the sum.
+func TestRebaseAndRevertOfALayeredField(t *testing.T) {
+	cluster := func(own, override string) *kinds.Object {
+		return objectOf(t, "rabbitmq.com/v1beta1 RabbitmqCluster", parse(t,
+			"{spec: {tolerations: ["+own+"], override: {statefulSet: {spec: {template: {spec: {containers: [], tolerations: ["+override+"]}}}}}}}"))
+	}
+	base, now := cluster("{key: hidden}", "{key: a}"), cluster("{key: hidden}", "{key: a}, {key: b}")
+	result := rebased(t, now, drafted(t, base, "add tolerations {key: z}").Draft)
+	same(t, cluster("{key: hidden}", "{key: a}, {key: b}, {key: z}").Content, planned(t, now, result.Edits...).After.Content)
+
+	undo, err := Revert(cluster("{key: hidden}, {key: z}, {key: b}", "{key: a}"), Diff(base, cluster("{key: hidden}, {key: z}", "{key: a}")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, cluster("{key: hidden}, {key: b}", "{key: a}").Content, undo.After.Content)
+}

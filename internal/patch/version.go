@@ -137,6 +137,13 @@ func (v version) where(keep func(*group) bool) version {
 	return slice.Filter(v, func(_ int, g *group) bool { return keep(g) })
 }
 
+// holding returns the groups that hold all these rows.
+func (v version) holding(rows []*item) version {
+	return v.where(func(g *group) bool {
+		return !slices.ContainsFunc(rows, func(row *item) bool { return !g.holds(row.content) })
+	})
+}
+
 func (v version) rows() []*item {
 	return slice.FlatMap(v, func(_ int, g *group) []*item { return g.items })
 }

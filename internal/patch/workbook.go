@@ -71,20 +71,13 @@ func (w *workbook) applyTo(section *Section, template string, edit Edit) error {
 	if err != nil {
 		return err
 	}
-	var row Row
-	before := t.base().written
-	switch verb := edit.verb(); {
-	case edit.TermID != "":
-		row, err = t.(*nodeAffinityTable).editTerm(verb, strings.TrimSpace(edit.TermID), b)
-	case edit.All:
-		t.base().remove(t.base().entries...)
-	case verb == Add:
-		row, err = addRow(t, b)
-	case verb == Update:
-		row, err = updateRow(t, b)
-	default:
-		row, err = deleteRow(t, b)
+	if edit.Override {
+		if err := w.override(section, template, b.row); err != nil {
+			return err
+		}
 	}
+	before := t.base().written
+	row, err := editTable(t, edit, b)
 	if err != nil {
 		return err
 	}
@@ -95,6 +88,26 @@ func (w *workbook) applyTo(section *Section, template string, edit Edit) error {
 		w.notes = append(w.notes, note)
 	}
 	return nil
+}
+
+// editTable makes one edit, and returns the row that names it in the summary.
+func editTable(t table, edit Edit, b *body) (Row, error) {
+	switch verb := edit.verb(); {
+	case edit.TermID != "":
+		return t.(*nodeAffinityTable).editTerm(verb, strings.TrimSpace(edit.TermID), b)
+	case edit.All && len(edit.Rule) == 0:
+		t.base().remove(t.base().entries...)
+		return nil, nil
+	case edit.All:
+		return b.row, deleteAgreeing(t, b)
+	case edit.Admitting:
+		return b.row, deleteAdmitting(t, b)
+	case verb == Add:
+		return addRow(t, b)
+	case verb == Update:
+		return updateRow(t, b)
+	}
+	return deleteRow(t, b)
 }
 
 func (w *workbook) table(section *Section, template string) (table, error) {

@@ -56,7 +56,8 @@ func (p Preset) expand(typed map[string]string) ([]patch.Edit, error) {
 	for _, edit := range p.Edits {
 		if rule, missing := fill(edit.Rule, values); missing == "" {
 			edit.Rule = rule
-			maps.DeleteFunc(edit.Rule, func(_ string, value any) bool { return value == "" })
+			// With all, a rule that was left empty would mean every row.
+			maps.DeleteFunc(edit.Rule, func(_ string, value any) bool { return value == "" && !edit.All })
 			edits = append(edits, edit)
 		}
 	}

@@ -2,7 +2,7 @@
 "must be 8 to 64 letters, digits, '-' or '_'": "必须由 8 到 64 个字母、数字、'-' 或 '_' 组成"
 "%s has been changed since that edit, so undoing it would lose the later change; edit it directly": "%s 在那次编辑之后又被修改过，撤销会丢失之后的修改；请直接编辑它"
 "a required term has no weight; leave it out, or leave out termId to add a preference": "必需条件组没有权重；请去掉权重，或去掉 termId 以添加偏好"
-"goes only with node_affinity, and not with all": "只能用于 node_affinity，且不能与 all 同时使用"
+"goes only with node_affinity, and not with all, admitting or override": "只能用于 node_affinity，且不能与 all、admitting 或 override 同时使用"
 "no term has the id %.80q; it may have changed, so read the terms again": "没有 id 为 %.80q 的条件组；它可能已被修改，请重新读取"
 "the %s row %q": "%s 规则 %q"
 "the edit to undo holds a value that Berth could not have written to %s": "要撤销的编辑中含有 Berth 不可能写入 %s 的值"
