@@ -99,7 +99,10 @@ func (s *TemplateSpec) validate() error {
 	}
 	fields := slices.Concat(s.Omit, sortedKeys(s.Fields), sortedKeys(s.Merge))
 	for _, layer := range slices.Concat(s.Under, s.Over) {
-		fields = slices.Concat(fields, layer.Fields, sortedKeys(layer.ReadOnly), sortedKeys(layer.Defaults))
+		fields = slices.Concat(fields, layer.Fields, sortedKeys(layer.ReadOnly))
+		for _, name := range sortedKeys(layer.Defaults) {
+			fields = append(fields, Field(name))
+		}
 		if layer.Msg == "" && (layer.Shared || len(layer.ReadOnly)+len(layer.Defaults) > 0) {
 			errs = append(errs, errors.New("a layer that is shared, or has readOnly or defaults, needs a msg"))
 		}

@@ -10,13 +10,13 @@ type Layer struct {
 	// Path leads to a map that holds Fields as a pod spec does.
 	Path   string  `yaml:"path"`
 	Fields []Field `yaml:"fields"`
-	// Shared is set if other templates use the place too. Berth writes there only what is there already.
+	// Shared is set if other templates use the place too. It is written only while in use, and then none above it is.
 	Shared bool `yaml:"shared"`
 	// ReadOnly gives the paths of fields that Berth lists and never writes.
 	ReadOnly map[Field]string `yaml:"readOnly"`
 	// Defaults are the operator's own values, which apply Unless a condition holds.
-	Defaults map[Field]any `yaml:"defaults"`
-	Unless   Condition     `yaml:"unless"`
+	Defaults map[string]any `yaml:"defaults"`
+	Unless   Condition      `yaml:"unless"`
 	// Msg explains an edit that the layer stands in the way of.
 	Msg string `yaml:"msg"`
 }
@@ -66,7 +66,7 @@ func (t *Template) fixedValue(layer Layer, field Field) any {
 	}
 	dotted, isRead := layer.ReadOnly[field]
 	if !isRead {
-		return t.filled(layer.Defaults[field])
+		return t.filled(layer.Defaults[string(field)])
 	}
 	path := t.anchor.Join(dotted)
 	last, _ := path[len(path)-1].(string)
@@ -111,7 +111,11 @@ func (all sources) target(winner int) int {
 	if winner < 0 {
 		return all.home()
 	}
-	for i := winner; i < len(all); i++ {
+	last := all.strongest(func(s source) bool { return s.shared && s.value != nil })
+	if last < 0 {
+		last = len(all) - 1
+	}
+	for i := winner; i <= last; i++ {
 		if s := all[i]; s.slot != nil && (!s.shared || s.value != nil) {
 			return i
 		}
