@@ -111,7 +111,7 @@ func (all sources) target(winner int) int {
 	if winner < 0 {
 		return all.home()
 	}
-	last := all.strongest(func(s source) bool { return s.shared && s.value != nil })
+	last := all.sharedInUse()
 	if last < 0 {
 		last = len(all) - 1
 	}
@@ -121,4 +121,17 @@ func (all sources) target(winner int) int {
 		}
 	}
 	return -1
+}
+
+func (all sources) sharedInUse() int {
+	return all.strongest(func(s source) bool { return s.shared && s.value != nil })
+}
+
+// aboveShared finds a slot that is in use although a shared one below it is, which operators refuse.
+func (all sources) aboveShared() *Slot {
+	shared, top := all.sharedInUse(), all.strongest(func(s source) bool { return s.slot != nil && s.value != nil })
+	if shared < 0 || top == shared {
+		return nil
+	}
+	return all[top].slot
 }

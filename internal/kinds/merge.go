@@ -161,6 +161,27 @@ func (s stack) holderOf(key string) int {
 	return s.strongest(func(source source) bool { return source.holds(key) })
 }
 
+// hidden finds the slot that gave the value, or one of its keys, in an earlier state, and has been overruled since.
+func (s stack) hidden(earlier stack) *Slot {
+	if slot := s.aboveShared(); slot != nil && earlier.aboveShared() == nil {
+		return slot
+	}
+	switch s.merge {
+	case Replace, WholeAffinity:
+		if i := earlier.winner(); i >= 0 && s.winner() > i && !blank(s.sources[i].value) {
+			return s.sources[i].slot
+		}
+	case ByKey:
+		for _, key := range sortedKeys(earlier.entries()) {
+			if i := earlier.holderOf(key); s.holderOf(key) > i && s.sources[i].holds(key) && s.sources[i].slot != nil {
+				return s.sources[i].slot
+			}
+		}
+	case Append, ByTopologyKey:
+	}
+	return nil
+}
+
 func (s source) rows() []any {
 	rows, _ := s.value.([]any)
 	return rows

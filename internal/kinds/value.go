@@ -78,6 +78,25 @@ func (o *Object) Unmet() (why i18n.Text, fatal bool) {
 	return why, false
 }
 
+// Hidden finds a place whose rules the pods got before, and which still holds them behind a stronger one. It is nil if
+// there is none. Set never does that, but putting an earlier value back can.
+func (o *Object) Hidden(before *Object) Path {
+	for _, t := range o.Templates {
+		if !t.layered() {
+			continue
+		}
+		for _, field := range podFields {
+			if slices.Contains(t.spec.Omit, field) {
+				continue
+			}
+			if slot := t.stack(field).hidden(before.Template(t.Name).stack(field)); slot != nil {
+				return slot.Path
+			}
+		}
+	}
+	return nil
+}
+
 // sameRules is equality, but for the order of a list.
 func sameRules(a, b any) bool {
 	sorted := func(value any) any {

@@ -17,6 +17,9 @@ func Readable(object *kinds.Object) error {
 
 // heedOperator refuses a plan that the kind's operator would turn into other rules, and passes on what else it does.
 func (p *Plan) heedOperator() error {
+	if path := p.After.Hidden(p.Before); path != nil {
+		return changedSince(path.String())
+	}
 	switch why, fatal := p.After.Unmet(); {
 	case fatal:
 		return &problem.Error{Reason: problem.Unsupported, Msg: why}

@@ -228,6 +228,22 @@ func TestOperatorsDefinitionsTakeWhatBerthWrites(t *testing.T) {
 	}
 }
 
+func TestAnExportMakesAPodSpecThatIsAbsent(t *testing.T) {
+	e := newEstate(t)
+	const edits = `edits: [{template: '*', verb: add, section: node_affinity, rule: {key: a, operator: Exists}},
+  {template: '*', verb: add, section: topology_spread, rule: {topologyKey: rack, maxSkew: 1, whenUnsatisfiable: DoNotSchedule}}]`
+	for kind, spec := range map[string]string{
+		"RabbitmqCluster": "replicas: 3", "Elasticsearch": "nodeSets: [{name: all, count: 1}]", "Kafka": "kafka: {replicas: 3}", "SparkApplication": "driver: {cores: 1}, executor: {cores: 1}",
+	} {
+		o, git := e.resource(kind, "shop", spec), e.repository(t)
+		git.unpack(e.berth.Client, "{format: kustomize, "+targetsOf(o)+", "+edits+"}")
+		built, err := git.kustomize(fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: shop, namespace: %s}, spec: {%s}}", o.APIVersion, kind, e.ns, spec), "", asComponent)
+		must(t, err)
+		o.post("edit_scheduling", "{"+edits+"}").OK(t)
+		o.holds("spec", jsonText(t, o.admitted(built)["spec"]))
+	}
+}
+
 func TestANodePoolShowsItsKafkasRulesAndNeverReplacesThem(t *testing.T) {
 	e := newEstate(t)
 	kafka := e.resource("Kafka", "bus", "kafka: {template: {pod: {tolerations: [{key: kafka}]}}}")
@@ -246,7 +262,7 @@ func TestANodePoolShowsItsKafkasRulesAndNeverReplacesThem(t *testing.T) {
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: pools, namespace: %[1]s},
   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: pools}, subjects: [{kind: User, name: %s}]}`, e.ns, user)))
 	limited := pool.as(e.berth.As(user))
-	becomes(t, func() any { return limited.get("list_tolerations").At("reason") }, any("Unsupported"))
+	becomes(t, func() string { return limited.get("list_tolerations").Reason }, "Unsupported")
 	limited.get("list_tolerations").Refused(t, 422, "Unsupported", "may not read")
 
 	own := e.resource("KafkaNodePool", "controllers", "template: {pod: {tolerations: [{key: own}]}}")
@@ -298,7 +314,7 @@ func TestAnUnknownKindWithRulesInTwoPlacesIsRefusedUntilItHasARow(t *testing.T) 
 	for _, reply := range []*harness.Response{o.get("list_tolerations"), o.get("get_scheduling"), o.post("add_tolerations", "{key: b}"), o.post("preview_scheduling", "{}")} {
 		reply.Refused(t, 422, "Unsupported", "spec.tolerations")
 	}
-	refusal := fmt.Sprint(o.get("list_tolerations").At("msg"))
+	refusal := o.get("list_tolerations").Msg
 	o.berth = w.startBerth(t, harness.Options{Config: "kinds: [" + refusal[strings.Index(refusal, "{group"):] + "]"})
 	harness.Same(t, column(o.get("list_tolerations?template=*").OK(t), "key"), "[a]")
 }

@@ -29,7 +29,7 @@ var (
 // CRD is a definition that prunes, requires and freezes what the operator's own definition and webhook do.
 func (o Operator) CRD() string {
 	plural, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())
-	return fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[1]s.%[2]s},
+	return fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[1]s.%[2]s, annotations: {api-approved.kubernetes.io: unapproved}},
   spec: {group: %[2]s, scope: Namespaced, names: {kind: %[3]s, plural: %[1]s}, versions: [{name: %[4]s, served: true, storage: true,
     subresources: {status: {}}, schema: {openAPIV3Schema: %[5]s}}]}}`,
 		plural.Resource, plural.Group, o.Kind, plural.Version, schemas.Replace(object("status: ANY, spec: "+o.schema)))

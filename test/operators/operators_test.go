@@ -186,6 +186,28 @@ func TestAnEditDoesToThePodsWhatItDoesToAPlainWorkload(t *testing.T) {
 	})
 }
 
+func TestAnUndoNeverCostsThePodsALaterRule(t *testing.T) {
+	eachOperator(t, func(w *world) {
+		section, template := rapid.SampledFrom([]string{"tolerations", "node_selector", "pod_anti_affinity"}).Draw(w.T, "section"), w.drawTemplate()
+		if plan, made := w.apply(patch.Edit{Verb: patch.Delete, Section: section, Template: template, All: true}); !made || len(plan.Changes) == 0 {
+			return
+		}
+		if _, made := w.apply(patch.Edit{Verb: patch.Add, Section: section, Template: template, Rule: Parse(freshRows[section])}); !made {
+			return
+		}
+		later := w.rules()
+		plan, err := patch.Undo(w.read(), "0")
+		if problem.Is(err, problem.Conflict) {
+			return
+		}
+		w.send(must(plan, err))
+		for name, rules := range w.rules() {
+			lost := slices.DeleteFunc(later[name], func(rule string) bool { return slices.Contains(rules, rule) })
+			same(w.T, "lost by the pods of "+name, []string{}, lost)
+		}
+	})
+}
+
 // tidy is a spec less the empty lists and maps, which an edit of the field beside them may clear away.
 func tidy(value any) any {
 	switch value := value.(type) {
