@@ -29,7 +29,7 @@ addEventListener('hashchange', () => location.reload())
 const refusal = await finishSignIn()
 if (refusal && token.get()) {
   const closeButtonProps = { 'aria-label': common.close }
-  notifications.show({ title: t.stillSignedIn, message: refusal, color: 'orange', autoClose: false, closeButtonProps })
+  notifications.show({ message: `${t.stillSignedIn} ${refusal}`, color: 'orange', autoClose: false, closeButtonProps })
 }
 
 const app = (

@@ -7,8 +7,8 @@ export { expect }
 interface Fixtures {
   staging: Cluster
   production: Cluster
-  /** Chromium logs every refused request as an error. A test that provokes some adds their statuses here. */
-  refusals: number[]
+  /** Chromium logs every refused request as an error. A test that provokes some adds their statuses, or network errors, here. */
+  refusals: (number | `ERR_${string}`)[]
 }
 
 export const test = base.extend<Fixtures, { demo: Demo; demoFlags: string[] }>({
@@ -21,13 +21,18 @@ export const test = base.extend<Fixtures, { demo: Demo; demoFlags: string[] }>({
   // Every test ends with no console errors, and no axe findings on its last page.
   refusals: [
     async ({ page }, use) => {
-      const [errors, statuses]: [string[], number[]] = [[], []]
+      const [errors, statuses]: [string[], Fixtures['refusals']] = [[], []]
       page.on('console', (message) => message.type() === 'error' && errors.push(`${message.text()} ${message.location().url}`))
       page.on('pageerror', (error) => errors.push(error.message))
       await use(statuses)
       await expectAccessible(page)
       expect(
-        errors.filter((error) => !statuses.some((status) => error.includes(`responded with a status of ${status}`))),
+        errors.filter(
+          (error) =>
+            !statuses.some((status) =>
+              error.includes(typeof status === 'number' ? `responded with a status of ${status}` : status),
+            ),
+        ),
       ).toEqual([])
     },
     { auto: true },

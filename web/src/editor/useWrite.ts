@@ -33,7 +33,7 @@ export function useWrite(target: Target, foreseen: boolean, send: Send, onDone: 
   /** There is no result where the write was found by reading back. */
   function finish(result?: Result) {
     flushSync(onDone) // or the applied draft would be previewed once more, on top of itself
-    const said = !result || result.changed ? t.applied : t.unchanged
+    const said = !result || result.changed || result.alreadyWritten ? t.applied : t.unchanged
     const mutated = result?.warnings.filter((w) => w.code === 'Mutated').map((w) => w.msg) ?? []
     announce([said(target.name, target.cluster), ...mutated].join(' '))
     void catchUp(target, result)

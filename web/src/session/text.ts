@@ -19,7 +19,7 @@ export const t = {
     'On your own machine, open the link that “berth serve” printed.',
     '在本机使用时，直接打开 “berth serve” 输出的链接即可。',
   ),
-  stillSignedIn: tr('You are still signed in as before', '你仍以原来的身份登录'),
+  stillSignedIn: tr('You are still signed in as before.', '你仍以原来的身份登录。'),
   dropTitle: tr('Sign out and drop your drafts?', '退出登录并放弃草稿？'),
   dropHint: tr('These have not been applied, and signing out drops them.', '以下草稿尚未应用，退出登录后将被丢弃。'),
   draftOf: (object: string, cluster: string) => tr(`${object} in ${cluster}`, `${cluster} 中的 ${object}`),
