@@ -24,6 +24,7 @@ test('fixes the pending workload from its explanation', async ({ page, staging }
   await expectAccessible(page)
   await button(why, 'Add to draft').first().click()
   await expect(button(page, 'gpu-a: Gained')).toBeVisible()
+  await expect(why).toContainText('In the draft')
   await apply(page)
 
   await expect(region(page, 'Rollout complete')).toBeVisible()
@@ -145,7 +146,7 @@ test('writes edits to every section in one rollout, and the draft survives a rel
   await expect.poll(() => app.read('metadata.annotations')).toMatchObject({ 'deployment.kubernetes.io/revision': '2' })
 })
 
-test('meets a conflict and keeps the draft', async ({ page, staging, refusals }) => {
+test('writes nothing over a change that it has not shown, and keeps the draft', async ({ page, staging, refusals }) => {
   refusals.push(409)
   const app = deploy(staging, { tolerations: [exists('a')] })
   // With no change stream, it is the write that finds out.
@@ -159,11 +160,10 @@ test('meets a conflict and keeps the draft', async ({ page, staging, refusals })
   app.patch({ spec: { replicas: 2, template: { spec: { tolerations: [exists('a'), exists('b')] } } } })
   await button(dialog, 'Apply to staging').click()
 
-  await expect(dialog.getByRole('alert')).toContainText('Someone else has changed these rules')
-  await expect(dialog.getByRole('listitem')).toContainText('Tolerates the taint c')
+  await expect(dialog).toContainText('Your draft has not been written')
+  await expect(dialog.getByRole('group', { name: 'Tolerations' })).toContainText('Tolerates the taint c')
   expect(app.pod('tolerations')).toEqual([exists('a'), exists('b')])
   await expectAccessible(page)
-  await button(dialog, 'Continue with my draft').click()
   await apply(page, dialog)
   expect(app.pod('tolerations')).toEqual([exists('a'), exists('b'), exists('c')])
 })

@@ -1,7 +1,8 @@
 import { queryOptions } from '@tanstack/react-query'
 import { api, dataOf } from './client'
 import { queryClient } from './queryClient'
-import type { Edit, Result, Target } from './types'
+import type { Refusal } from './refusal'
+import type { Draft, Edit, Result, Target } from './types'
 
 const at = <Action extends string>(action: Action) =>
   `/k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/${action}/ns/{ns}/name/{name}` as const
@@ -15,12 +16,29 @@ const written = new Map<string, string>()
 
 const reading = (target: Target) => ({ path: target, query: { after: written.get(targetKey(target)) } })
 
+/** The change stream leaves out nodes, policies and unlisted kinds. */
+const rereadEvery = 10_000
+
 export const schedulingQuery = (target: Target) =>
   queryOptions({
     queryKey: [...objectKey(target), 'scheduling'],
     queryFn: () => dataOf(api.GET(at('get_scheduling'), { params: reading(target) })),
-    refetchInterval: 10_000, // the change stream leaves out nodes, policies and unlisted kinds
+    refetchInterval: rereadEvery,
   })
+
+const draftsKey = (target: Target) => [...objectKey(target), 'draft']
+
+/** A draft rebased on the object as it is now, with the rows to show. */
+export const draftQuery = (target: Target, draft: Draft = {}) =>
+  queryOptions({
+    queryKey: [...draftsKey(target), draft],
+    queryFn: ({ signal }) => dataOf(api.POST(at('draft_scheduling'), { params: reading(target), body: draft, signal })),
+    refetchInterval: rereadEvery,
+    gcTime: 10_000,
+  })
+
+/** Whether a draft's edits were refused for naming rows that have changed since it was rebased. */
+export const isOutdated = (refusal: Refusal | null) => refusal?.reason === 'RuleNotFound'
 
 export const historyQuery = (target: Target) =>
   queryOptions({
@@ -39,11 +57,18 @@ export interface Previewed {
 /** Enough for the map of the largest cluster that Kubernetes supports. */
 const everyNode = 10_000
 
-/** A quick preview does no dry run, and is for use while typing. */
-async function preview({ target, template, edits }: Previewed, quick: boolean, signal: AbortSignal) {
+/** A quick preview does no dry run, and is for use while typing. One that finds the object changed has the draft rebased. */
+async function preview({ target, template, basis, edits }: Previewed, quick: boolean, signal: AbortSignal) {
   const query = { template: template || undefined, quick, limit: quick ? everyNode : undefined }
-  const answer = await dataOf(api.POST(at('preview_scheduling'), { params: { path: target, query }, body: { edits }, signal }))
-  return { ...answer, edits }
+  const rebase = () => void queryClient.invalidateQueries({ queryKey: draftsKey(target) }, { cancelRefetch: false })
+  try {
+    const answer = await dataOf(api.POST(at('preview_scheduling'), { params: { path: target, query }, body: { edits }, signal }))
+    if (answer.basis !== basis) rebase()
+    return { ...answer, edits }
+  } catch (refusal) {
+    if (isOutdated(refusal as Refusal)) rebase()
+    throw refusal
+  }
 }
 
 /** A preview, with the edits that it is of. */
@@ -84,8 +109,8 @@ export async function wasWritten(target: Target, ids: string[]) {
   return rows.some(({ id }) => ids.includes(id))
 }
 
-/** Brings every view of the cluster up to a write. */
+/** Brings the object's rows up to a write, since the next draft is based on them. */
 export function catchUp(target: Target, result?: Result) {
   if (result) written.set(targetKey(target), result.resourceVersion)
-  return queryClient.invalidateQueries({ queryKey: ['live', target.cluster] })
+  return queryClient.refetchQueries({ queryKey: draftQuery(target).queryKey, exact: true })
 }

@@ -3,10 +3,12 @@ import type { components } from './schema'
 export type Schemas = components['schemas']
 
 export type Change = Schemas['Change']
+export type Draft = Schemas['Draft']
 export type DraftRow = Schemas['DraftRow']
 export type Edit = Schemas['Edit']
 export type LabelSelector = Schemas['LabelSelector']
 export type Manager = Schemas['Manager']
+export type Rebased = Schemas['Rebased']
 export type Rejection = Schemas['Rejection']
 export type Result = Schemas['Result']
 export type Rule = Schemas['Rule']

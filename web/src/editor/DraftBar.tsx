@@ -1,5 +1,5 @@
 import { Button, Group, Text } from '@mantine/core'
-import { CircleAlert, RefreshCw, TriangleAlert } from 'lucide-react'
+import { CircleAlert, GitMerge, RefreshCw, TriangleAlert } from 'lucide-react'
 import { lazy, Suspense, useState } from 'react'
 import { Tag } from '../common/Tag'
 import { ExportButton } from '../export/ExportButton'
@@ -11,20 +11,25 @@ import { t } from './text'
 const ReviewDialog = lazy(() => import('./ReviewDialog'))
 
 export function DraftBar() {
-  const { target, draft, form } = useEditor()
+  const { target, draft, form, frozen } = useEditor()
   const [reviewing, setReviewing] = useState(false)
-  const { edits, preview, refusal } = draft
-  if (edits.length === 0) {
+  const { edits, size, conflicts, preview, refusal } = draft
+  if (size === 0) {
     if (reviewing) setReviewing(false)
     return null
   }
-  const blocked = !!form || !!refusal
+  const blocked = frozen || !!refusal
   return (
     <section className={classes.draftBar} aria-label={t.draft}>
       <Group gap="xs" maw={1560} mx="auto" px={24} h={60} wrap="nowrap">
         <Text fw={600} role="status">
-          {t.edits(edits.length)}
+          {t.edits(size)}
         </Text>
+        {conflicts.length > 0 && (
+          <Tag tone="danger" icon={GitMerge}>
+            {t.conflicts(conflicts.length)}
+          </Tag>
+        )}
         {refusal && (
           <Tag tone="danger" icon={CircleAlert}>
             {t.refused}
@@ -46,10 +51,10 @@ export function DraftBar() {
         <Text size="xs" c="dimmed" ml="auto">
           {form && t.finishForm}
         </Text>
-        <Button variant="default" disabled={!!form} onClick={() => draft.set([])}>
+        <Button variant="default" disabled={!!form} onClick={() => draft.set({})}>
           {t.discard}
         </Button>
-        <ExportButton disabled={blocked || draft.conflict} targets={[{ ...target, basis: draft.basis }]} edits={edits} />
+        <ExportButton disabled={blocked || !draft.current} targets={[{ ...target, basis: draft.basis }]} edits={edits} />
         <Button disabled={blocked} onClick={() => setReviewing(true)}>
           {t.review}
         </Button>

@@ -1,37 +1,40 @@
 import { Checkbox, Text } from '@mantine/core'
 import { useMutation } from '@tanstack/react-query'
 import { RuleForm } from '../rules/RuleForm'
-import { type OpenForm, useEditor } from './context'
-import { isPreferred, nextTerm } from './draft'
+import { useEditor } from './context'
+import { type OpenForm, withForm } from './draft'
+import { termsOf } from './TermList'
 import { t } from './text'
 
 /** The open rule. The preview follows it as it is typed, and it joins the draft once the server accepts it. */
 export function DraftForm({ form }: { form: OpenForm }) {
-  const { template, draft, live, setForm, withForm, rowsOf } = useEditor()
-  const { edits, index } = withForm(form)
+  const { template, draft, live, setForm, rowsOf } = useEditor()
   const close = () => setForm(undefined)
-  const save = useMutation({ mutationFn: () => draft.propose(edits, form.basis), onSuccess: close })
+  const save = useMutation({ mutationFn: () => draft.propose(withForm(form)), onSuccess: close })
   const update = (changes: Partial<OpenForm>) => {
     save.reset()
     setForm({ ...form, ...changes })
   }
-  const loose = !form.row && !form.term
-  const joinsEveryTerm =
-    loose && form.section === 'node_affinity' && !isPreferred(form.rule) && nextTerm(rowsOf(form.section)) > 1
+  const loose = !form.rowId && !form.termId
+  const { required, preferred } = termsOf(rowsOf(form.section))
+  const isPreferred = typeof form.rule.weight === 'number'
+  const joinsEveryTerm = loose && !isPreferred && required.length > 1
+  const sharesWeight = isPreferred && preferred.some((rows) => rows.length > 1 && rows.some(({ id }) => id === form.rowId))
   return (
     <RuleForm
       section={form.section}
       rule={form.rule}
       refusal={save.error ?? live.refusal}
-      index={index}
+      index={form.draft.edits?.length ?? 0}
+      inTerm={!!form.termId}
       submitLabel={t.addToDraft}
       onChange={(rule) => update({ rule })}
-      onSubmit={() => (form.rule === form.row?.rule ? close() : save.mutate())}
+      onSubmit={() => save.mutate()}
       onCancel={close}
     >
-      {joinsEveryTerm && (
+      {(joinsEveryTerm || sharesWeight) && (
         <Text size="xs" c="dimmed">
-          {t.inEveryTerm}
+          {joinsEveryTerm ? t.inEveryTerm : t.sharedWeight}
         </Text>
       )}
       {loose && template && (

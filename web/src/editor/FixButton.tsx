@@ -1,13 +1,13 @@
 import { Button, Group, Stack, Text } from '@mantine/core'
-import { useMutation } from '@tanstack/react-query'
+import { hashKey, useMutation, useQuery } from '@tanstack/react-query'
 import { Check, Wrench } from 'lucide-react'
 import { useId } from 'react'
+import { draftQuery } from '../api/object'
 import type { Edit } from '../api/types'
 import { RefusalNotice } from '../common/Notice'
 import { Tag } from '../common/Tag'
 import { EditSentence } from '../rules/Sentence'
 import { lockOf, useEditor } from './context'
-import { contains } from './draft'
 import { t } from './text'
 
 interface Props {
@@ -21,10 +21,14 @@ interface Props {
 
 /** Edits that the server suggests, one click from the draft. */
 export function FixButton({ fix, advice, outcome, advised = !!advice }: Props) {
-  const { scheduling, draft, form, scoped } = useEditor()
-  const take = useMutation({ mutationFn: () => draft.propose([...draft.edits, ...scoped(fix)]) })
+  const { target, scheduling, draft, frozen, withEdits } = useEditor()
+  const take = useMutation({ mutationFn: () => draft.propose(withEdits(fix)) })
+  const offered = fix.length > 0 && !fix.some(({ section }) => lockOf(scheduling, section))
+  // The server rewrites a draft's edits, so a fix is in the draft if adding it makes no difference.
+  const trial = useQuery({ ...draftQuery(target, withEdits(fix)), enabled: offered && draft.current && draft.size > 0 })
+  const taken = draft.size > 0 && !!trial.data && hashKey(trial.data.edits) === hashKey(draft.edits)
   const id = useId()
-  if (fix.length === 0 || fix.some(({ section }) => lockOf(scheduling, section))) return null
+  if (!offered) return null
   return (
     <Stack gap={4} mt={6}>
       <Group gap="xs" wrap="nowrap" justify="space-between">
@@ -36,7 +40,7 @@ export function FixButton({ fix, advice, outcome, advised = !!advice }: Props) {
             </Text>
           )}
         </Stack>
-        {contains(draft.edits, scoped(fix)) ? (
+        {taken ? (
           <Tag tone="good" icon={Check}>
             {t.inDraft}
           </Tag>
@@ -47,7 +51,7 @@ export function FixButton({ fix, advice, outcome, advised = !!advice }: Props) {
             variant={advised ? 'filled' : 'default'}
             leftSection={<Wrench size={12} />}
             aria-describedby={id}
-            disabled={!!form}
+            disabled={frozen}
             onClick={() => take.mutate()}
           >
             {t.addToDraft}

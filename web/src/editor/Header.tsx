@@ -14,7 +14,7 @@ import { t } from './text'
 type Tab = keyof typeof t.tabs
 
 export function Header({ tabs, tab }: { tabs: readonly Tab[]; tab: Tab }) {
-  const { target, scheduling, setForm } = useEditor()
+  const { target, scheduling } = useEditor()
   const { progress } = scheduling
   const query = Object.fromEntries([...useSearchParams()[0]].filter(([key]) => key !== 'cluster'))
   const home = homeOf(target)
@@ -43,12 +43,7 @@ export function Header({ tabs, tab }: { tabs: readonly Tab[]; tab: Tab }) {
       </Group>
       <nav aria-label={t.views} className={classes.tabs}>
         {tabs.map((name) => (
-          <Link
-            key={name}
-            to={objectLink(target, name, query)}
-            aria-current={name === tab ? 'page' : undefined}
-            onClick={() => setForm(undefined)}
-          >
+          <Link key={name} to={objectLink(target, name, query)} aria-current={name === tab ? 'page' : undefined}>
             {t.tabs[name]}
           </Link>
         ))}
@@ -69,7 +64,7 @@ function Crumb({ to, children }: { to: string; children: string }) {
 }
 
 function Actions() {
-  const { scheduling, template, draft, form, scoped } = useEditor()
+  const { scheduling, template, draft, form, frozen, withEdits } = useEditor()
   const [, change] = useUrlState(['template'])
   const editable = Object.keys(scheduling.editable).some((section) => !lockOf(scheduling, section))
   return (
@@ -88,11 +83,7 @@ function Actions() {
       )}
       <CopyRules />
       {editable && (
-        <PresetButton
-          disabled={!!form}
-          submitLabel={t.addToDraft}
-          onEdits={(edits) => draft.propose([...draft.edits, ...scoped(edits)])}
-        />
+        <PresetButton disabled={frozen} submitLabel={t.addToDraft} onEdits={(edits) => draft.propose(withEdits(edits))} />
       )}
     </Group>
   )

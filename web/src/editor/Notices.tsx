@@ -1,26 +1,31 @@
-import { Button, Stack } from '@mantine/core'
-import { Eye, GitMerge, Lock } from 'lucide-react'
+import { Button, Group, Stack } from '@mantine/core'
+import { Eye, Lock, Pencil } from 'lucide-react'
+import { Link } from 'react-router'
 import type { Scheduling } from '../api/types'
 import { Notice, RefusalNotice } from '../common/Notice'
 import { refusalTitles } from '../common/text'
 import { EditList } from '../rules/EditList'
+import { objectLink } from '../shell/links'
 import { lockOf, refusalToWrite, useEditor } from './context'
+import { without } from './draft'
 import { ManagerNotice } from './ManagerNotice'
+import { RebaseNotice } from './RebaseNotice'
 import { t } from './text'
 
 /** What to know before editing, and what stands in the draft's way. */
 export function Notices({ tab }: { tab: string }) {
-  const { target, scheduling, draft } = useEditor()
+  const { target, scheduling, draft, form } = useEditor()
   const unwritable = refusalToWrite(scheduling)
-  const blamed = draft.refusal?.fields.map(({ edit }) => draft.edits[edit ?? -1]?.section)
-  const shownBesideField = tab === 'rollout' && blamed?.includes('rollout')
+  const refused = draft.refused.flatMap((index) => draft.value.edits?.[index] ?? [])
+  const shownBesideField = tab === 'rollout' && refused.some(({ section }) => section === 'rollout')
   return (
     <>
-      {draft.conflict && <ConflictNotice />}
-      {draft.refusal && draft.edits.length > 0 && !shownBesideField && (
+      {form && (tab !== 'rules' || !(form.section in scheduling.editable)) && <OpenFormNotice />}
+      <RebaseNotice />
+      {draft.refusal && draft.size > 0 && !shownBesideField && (
         <Stack gap={6}>
           <RefusalNotice refusal={draft.refusal} />
-          <EditList edits={draft.edits} onDrop={(index) => draft.set(draft.edits.toSpliced(index, 1))} />
+          <EditList edits={refused} onDrop={(i) => draft.set(without(draft.value, draft.refused.slice(i, i + 1)))} />
         </Stack>
       )}
       {unwritable && (
@@ -43,18 +48,22 @@ function locksOf(scheduling: Scheduling) {
   return [...new Map(locks.map((lock) => [lock.msg, lock])).values()]
 }
 
-export function ConflictNotice({ onRebase }: { onRebase?: () => void }) {
-  const { draft } = useEditor()
-  const rebase = () => {
-    draft.rebase()
-    onRebase?.()
-  }
-  return (
-    <Notice tone="danger" icon={GitMerge} title={t.conflict}>
-      <div>{t.conflictHint}</div>
-      <Button size="xs" variant="default" mt="xs" onClick={rebase}>
-        {t.rebase}
+/** Says that a form waits where it cannot be seen. */
+function OpenFormNotice() {
+  const { target, setForm } = useEditor()
+  const actions = (
+    <Group gap="xs">
+      <Button size="xs" variant="default" onClick={() => setForm(undefined)}>
+        {t.dropForm}
       </Button>
+      <Button size="xs" component={Link} to={objectLink(target, 'rules')}>
+        {t.backToForm}
+      </Button>
+    </Group>
+  )
+  return (
+    <Notice tone="info" icon={Pencil} action={actions}>
+      {t.formOpen}
     </Notice>
   )
 }

@@ -2,12 +2,11 @@ import { Stack } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { lazy, Suspense } from 'react'
 import { useParams } from 'react-router'
-import { schedulingQuery, targetKey } from '../api/object'
-import type { Scheduling, SectionName, Target } from '../api/types'
+import { draftQuery, schedulingQuery, targetKey } from '../api/object'
+import type { Rebased, Scheduling, SectionName, Target } from '../api/types'
 import { StaleNotice } from '../common/Notice'
 import { Surface } from '../common/Panel'
 import { Awaiting, Loading } from '../common/states'
-import { useHeld } from '../common/useHeld'
 import { PolicyPanel } from '../karmada/PolicyPanel'
 import { PlacementPanel } from '../map/PlacementPanel'
 import { NodePanel } from '../nodes/NodePanel'
@@ -29,14 +28,15 @@ export default function ObjectPage() {
   const { tab, ...path } = useParams()
   const target = { cluster: useCluster(), ...path } as Target
   const read = useQuery(schedulingQuery(target))
+  const bare = useQuery(draftQuery(target))
   return (
     <Stack gap="sm">
       <StaleNotice read={read} />
-      {read.data ? (
-        <Editor key={targetKey(target)} target={target} scheduling={read.data} tab={tab} />
+      {read.data && bare.data ? (
+        <Editor key={targetKey(target)} target={target} scheduling={read.data} bare={bare.data} tab={tab} />
       ) : (
         <Surface>
-          <Awaiting read={read} rows={8} />
+          <Awaiting read={read.data ? bare : read} rows={8} />
         </Surface>
       )}
     </Stack>
@@ -45,12 +45,18 @@ export default function ObjectPage() {
 
 const outcomes = { workloads: PlacementPanel, nodes: NodePanel, karmada: PolicyPanel }
 
-function Editor({ target, scheduling, tab: asked }: { target: Target; scheduling: Scheduling; tab?: string }) {
-  const editor = useEditorState(target, scheduling)
+interface Props {
+  target: Target
+  scheduling: Scheduling
+  bare: Rebased
+  tab?: string
+}
+
+function Editor({ target, scheduling, bare, tab: asked }: Props) {
+  const editor = useEditorState(target, scheduling, bare)
   const held = sectionNames.filter((name) => name in scheduling.editable)
   const tabs = ['rules', ...(held.includes('rollout') ? (['rollout'] as const) : []), 'history'] as const
-  // An open form stays in sight, whatever the browser's Back button does.
-  const tab = useHeld(tabs.find((name) => name === asked) ?? 'rules', !!editor.form)
+  const tab = tabs.find((name) => name === asked) ?? 'rules'
   const home = homeOf(target)
   const Outcome = outcomes[home]
   const panel = (name: SectionName) => name !== 'rollout' && <SectionPanel key={name} section={name} />

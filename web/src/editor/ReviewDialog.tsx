@@ -1,17 +1,18 @@
 import { Stack, Title } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { Eye } from 'lucide-react'
-import { editObject, type Preview, previewQuery } from '../api/object'
+import { useState } from 'react'
+import { editObject, isOutdated, type Preview, previewQuery } from '../api/object'
 import { Dialog } from '../common/Dialog'
 import { Notice, RefusalNotice } from '../common/Notice'
 import { Loading } from '../common/states'
 import { PolicyImpact } from '../karmada/PolicyPanel'
 import { Figures } from '../map/Figures'
 import { Impact, otherWarnings } from '../nodes/Impact'
-import { EditList } from '../rules/EditList'
 import { refusalToWrite, useEditor } from './context'
 import { Diff } from './Diff'
-import { ConflictNotice } from './Notices'
+import { DraftRows } from './DraftRows'
+import { RebaseNotice } from './RebaseNotice'
 import { Restarts } from './Restarts'
 import { t } from './text'
 import { useWrite } from './useWrite'
@@ -20,27 +21,35 @@ import { WriteFooter } from './WriteFooter'
 
 /** The draft after a dry run on the cluster, and the one button that applies it. */
 export default function ReviewDialog({ onClose }: { onClose: () => void }) {
-  const { target, subject, template, scheduling, draft } = useEditor()
+  const { target, subject, scheduling, draft } = useEditor()
   const { edits, basis } = draft
   const unwritable = refusalToWrite(scheduling)
   // Its key is not among the live ones: a dry run for each change in a busy cluster would be too many.
-  const options = previewQuery({ ...subject, edits }, !!unwritable)
-  const { data, error } = useQuery({ ...options, queryKey: ['review', ...options.queryKey], gcTime: 0 })
+  const options = previewQuery({ ...subject, basis, edits }, !!unwritable)
+  const conflicting = draft.conflicts.length > 0
+  const ready = draft.current && !conflicting
+  const review = useQuery({ ...options, queryKey: ['review', ...options.queryKey], gcTime: 0, enabled: ready })
+  const data = ready ? review.data : undefined
+  const error = isOutdated(review.error) || !draft.current ? draft.refusal : review.error
+  const [sentOn, setSentOn] = useState(basis)
   const write = useWrite(
     target,
     !!data?.needsConfirmation,
-    (options) => editObject(target, edits, { ...options, basis }),
-    () => draft.set([]),
+    (options) => {
+      setSentOn(basis)
+      return editObject(target, edits, { ...options, basis })
+    },
+    () => draft.set({}),
   )
-  const conflict = draft.conflict && !write.isPending
+  // The draft must stay as it was sent until the write is answered.
+  const close = () => !write.isPending && onClose()
   return (
-    <Dialog onClose={onClose} title={t.reviewTitle(target.name)}>
+    <Dialog onClose={close} title={t.reviewTitle(target.name)}>
       <Stack gap="sm">
-        <Title order={3}>{t.yourEdits}</Title>
-        <EditList edits={edits} showTemplates={!!template} onDrop={(index) => draft.set(edits.toSpliced(index, 1))} />
-        {data ? <Consequences preview={data} /> : !error && <Loading rows={3} />}
+        <RebaseNotice />
+        <DraftRows busy={write.isPending} />
+        {data ? <Consequences preview={data} /> : !error && !conflicting && <Loading rows={3} />}
         <RefusalNotice refusal={error} />
-        {conflict && <ConflictNotice onRebase={write.reset} />}
         {unwritable && (
           <Notice tone="neutral" icon={Eye}>
             {unwritable.msg}
@@ -50,9 +59,9 @@ export default function ReviewDialog({ onClose }: { onClose: () => void }) {
           write={write}
           label={t.apply(target.cluster)}
           cancelLabel={t.back}
-          disabled={!data?.changed || conflict || !!unwritable}
-          hideRefusal={conflict}
-          onCancel={onClose}
+          disabled={!data?.changed || !!unwritable}
+          hideRefusal={write.error?.reason === 'Conflict' && basis !== sentOn} // it has been rebased since
+          onCancel={close}
         />
       </Stack>
     </Dialog>

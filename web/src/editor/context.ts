@@ -1,57 +1,54 @@
 import { useDebouncedValue } from '@mantine/hooks'
-import { createContext, use, useState } from 'react'
-import type { DraftRow, Edit, Rule, Scheduling, SectionName, Target } from '../api/types'
+import { useQuery } from '@tanstack/react-query'
+import { createContext, use } from 'react'
+import { draftQuery, targetKey } from '../api/object'
+import type { Edit, Rebased, Scheduling, SectionName, Target } from '../api/types'
+import { useHeld } from '../common/useHeld'
+import { useStored } from '../common/useStored'
 import { useUrlState } from '../common/useUrlState'
 import { isFilledIn } from '../rules/forms'
-import { appended, change, inSameTerm, type Placed } from './draft'
-import { useDraft, usePreview } from './useDraft'
-
-/** A rule that is being typed, and is not in the draft yet. */
-export interface OpenForm {
-  section: SectionName
-  rule: Rule
-  /** The row that it changes, or else the term that it adds to. */
-  row?: DraftRow
-  term?: Pick<Rule, 'term' | 'weight'>
-  everyTemplate?: boolean
-  /** The object's basis when the form was opened. */
-  basis: string
-}
+import { appending, type OpenForm, withForm } from './draft'
+import { type Subject, useDraft, usePreview } from './useDraft'
 
 /** Nodes and other workloads' pods change with no signal. */
 const followNodesEvery = 15_000
 
-export function useEditorState(target: Target, scheduling: Scheduling) {
-  const [{ template: asked }] = useUrlState(['template'])
-  const { templates } = scheduling
-  const template = templates.length > 1 ? (templates.find((name) => name === asked) ?? templates[0] ?? '') : ''
-  const subject = { target, template, basis: scheduling.basis }
-  const draft = useDraft(subject)
-  const [form, setForm] = useState<OpenForm>()
-
-  function rowsOf(section: SectionName): DraftRow[] {
-    const here = (row: { template?: string }) => !template || !row.template || row.template === template
-    const drafted =
-      draft.edits.length > 0 ? (draft.preview?.draft ?? []).filter((row) => row.section === section && here(row)) : []
-    const stored = ((scheduling.sections[section] ?? []) as Rule[]).filter(here)
-    if (drafted.length > 0) return drafted.map((row) => ({ ...row, template }))
-    return stored.map((rule) => ({ section, template, state: 'kept', rule: { ...rule, template: undefined }, edits: [] }))
-  }
-
-  const scoped = (edits: Edit[]) => edits.map((edit) => ({ ...edit, template: edit.template ?? (template || undefined) }))
-
-  function withForm({ section, rule, row, term, everyTemplate }: OpenForm): Placed {
-    if (row) return change(draft.edits, rowsOf(section), row, rule)
-    const staysInTerm = term && inSameTerm(term, { ...rule, term: term.term }) && term.weight === rule.weight
-    const added = { ...rule, term: staysInTerm ? term.term : undefined }
-    return appended(draft.edits, { verb: 'add', section, template: everyTemplate ? '*' : template || undefined, rule: added })
-  }
-
+/** The preview of the draft, with the open form in it once that is filled in. */
+function useLive(subject: Subject, drafted: Edit[], form?: OpenForm) {
   const [paused] = useDebouncedValue(form, 30)
-  const typing = form && paused?.section === form.section && isFilledIn(paused.section, paused.rule)
-  const live = usePreview(subject, typing ? withForm(paused).edits : draft.edits, followNodesEvery)
+  const typing = !!form && paused?.section === form.section && isFilledIn(paused.section, paused.rule)
+  const typed = useQuery(draftQuery(subject.target, typing ? withForm(paused) : undefined))
+  const edits = useHeld(typing ? (typed.data?.edits ?? drafted) : drafted, typing && !typed.data)
+  const live = usePreview(subject, edits, followNodesEvery)
+  return { ...live, refusal: useHeld(typed.error, typed.isPending) ?? live.refusal }
+}
 
-  return { ...subject, subject, scheduling, draft, form, setForm, withForm, rowsOf, scoped, live }
+export function useEditorState(target: Target, scheduling: Scheduling, bare: Rebased) {
+  const [{ template: asked }] = useUrlState(['template'])
+  const [form, setForm] = useStored<OpenForm | undefined>(`form.${targetKey(target)}`, undefined)
+  const { templates } = scheduling
+  const wanted = form?.template ?? asked
+  const template = templates.length > 1 ? (templates.find((name) => name === wanted) ?? templates[0] ?? '') : ''
+  const subject = { target, template, basis: scheduling.basis }
+  const draft = useDraft(subject, bare)
+  const scoped = (edits: Edit[]) => edits.map((edit) => ({ ...edit, template: edit.template ?? (template || undefined) }))
+  return {
+    ...subject,
+    subject,
+    scheduling,
+    draft,
+    form,
+    setForm,
+    openForm: (opened: Omit<OpenForm, 'template' | 'draft'>) => setForm({ ...opened, template, draft: draft.value }),
+    /** The draft takes no other edits while a form is open, or a conflict waits for a choice. */
+    frozen: !!form || draft.conflicts.length > 0,
+    rowsOf: (section: SectionName) =>
+      draft.rows.filter((row) => row.section === section && (!template || !row.template || row.template === template)),
+    scoped,
+    /** The draft with these edits of the chosen template. */
+    withEdits: (edits: Edit[]) => appending(draft.value, ...scoped(edits)),
+    live: useLive(subject, draft.edits, form),
+  }
 }
 
 export const EditorContext = createContext<ReturnType<typeof useEditorState> | null>(null)

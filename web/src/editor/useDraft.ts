@@ -1,10 +1,12 @@
-import { useQuery } from '@tanstack/react-query'
-import { type Previewed, previewQuery, targetKey } from '../api/object'
-import { queryClient } from '../api/queryClient'
-import type { Edit } from '../api/types'
+import { useIsMutating, useQuery } from '@tanstack/react-query'
+import { useEffect, useEffectEvent } from 'react'
+import { draftQuery, isOutdated, type Previewed, previewQuery, targetKey } from '../api/object'
+import { queryClient, writing } from '../api/queryClient'
+import type { Draft, Edit, Rebased } from '../api/types'
+import { announce } from '../common/announce'
 import { useHeld } from '../common/useHeld'
 import { useStored } from '../common/useStored'
-import { sameEdits } from './draft'
+import { t } from './text'
 
 export type Subject = Omit<Previewed, 'edits'>
 
@@ -14,30 +16,59 @@ export function usePreview(subject: Subject, edits: Edit[], refetchInterval: num
     ...previewQuery({ ...subject, edits }),
     refetchInterval: ({ state }) => !state.error && refetchInterval,
   })
-  return { read, preview: useHeld(read.data, !read.data), refusal: useHeld(read.error, read.isPending) }
+  const refusal = useHeld(isOutdated(read.error) ? null : read.error, read.isPending)
+  return { read, preview: useHeld(read.data, !read.data), refusal }
 }
 
-/** The edits that wait to be applied to one object. They outlast a reload. */
-export function useDraft(subject: Subject) {
-  const [{ basis, edits }, store] = useStored(`draft.${targetKey(subject.target)}`, { basis: '', edits: [] as Edit[] })
+/**
+ * The edits that wait to be applied to one object. The tab keeps the draft as it was last sent, and the server
+ * rebases it whenever the object changes. bare is its answer for no edits.
+ */
+export function useDraft(subject: Subject, bare: Rebased) {
+  const { target } = subject
+  const [sent, store] = useStored<Draft | undefined>(`draft.${targetKey(target)}`, undefined)
+  const read = useQuery(draftQuery(target, sent))
+  // The draft's own write would otherwise look like a change from outside.
+  const isWriting = useIsMutating({ mutationKey: writing }) > 0
+  const answer = useHeld(read.data, isWriting && !!sent)
+  const last = useHeld(answer, !answer)
+  const { basis, edits, rows, conflicts, moved } = answer ?? (last?.basis === bare.basis ? last : bare)
+  const value = answer?.draft ?? sent ?? {}
+  const rejected = useHeld(read.error, read.isPending)
   const { preview, refusal } = usePreview(subject, edits)
-  /** seen is the state of the object in which the user made the first edit. */
-  const set = (next: Edit[], seen = subject.basis) => store({ basis: edits.length > 0 ? basis : seen, edits: next })
+
+  const emptied = !!sent && !!answer && !answer.draft.edits?.length
+  const onEmptied = useEffectEvent(() => {
+    if (answer?.applied) announce(t.alreadyThere(target.name, target.cluster))
+    store(undefined)
+  })
+  useEffect(() => {
+    if (emptied) onEmptied()
+  }, [emptied])
+
+  const set = (next: Draft) => store(next.edits?.length ? next : undefined)
   return {
+    /** What the next action builds on. */
+    value,
+    size: value.edits?.length ?? 0,
+    /** The edits to preview, write or export, and the basis to send with them. */
     edits,
     basis,
+    rows,
+    conflicts,
+    /** The object's scheduling has changed since the draft was last edited. */
+    moved: moved && !!sent,
+    /** The rows are those of this draft, so their ids and indexes can be built on. */
+    current: !!answer,
     preview,
-    refusal,
-    /** The preview is of these edits, so its rows can be built on. */
-    current: edits.length === 0 || (!!preview && sameEdits(preview.edits, edits)),
-    /** The object's scheduling has changed since the draft was begun. */
-    conflict: edits.length > 0 && basis !== subject.basis,
+    refusal: rejected ?? refusal,
+    /** The places in the draft of the edits that the server refuses. */
+    refused: answer ? [] : [...new Set(read.error?.fields.flatMap(({ edit }) => edit ?? []))],
     set,
-    /** Sets the edits if the server accepts them, and otherwise throws its refusal. */
-    async propose(next: Edit[], seen?: string) {
-      await queryClient.query(previewQuery({ ...subject, edits: next }))
-      set(next, seen)
+    /** Sets the draft if the server accepts it, and otherwise throws its refusal. */
+    async propose(next: Draft) {
+      await queryClient.query(draftQuery(target, next))
+      set(next)
     },
-    rebase: () => store({ basis: subject.basis, edits }),
   }
 }

@@ -31,12 +31,13 @@ export function useWrite(target: Target, foreseen: boolean, send: Send, onDone: 
   const [unanswered, setUnanswered] = useState<string[]>([])
 
   /** There is no result where the write was found by reading back. */
-  function finish(result?: Result) {
+  async function finish(result?: Result) {
+    await catchUp(target, result)
     flushSync(onDone) // or the applied draft would be previewed once more, on top of itself
     const said = !result || result.changed || result.alreadyWritten ? t.applied : t.unchanged
     const mutated = result?.warnings.filter((w) => w.code === 'Mutated').map((w) => w.msg) ?? []
     announce([said(target.name, target.cluster), ...mutated].join(' '))
-    void catchUp(target, result)
+    void queryClient.invalidateQueries({ queryKey: ['live', target.cluster] })
   }
 
   const write = useMutation({
@@ -67,7 +68,7 @@ export function useWrite(target: Target, foreseen: boolean, send: Send, onDone: 
     gcTime: 0,
   })
   const found = write.isError && !!readBack.data
-  const onFound = useEffectEvent(() => queueMicrotask(finish)) // flushSync may not be called from an effect
+  const onFound = useEffectEvent(() => void finish())
   useEffect(() => {
     if (found) onFound()
   }, [found])

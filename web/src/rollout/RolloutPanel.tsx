@@ -16,19 +16,19 @@ import { t } from './text'
 function useSettings() {
   const { scheduling, draft, rowsOf } = useEditor()
   const stored: Rule[] = scheduling.sections.rollout ?? []
-  const after: Rule[] = (draft.edits.length > 0 && draft.preview?.sections.rollout) || stored
+  const after: Rule[] = (draft.size > 0 && draft.preview?.sections.rollout) || stored
   // Canary steps keep the numbers that they were read with, which is how edits name them.
   const steps = rowsOf('rollout')
     .filter(({ rule, state }) => rule.key === 'setWeight' && state !== 'removed')
     .map(({ rule }) => ({ ...rule, pods: after.find(({ key, value }) => key === rule.key && value === rule.value)?.pods }))
   return {
     settings: [...after.filter(({ key }) => key !== 'setWeight'), ...steps],
-    set: (rule: Rule) => draft.set(withSetting(draft.edits, stored, rule)),
+    set: (rule: Rule) => draft.set({ ...draft.value, edits: withSetting(draft.value.edits ?? [], stored, rule) }),
   }
 }
 
 export function RolloutPanel() {
-  const { scheduling } = useEditor()
+  const { scheduling, frozen } = useEditor()
   const { settings, set } = useSettings()
   const { title, hint, icon } = sections.rollout
   const pods = (key: string) => settings.find((setting) => setting.key === key)?.pods ?? undefined
@@ -36,7 +36,7 @@ export function RolloutPanel() {
   const { replicas } = scheduling.progress
   const down = type === 'Recreate' ? replicas : type === 'OnDelete' ? undefined : pods('maxUnavailable')
   const lastWeight = Number(settings.findLast(({ key }) => key === 'setWeight')?.value ?? 0)
-  const locked = !!lockOf(scheduling, 'rollout')
+  const locked = frozen || !!lockOf(scheduling, 'rollout')
   return (
     <Panel title={title} hint={hint} icon={icon}>
       <Stack>
@@ -68,8 +68,9 @@ export function RolloutPanel() {
 function Setting({ setting, locked, onChange }: { setting: Rule; locked: boolean; onChange: (value?: number | string) => void }) {
   const { scheduling, draft } = useEditor()
   const takes = scheduling.rolloutKeys.find(({ key }) => key === setting.key)
-  const index = editOf(draft.edits, setting)
-  const edit = draft.edits[index]
+  const { edits = [] } = draft.value
+  const index = editOf(edits, setting)
+  const edit = edits[index]
   const value = valueOf(edit && edit.verb !== 'delete' ? edit.rule : setting)
   const error = draft.refusal?.fields.find((field) => field.edit === index)?.msg
   const isStep = typeof setting.step === 'number'

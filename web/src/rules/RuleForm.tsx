@@ -16,6 +16,8 @@ interface Props {
   refusal?: Refusal | null
   /** The place of the rule's edit in the request that was refused. */
   index?: number
+  /** It joins a term, and so is as strong as that term. */
+  inTerm?: boolean
   submitLabel: string
   onChange: (rule: Rule) => void
   onSubmit: () => void
@@ -31,7 +33,7 @@ function errorsToShow({ refusal, index, rule }: Props, submitted: boolean): Fiel
 }
 
 export function RuleForm(props: Props) {
-  const { section, rule, refusal, submitLabel, onChange, onSubmit, onCancel, children } = props
+  const { section, rule, refusal, inTerm, submitLabel, onChange, onSubmit, onCancel, children } = props
   const { Fields } = forms[section]
   const [submitted, setSubmitted] = useState(false)
   const choices = useChoices(section)
@@ -52,7 +54,7 @@ export function RuleForm(props: Props) {
     >
       <Stack gap="sm">
         {children}
-        <Fields key={section} form={{ rule, set, choices, errors: errorsToShow(props, submitted) }} />
+        <Fields key={section} form={{ rule, set, choices, inTerm, errors: errorsToShow(props, submitted) }} />
         {submitted && <RefusalNotice refusal={refusal} />}
         <Group gap="xs" justify="flex-end">
           <Button variant="default" size="xs" onClick={onCancel}>

@@ -13,6 +13,7 @@ export interface Form {
   set: (changes: Rule) => void
   errors: FieldErrors
   choices: Choices
+  inTerm?: boolean
 }
 
 type FieldOf<T> = { [K in keyof Rule]-?: T extends Rule[K] ? K : never }[keyof Rule]

@@ -43,7 +43,7 @@ export function NodeAffinityFields({ form }: { form: Form }) {
   return (
     <>
       <Requirement form={form} label={t.nodeLabel} options={form.rule.field ? { In, NotIn } : operators} />
-      <Strength form={form} />
+      {!form.inTerm && <Strength form={form} />}
       <Checkbox size="xs" label={t.nodeName} checked={!!form.rule.field} onChange={(event) => matchName(event.target.checked)} />
     </>
   )
