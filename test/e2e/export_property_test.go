@@ -252,7 +252,7 @@ func TestHelmComesToWhatBerthWrites(t *testing.T) {
 	files, twins := []string{"own.yaml"}, map[*object]*object{}
 	sections := []string{"tolerations", "node_affinity", "pod_affinity", "pod_anti_affinity", "topology_spread", "node_selector"}
 	for turn := range len(defaults) {
-		live := w.existing(t, "apps/v1", "Deployment", namespace, fmt.Sprint("app", turn))
+		live := w.deployed(t, namespace, fmt.Sprint("app", turn))
 		twins[live] = w.create(t, "{apiVersion: apps/v1, kind: Deployment, spec: "+jsonText(t, live.stored("spec"))+"}")
 		edits := d.write(t, twins[live], from(sections, turn))
 		exported := w.berth.Post("/k8s/bulk/export", "{format: helm, key: 'apps.{name}', "+targetsOf(live)+", "+edits+"}").OK(t)

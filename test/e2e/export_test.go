@@ -136,13 +136,24 @@ func TestAnExportNamesTheEvictedPodsThatTheCallerMaySee(t *testing.T) {
 	node.holds("spec.taints", "null")
 }
 
+func TestAnExportNamesThePodsThatADaemonSetLoses(t *testing.T) {
+	f := newFleet(t)
+	f.nodes("a")
+	agent := f.app("DaemonSet", "agent", "", "")
+	f.awaitRollout(agent, 1)
+	becomes(t, func() bool {
+		exported := f.berth.Post("/k8s/bulk/export", "{"+targetsOf(agent)+", edits: [{verb: add, section: node_selector, rule: {key: pool, value: none}}]}").OK(t)
+		return strings.Contains(fmt.Sprint(exported.At("warnings")), "The pods deleted include "+f.ns+"/agent-")
+	}, true)
+}
+
 // Flux's kustomize-controller takes over the fields of every manager whose name begins with kubectl, and then applies what Git holds.
 func TestFluxKeepsWhatAnExportedLineWrote(t *testing.T) {
 	t.Parallel()
 	w := still(t)
 	namespace, git := w.namespace(t), w.repository(t)
 	git.write("web.yaml", webManifest("name: web, namespace: "+namespace, "", ""))
-	web := w.existing(t, "apps/v1", "Deployment", namespace, "web")
+	web := w.deployed(t, namespace, "web")
 	kubectl := func(args ...string) {
 		_, err := w.cluster.Kubectl(t.Context(), append(args, "-f", filepath.Join(git.dir, "web.yaml"))...)
 		must(t, err)
@@ -176,7 +187,7 @@ func TestHelmValuesOfARelease(t *testing.T) {
 	git.chart("apps: {api: {nodeSelector: {os: linux, pool: old}}, worker: {tolerations: [{key: batch}]}}")
 	git.write("own.yaml", "apps: {worker: {nodeSelector: {os: linux, pool: old}}}")
 	git.helm(namespace, "own.yaml")
-	api, worker := w.existing(t, "apps/v1", "Deployment", namespace, "api"), w.existing(t, "apps/v1", "Deployment", namespace, "worker")
+	api, worker := w.deployed(t, namespace, "api"), w.deployed(t, namespace, "worker")
 	request := func(key, moreEdits string) string {
 		return "{format: helm, key: '" + key + "', " + targetsOf(api, worker) + ", edits: [{verb: delete, section: node_selector, rule: {key: pool}}, " + moreEdits + "]}"
 	}

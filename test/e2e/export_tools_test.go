@@ -119,12 +119,12 @@ func (r *repository) helm(namespace string, values ...string) {
 	must(r.t, err)
 }
 
-// existing finds an object that something else has made.
-func (w *world) existing(t *testing.T, apiVersion, kind, namespace, name string) *object {
+// deployed finds a Deployment that something else makes.
+func (w *world) deployed(t *testing.T, namespace, name string) *object {
 	t.Helper()
-	direct, err := w.cluster.Resource(apiVersion, kind, namespace)
+	direct, err := w.cluster.Resource("apps/v1", "Deployment", namespace)
 	must(t, err)
-	return &object{Object: harness.Object{Cluster: "sandbox", APIVersion: apiVersion, Kind: kind, Namespace: namespace, Name: name}, t: t, berth: w.berth, direct: direct}
+	return &object{Object: harness.Object{Cluster: "sandbox", APIVersion: "apps/v1", Kind: "Deployment", Namespace: namespace, Name: name}, t: t, berth: w.berth, direct: direct}
 }
 
 // admitted is what the API server would store of a manifest of the object's kind.
