@@ -91,8 +91,7 @@ func applied(object *kinds.Object, edits []Edit) (*workbook, error) {
 			return nil, blame(err, i, len(edits))
 		}
 	}
-	_, err := w.finish()
-	return w, err
+	return w, w.finish()
 }
 
 // CheckEdits refuses edits that are wrong whatever object they are meant for.

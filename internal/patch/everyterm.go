@@ -25,55 +25,66 @@ func (e everyTerm) others(g *group) []*item {
 	return slice.Filter(g.items, func(_ int, i *item) bool { return !e.copies[i] })
 }
 
+// requiredTerms are those of a lineage, by where they came from.
+type requiredTerms struct {
+	*lineage
+	stored, opened version
+	// first is set where nothing else is required. That term is then no alternative to anything: its rows are simply required.
+	first *group
+	// own holds the one row that a term of copies alone must have first, to be there when the others are added.
+	own map[*item]bool
+}
+
 func findEveryTerm(base version, l *lineage) everyTerm {
 	found := everyTerm{copies: map[*item]bool{}}
 	required := l.where((*group).required)
-	opened := l.groups.added(required)
-	stored := required.where(func(g *group) bool { return l.groups.was[g] != nil })
 	if slices.ContainsFunc(required.rows(), func(i *item) bool { return l.moved(i) && l.items.was[i].group.required() }) {
-		return found
+		return found // the order of the edits decided which terms there were
 	}
-	// Where nothing was required, the first term is no alternative to anything: its rows are simply required.
-	var first *group
-	if len(stored) == 0 && len(opened) > 0 && (len(base.where((*group).required)) == 0 || opened[0].items[0].entry.everyTerm) {
-		first = opened[0]
+	terms := &requiredTerms{lineage: l, opened: l.groups.added(required), own: map[*item]bool{}}
+	terms.stored = required.where(func(g *group) bool { return l.groups.was[g] != nil })
+	if len(terms.stored) == 0 && len(terms.opened) > 0 && (len(base.where((*group).required)) == 0 || terms.opened[0].items[0].entry.everyTerm) {
+		terms.first = terms.opened[0]
 	}
-	var candidates []*item
-	// A term needs one row of its own, to be there when the others are added.
-	own := map[*item]bool{}
-	for _, g := range required {
-		added := slice.Filter(g.items, func(_ int, i *item) bool {
-			return g == first || (i.entry.everyTerm && (l.items.was[i] == nil || l.moved(i)))
-		})
-		if g != first && len(added) == len(g.items) {
-			own[added[0]] = true
-		}
-		candidates = append(candidates, added...)
-	}
+	candidates := slice.FlatMap(required, func(_ int, g *group) []*item { return terms.candidatesIn(g) })
 	byContent := slice.GroupWith(candidates, itemContent)
 	for _, lead := range slice.UniqueBy(candidates, itemContent) {
-		lacks := func(g *group) bool { return !g.holds(lead.content) }
-		row := everyTermRow{opened: slices.IndexFunc(opened, lacks)}
-		if row.opened < 0 {
-			row.opened = len(opened)
-		}
-		if first != nil && lead == first.items[0] {
-			row.opened = 1 // it opens the first term, so it comes before the others
-		}
-		if slices.ContainsFunc(stored, lacks) {
-			continue
-		}
-		for _, one := range byContent[lead.content] {
-			if slices.Contains(opened[row.opened:], one.group) || (own[one] && l.moved(one)) {
-				continue
-			}
-			if found.copies[one] = !own[one]; row.item == nil || l.moved(one) {
-				row.item = one
-			}
-		}
-		if row.item != nil {
-			found.rows = append(found.rows, row)
+		if len(terms.stored.holding(some(lead))) == len(terms.stored) {
+			found.add(terms, byContent[lead.content])
 		}
 	}
 	return found
+}
+
+func (t *requiredTerms) candidatesIn(g *group) []*item {
+	if g == t.first {
+		return g.items
+	}
+	added := slice.Filter(g.items, func(_ int, i *item) bool { return i.entry.everyTerm && (t.items.was[i] == nil || t.moved(i)) })
+	if len(added) == len(g.items) {
+		t.own[added[0]] = true
+	}
+	return added
+}
+
+// add takes the copies of one row, which every stored term holds.
+func (e *everyTerm) add(terms *requiredTerms, copies []*item) {
+	row := everyTermRow{opened: slices.IndexFunc(terms.opened, func(g *group) bool { return !g.holds(copies[0].content) })}
+	if row.opened < 0 {
+		row.opened = len(terms.opened)
+	}
+	if terms.first != nil && copies[0] == terms.first.items[0] {
+		row.opened = 1 // it opens the first term, so it comes before the others
+	}
+	for _, one := range copies {
+		if slices.Contains(terms.opened[row.opened:], one.group) || (terms.own[one] && terms.moved(one)) {
+			continue
+		}
+		if e.copies[one] = !terms.own[one]; row.item == nil || terms.moved(one) {
+			row.item = one
+		}
+	}
+	if row.item != nil {
+		e.rows = append(e.rows, row)
+	}
 }

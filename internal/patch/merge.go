@@ -149,10 +149,15 @@ func (m *merge) addRows(mine, theirs *group) {
 	}
 }
 
-// twin finds a row like mine that they have put into a group.
+// twin finds a row like mine that they have put into a group, and that no other change of mine contests.
 func (m *merge) twin(mine *item, theirs *group) *item {
 	found, _ := slice.FindBy(theirs.rows(), func(_ int, other *item) bool {
-		return other.content == mine.content && !m.theirs.kept(other) && !m.removed[other.entry]
+		if other.content != mine.content || m.theirs.kept(other) || m.removed[other.entry] {
+			return false
+		}
+		was := m.theirs.items.was[other]
+		is := m.mine.items.became[was]
+		return was == nil || (is != nil && (m.mine.kept(is) || is.content == other.content))
 	})
 	return found
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/duke-git/lancet/v2/slice"
 )
 
-// This file holds what a merge must know of node affinity: a term that loses its last row matches no node where it
-// matched more and more, and a list that loses its last term matches every node.
+// This file holds what a merge must know of node affinity. Removing a row admits more nodes, until the last one takes
+// its term away; removing a term admits fewer, until the last one admits them all.
 
 // settleLists makes one conflict of a whole list of terms that cannot be merged term by term.
 func (m *merge) settleLists() {

@@ -115,7 +115,7 @@ func tidyDraft(base *kinds.Object, draft Draft) (typed, orphans []Edit, err erro
 			return nil, nil, blame(err, i, len(draft.Edits))
 		}
 	}
-	if _, err := w.finish(); err != nil {
+	if err := w.finish(); err != nil {
 		return nil, nil, err
 	}
 	typed = []Edit{}
@@ -160,7 +160,8 @@ func (r *rebase) move(base *kinds.Object, typed, orphans []Edit) ([]Edit, error)
 	return edits, CheckEdits(edits)
 }
 
-func (r *rebase) load(scope Scope, object *kinds.Object) (table, error) {
+// loadNamed opens a table that will not be stored, with ids on its terms.
+func loadNamed(scope Scope, object *kinds.Object) (table, error) {
 	t, err := FindSection(scope.Section).load(&Plan{Before: object, After: object}, scope.Template)
 	if affinity, grouped := t.(*nodeAffinityTable); grouped {
 		affinity.assignTermIDs()
@@ -169,11 +170,11 @@ func (r *rebase) load(scope Scope, object *kinds.Object) (table, error) {
 }
 
 func (r *rebase) moveTable(scope Scope, drafted *workbook) ([]Edit, error) {
-	live, err := r.load(scope, r.object)
+	live, err := loadNamed(scope, r.object)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := r.load(scope, drafted.plan.After)
+	stored, err := loadNamed(scope, drafted.plan.After)
 	if err != nil {
 		return nil, err
 	}
@@ -198,7 +199,7 @@ func (r *rebase) moveTable(scope Scope, drafted *workbook) ([]Edit, error) {
 
 // chooseTable makes one conflict of a whole table whose versions are each valid, and together are not.
 func (r *rebase) chooseTable(scope Scope, whole conflict, mine version, refusal error) ([]Edit, error) {
-	live, err := r.load(scope, r.object)
+	live, err := loadNamed(scope, r.object)
 	if err != nil {
 		return nil, err
 	}

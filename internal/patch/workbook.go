@@ -170,14 +170,15 @@ func deleteRow(t table, b *body) (Row, error) {
 }
 
 // finish stores the tables in the plan.
-func (w *workbook) finish() (*Plan, error) {
+func (w *workbook) finish() error {
 	for _, scope := range w.plan.Touched {
 		if err := commit(w.tables[scope]); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	w.plan.Summary = summarize(w.notes)
-	return w.plan.finish()
+	_, err := w.plan.finish()
+	return err
 }
 
 func commit(t table) error {
