@@ -15,10 +15,10 @@ func (t *Template) Budget() Budget { return t.BudgetFor(t.object.Replicas()) }
 // BudgetFor is Budget for another total, such as the nodes that a DaemonSet will have after an edit.
 func (t *Template) BudgetFor(total int) Budget {
 	o := t.object
-	switch style := o.Style(); {
-	case style == Recreate:
+	if o.Style() == Recreate {
 		return Budget{Unavailable: total}
-	case style == BlueGreen:
+	}
+	if o.Style() == BlueGreen {
 		return Budget{Surge: total}
 	}
 	size := 1

@@ -19,7 +19,7 @@ func (o *Object) ParentName() string {
 	return stringAt(o.Content, o.Kind.Inherits.Name)
 }
 
-// WithParent reads the object again, knowing its parent. An empty one does not exist; nil is not known.
+// WithParent gives the object its parent. An empty one does not exist; nil is not known.
 func (o *Object) WithParent(parent map[string]any) *Object {
 	if o.parent = parent; parent != nil {
 		o.Slots = o.findSlots()

@@ -18,6 +18,8 @@ type Object struct {
 	Slots     []Slot
 	// parent is the object that this one inherits from, once it has been looked up.
 	parent map[string]any
+	// doubt says why a kind without a row cannot be read by its shape.
+	doubt i18n.Text
 	// asked holds what Set was given for fields that have several layers.
 	asked []*request
 }
@@ -36,12 +38,15 @@ func (k *Kind) Inspect(content map[string]any) *Object {
 	o := &Object{Kind: k, Content: content}
 	o.Templates = o.findTemplates()
 	o.Slots = o.findSlots()
+	if k.byShape() {
+		o.doubt = o.doubtOfShape()
+	}
 	return o
 }
 
 // Clone returns a copy whose scheduling fields can be changed freely.
 func (o *Object) Clone() *Object {
-	clone := &Object{Kind: o.Kind, Content: runtime.DeepCopyJSON(o.Content), Slots: o.Slots, parent: o.parent}
+	clone := &Object{Kind: o.Kind, Content: runtime.DeepCopyJSON(o.Content), Slots: o.Slots, parent: o.parent, doubt: o.doubt}
 	for _, template := range o.Templates {
 		copied := *template
 		copied.object = clone
@@ -114,8 +119,8 @@ func (o *Object) Locked(field Field) i18n.Text {
 
 // Unreadable says why Berth cannot tell which rules the pods get. The text is zero if it can.
 func (o *Object) Unreadable() i18n.Text {
-	if o.Kind.byShape() {
-		return o.doubtOfShape()
+	if !o.doubt.IsZero() {
+		return o.doubt
 	}
 	for _, reason := range o.Kind.Unreadable {
 		if reason.When.holds(o.Content) {

@@ -17,14 +17,14 @@ func Readable(object *kinds.Object) error {
 
 // heedOperator refuses a plan that the kind's operator would turn into other rules, and passes on what else it does.
 func (p *Plan) heedOperator() error {
-	if path := p.After.Hidden(p.Before); path != nil {
-		return changedSince(path.String())
-	}
 	switch why, fatal := p.After.Unmet(); {
 	case fatal:
 		return &problem.Error{Reason: problem.Unsupported, Msg: why}
 	case !why.IsZero():
 		p.warn(problem.Warning{Code: operatorNote, Msg: why})
+	}
+	if path := p.After.Hidden(p.Before); path != nil {
+		return changedSince(path.String())
 	}
 	for _, change := range p.Changes {
 		if note := p.Before.Note(change.Template); !note.IsZero() {

@@ -181,6 +181,35 @@ func TestEachOperatorsKindIsListedPreviewedPlannedAndUndone(t *testing.T) {
 	}
 }
 
+// drawn makes a generated object, and its parent, in a namespace of their own.
+func (e *estate) drawn(drawn operators.Object) (o *object) {
+	e.t.Helper()
+	namespace := e.namespace(e.t)
+	for _, content := range []map[string]any{drawn.Parent, drawn.Content} {
+		if metadata, exists := content["metadata"].(map[string]any); exists {
+			metadata["namespace"] = namespace
+			o = e.create(e.t, asJSON(e.t, content))
+		}
+	}
+	return o
+}
+
+// addsAndUndoes adds a row that mentions "fresh" to every template, and checks what the pods get then and after an undo.
+func (o *object) addsAndUndoes(section, row string, parent map[string]any) {
+	o.t.Helper()
+	before := o.podRules(parent)
+	o.post("add_"+section+"?template=*", row).OK(o.t)
+	for name, rules := range o.podRules(parent) {
+		if !strings.Contains(fmt.Sprint(rules), "fresh") || len(rules) < len(before[name]) {
+			o.t.Errorf("after adding to %s, the pods of %s get %v, and had %v", section, name, rules, before[name])
+		}
+	}
+	o.post("undo_scheduling", "{}").OK(o.t)
+	if diff := cmp.Diff(before, o.podRules(parent)); diff != "" {
+		o.t.Errorf("after an undo in %s:\n%s", section, diff)
+	}
+}
+
 func TestOperatorsDefinitionsTakeWhatBerthWrites(t *testing.T) {
 	rows := map[string]string{
 		"tolerations": "{key: fresh}", "node_selector": "{key: fresh, value: x}", "node_affinity": "{key: fresh, operator: Exists}",
@@ -192,32 +221,12 @@ func TestOperatorsDefinitionsTakeWhatBerthWrites(t *testing.T) {
 			e := newEstate(t)
 			written := 0
 			for seed := range 4 {
-				e.ns = e.namespace(t)
 				drawn := operator.Objects().Example(seed)
-				create := func(content map[string]any) *object {
-					metadata, _ := content["metadata"].(map[string]any)
-					metadata["namespace"] = e.ns
-					return e.create(t, asJSON(t, content))
-				}
-				if drawn.Parent != nil {
-					create(drawn.Parent)
-				}
-				o := create(drawn.Content)
-				before := o.podRules(drawn.Parent)
+				o := e.drawn(drawn)
 				for section, row := range rows {
-					if o.get("get_scheduling").At("editable."+section) != true {
-						continue
-					}
-					written++
-					o.post("add_"+section+"?template=*", row).OK(t)
-					for name, rules := range o.podRules(drawn.Parent) {
-						if !strings.Contains(fmt.Sprint(rules), "fresh") || len(rules) < len(before[name]) {
-							t.Errorf("after adding to %s, the pods of %s get %v, and had %v", section, name, rules, before[name])
-						}
-					}
-					o.post("undo_scheduling", "{}").OK(t)
-					if diff := cmp.Diff(before, o.podRules(drawn.Parent)); diff != "" {
-						t.Errorf("after an undo in %s:\n%s", section, diff)
+					if o.get("get_scheduling").At("editable."+section) == true {
+						written++
+						o.addsAndUndoes(section, row, drawn.Parent)
 					}
 				}
 			}

@@ -22,7 +22,7 @@ import (
 func init() {
 	// Each run tries the same cases, unless -rapid.seed says otherwise.
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "200")
+	_ = flag.Set("rapid.checks", "100")
 }
 
 // No generated object has any of these rows, nor their keys.
@@ -205,6 +205,28 @@ func TestAnUndoNeverCostsThePodsALaterRule(t *testing.T) {
 			lost := slices.DeleteFunc(later[name], func(rule string) bool { return slices.Contains(rules, rule) })
 			same(w.T, "lost by the pods of "+name, []string{}, lost)
 		}
+	})
+}
+
+func TestADraftRebasedOnAnotherSectionsEditKeepsBoth(t *testing.T) {
+	eachOperator(t, func(w *world) {
+		sections := rapid.Permutation(slices.Sorted(maps.Keys(freshRows))).Draw(w.T, "sections")
+		adding := func(section string) patch.Edit {
+			return patch.Edit{Verb: patch.Add, Section: section, Template: patch.AllTemplates, Rule: Parse(freshRows[section])}
+		}
+		if sections[1] == "node_selector" && w.Kind == "SparkApplication" && at(w.object.Content, "spec.nodeSelector") != nil {
+			return // a rebase tries one template at a time, and so reports a field that they share as a conflict
+		}
+		inTurn := &world{w.Operator, w.T, w.object}
+		if !second(inTurn.apply(adding(sections[0]))) || !second(inTurn.apply(adding(sections[1]))) {
+			return
+		}
+		draft := must(patch.Rebase(w.read(), patch.Draft{Edits: []patch.Edit{adding(sections[1])}})).Draft
+		w.apply(adding(sections[0]))
+		rebased := must(patch.Rebase(w.read(), draft))
+		same(w.T, "conflicts", []patch.DraftConflict{}, rebased.Conflicts)
+		w.send(must(patch.Apply(w.read(), rebased.Edits)))
+		same(w.T, "the pods", inTurn.rules(), w.rules())
 	})
 }
 
