@@ -40,7 +40,7 @@ func (o *Object) Set(template string, field Field, value any) {
 		slot.Set(o.Content, value)
 		return
 	}
-	if !slices.ContainsFunc(o.asked, func(r *request) bool { return r.field == field }) {
+	if !o.wasSet(field) {
 		for _, other := range o.Templates {
 			was := o.Value(other.Name, field)
 			o.asked = append(o.asked, &request{template: other.Name, field: field, was: was, wanted: was})
@@ -52,6 +52,10 @@ func (o *Object) Set(template string, field Field, value any) {
 		}
 	}
 	t.stack(field).set(value)
+}
+
+func (o *Object) wasSet(field Field) bool {
+	return slices.ContainsFunc(o.asked, func(r *request) bool { return r.field == field })
 }
 
 // Unmet says why the pods would get something else than Set was given, or is zero. Unless it is fatal,
@@ -79,14 +83,14 @@ func (o *Object) Unmet() (why i18n.Text, fatal bool) {
 }
 
 // Hidden finds a place whose rules the pods got before, and which still holds them behind a stronger one. It is nil if
-// there is none. Set never does that, but putting an earlier value back can.
+// there is none. Putting an earlier value back into a slot can do that; for Set, Unmet tells.
 func (o *Object) Hidden(before *Object) Path {
 	for _, t := range o.Templates {
 		if !t.layered() {
 			continue
 		}
 		for _, field := range podFields {
-			if slices.Contains(t.spec.Omit, field) {
+			if slices.Contains(t.spec.Omit, field) || o.wasSet(field) {
 				continue
 			}
 			if slot := t.stack(field).hidden(before.Template(t.Name).stack(field)); slot != nil {

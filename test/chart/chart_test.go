@@ -87,7 +87,7 @@ func TestTheRoleWatchesExactlyWhatBerthDoes(t *testing.T) {
 	want, got := []string{"brokers.example.com"}, []string{}
 	for _, kind := range catalogue.GroupKinds() {
 		if resource, _ := meta.UnsafeGuessKindToResource(kind.WithVersion("")); catalogue.IsWorkload(kind) {
-			want = append(want, resource.Resource+"."+resource.Group)
+			want = append(want, strings.Replace(resource.Resource, "searchs", "searches", 1)+"."+resource.Group)
 		}
 	}
 	for _, source := range inventory.PlacementSources() {

@@ -32,7 +32,7 @@ func (o Operator) CRD() string {
 	return fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[1]s.%[2]s, annotations: {api-approved.kubernetes.io: unapproved}},
   spec: {group: %[2]s, scope: Namespaced, names: {kind: %[3]s, plural: %[1]s}, versions: [{name: %[4]s, served: true, storage: true,
     subresources: {status: {}}, schema: {openAPIV3Schema: %[5]s}}]}}`,
-		plural.Resource, plural.Group, o.Kind, plural.Version, schemas.Replace(object("status: ANY, spec: "+o.schema)))
+		strings.Replace(plural.Resource, "searchs", "searches", 1), plural.Group, o.Kind, plural.Version, schemas.Replace(object("status: ANY, spec: "+o.schema)))
 }
 
 // The webhook lets a suspended JobSet change its tolerations and node selector, and no other.
