@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/duke-git/lancet/v2/slice"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"berth/internal/editor"
 	"berth/internal/i18n"
@@ -35,9 +33,8 @@ func (x itemIndex) add(items ...*item) itemIndex {
 func keysOf(t editor.Target) (singular, plural editor.Target) {
 	t.Version, t.Kind = "", strings.ToLower(t.Kind)
 	t.Group, t.Namespace = cmp.Or(strings.ToLower(t.Group), kinds.CoreGroup), cmp.Or(t.Namespace, kinds.NoNamespace)
-	resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: t.Kind})
 	plural = t
-	plural.Kind = resource.Resource
+	plural.Kind = kinds.Plural(t.Kind)
 	return t, plural
 }
 

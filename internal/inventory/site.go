@@ -6,10 +6,10 @@ import (
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"berth/internal/k8s"
+	"berth/internal/kinds"
 	"berth/internal/placement"
 	"berth/internal/problem"
 )
@@ -58,7 +58,7 @@ func (s *Site) Outage() error {
 
 // MayName reports whether the caller may list objects of that kind in that namespace.
 func (s *Site) MayName(ctx context.Context, ref placement.Ref) bool {
-	resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Group: ref.Group, Kind: ref.Kind})
+	resource := schema.GroupVersionResource{Group: ref.Group, Resource: kinds.Plural(ref.Kind)}
 	return s.mayList(ctx, k8s.Source{Resource: resource}) || s.mayList(ctx, k8s.Source{Resource: resource, Namespace: ref.Namespace})
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -112,8 +111,7 @@ func (w *Workloads) ofKinds(resources []k8s.Resource, names []string) ([]k8s.Res
 	for _, name := range names {
 		served := slices.ContainsFunc(resources, func(r k8s.Resource) bool { return calls(name, r) })
 		if !served && !slices.ContainsFunc(w.catalogue.GroupKinds(), func(kind schema.GroupKind) bool {
-			plural, _ := meta.UnsafeGuessKindToResource(kind.WithVersion(""))
-			return w.catalogue.IsWorkload(kind) && isCalled(name, kind, plural.Resource)
+			return w.catalogue.IsWorkload(kind) && isCalled(name, kind, kinds.Plural(kind.Kind))
 		}) {
 			return nil, problem.InField(problem.BadRequest, "kind", "%q is not a workload kind; the cluster's /kinds lists them", name)
 		}

@@ -10,7 +10,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth/internal/inventory"
@@ -86,8 +85,8 @@ func TestTheRoleWatchesExactlyWhatBerthDoes(t *testing.T) {
 	must(t, err)
 	want, got := []string{"brokers.example.com"}, []string{}
 	for _, kind := range catalogue.GroupKinds() {
-		if resource, _ := meta.UnsafeGuessKindToResource(kind.WithVersion("")); catalogue.IsWorkload(kind) {
-			want = append(want, strings.Replace(resource.Resource, "searchs", "searches", 1)+"."+resource.Group)
+		if catalogue.IsWorkload(kind) {
+			want = append(want, kinds.Plural(kind.Kind)+"."+kind.Group)
 		}
 	}
 	for _, source := range inventory.PlacementSources() {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
+	"berth/internal/kinds"
 )
 
 // schemas are the parts that the operators' definitions share. Only the layout above a scheduling field is spelt out.
@@ -28,11 +28,11 @@ var (
 
 // CRD is a definition that prunes, requires and freezes what the operator's own definition and webhook do.
 func (o Operator) CRD() string {
-	plural, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())
+	name := o.GroupVersionKind()
 	return fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[1]s.%[2]s, annotations: {api-approved.kubernetes.io: unapproved}},
   spec: {group: %[2]s, scope: Namespaced, names: {kind: %[3]s, plural: %[1]s}, versions: [{name: %[4]s, served: true, storage: true,
     subresources: {status: {}}, schema: {openAPIV3Schema: %[5]s}}]}}`,
-		strings.Replace(plural.Resource, "searchs", "searches", 1), plural.Group, o.Kind, plural.Version, schemas.Replace(object("status: ANY, spec: "+o.schema)))
+		kinds.Plural(o.Kind), name.Group, o.Kind, name.Version, schemas.Replace(object("status: ANY, spec: "+o.schema)))
 }
 
 // The webhook lets a suspended JobSet change its tolerations and node selector, and no other.
