@@ -21,7 +21,7 @@ export default defineConfig({
             { name: 'diff', test: /node_modules.(yaml|diff)\b/ },
             { name: 'libraries', test: /node_modules/ },
             { name: 'app', tags: ['$initial'] },
-            { name: 'shared', test: /web.src.(?!editor.Diff)/, minShareCount: 2 },
+            { name: 'shared', test: /web.src.(?!editor.Diff|history|changes|bulk)/, minShareCount: 2 },
           ],
         },
       },

@@ -21,7 +21,10 @@ export async function freeAddress() {
   return `127.0.0.1:${port}`
 }
 
-type Serve = (config: Record<string, unknown>, kubeconfig?: object) => Promise<{ link: string; home: string }>
+type Serve = (
+  config: Record<string, unknown>,
+  kubeconfig?: object,
+) => Promise<{ link: string; home: string; stop: () => Promise<void> }>
 
 /** For tests that need a Berth set up otherwise than the demo's, in front of the same clusters. */
 export const test = base.extend<{ serve: Serve }>({
@@ -37,7 +40,7 @@ export const test = base.extend<{ serve: Serve }>({
       const child = spawn(
         program,
         ['serve', '--config', written('berth.yaml', { listen: await freeAddress(), kubeconfigs, ...config })],
-        { env },
+        { env: { ...env, XDG_STATE_HOME: info.outputPath('state') } }, // one test's servers share their records
       )
       children.push(child)
       let output = ''
@@ -45,7 +48,7 @@ export const test = base.extend<{ serve: Serve }>({
       const printed = () => /(http:\S+)#link=\S+(?=\s)/.exec(output)
       await awaitWhileRunning(child, () => !!printed())
       const [link = '', home = ''] = printed() ?? []
-      return { link, home }
+      return { link, home, stop: () => stop(child) }
     })
     await page.route('**/k8s/**', () => undefined) // or the page would log that its server is gone
     await Promise.all(children.map(stop))

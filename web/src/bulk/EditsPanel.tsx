@@ -54,6 +54,14 @@ const sectionOptions = Object.fromEntries(workloadSections.map((name) => [name, 
 
 const blankOf = (section: SectionName): { section: SectionName; rule: Rule } => ({ section, rule: forms[section].blank })
 
+/** A toleration goes in every form that the sentence covers. With no key that would be all of them, so it is only the keyless one. */
+function removal(section: SectionName, rule: Rule): Edit {
+  const edit: Edit = { verb: 'delete', section, rule, ifPresent: true }
+  if (section !== 'tolerations' || !rule.key) return edit
+  // The server takes an empty value for any value, so the edit's sentence must say that too.
+  return { ...edit, all: true, rule: rule.value ? rule : { ...rule, operator: 'Exists', value: undefined } }
+}
+
 /** An edit for workloads that are not known yet, so it is the plan that checks it. */
 function EditForm({ onDone }: { onDone: (edits: Edit[]) => void }) {
   const [verb, setVerb] = useState<keyof typeof t.verbs>('add')
@@ -65,7 +73,7 @@ function EditForm({ onDone }: { onDone: (edits: Edit[]) => void }) {
         rule={rule}
         submitLabel={t.keepEdit}
         onChange={(next) => setRule({ section, rule: next })}
-        onSubmit={() => onDone([{ verb, section, rule, ifPresent: verb === 'delete' || undefined }])}
+        onSubmit={() => onDone([verb === 'add' ? { verb, section, rule } : removal(section, rule)])}
         onCancel={() => onDone([])}
       >
         <Line>

@@ -1,7 +1,8 @@
-import { Button, Checkbox, Group, NumberInput, Stack, Table, Text } from '@mantine/core'
+import { Checkbox, Group, Stack, Table, Text } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { SearchX } from 'lucide-react'
-import { useState } from 'react'
+import { useNavigate } from 'react-router'
+import { targetKey } from '../api/object'
 import { meQuery } from '../api/reads'
 import type { Edit, Schemas } from '../api/types'
 import { DataTable } from '../common/DataTable'
@@ -11,23 +12,47 @@ import { ratio } from '../common/quantity'
 import { Blank } from '../common/states'
 import { Tag } from '../common/Tag'
 import { t as common } from '../common/text'
-import { t as editor } from '../editor/text'
 import { ExportButton } from '../export/ExportButton'
 import { number } from '../i18n'
+import { batchLink, useCluster } from '../shell/links'
 import { t as shell } from '../shell/text'
-import { type Row, runJob } from './job'
-import { RowsTable, Tally } from './RowsTable'
+import { type Row, targetOf } from './job'
+import { JobForm } from './JobForm'
+import { countsOf } from './outcomes'
+import { RowsTable } from './RowsTable'
+import { Tally } from './Tally'
 import { t } from './text'
 
-const targetOf = ({ cluster, group, version, kind, ns, name, basis }: Row) => ({ cluster, group, version, kind, ns, name, basis })
+interface Props {
+  plan: Schemas['BulkPlan']
+  edits: Edit[]
+  /** The keys of the rows that are left out. */
+  excluded: string[]
+  onExclude: (keys: string[]) => void
+  onStarted: () => void
+}
 
-export function PlanPanel({ plan, edits }: { plan: Schemas['BulkPlan']; edits: Edit[] }) {
-  const [excluded, setExcluded] = useState(new Set<Row>())
-  const toggle = (row: Row) =>
-    setExcluded(new Set(excluded.has(row) ? [...excluded].filter((other) => other !== row) : [...excluded, row]))
-  const included = plan.rows.filter((row) => row.outcome !== 'unchanged' && !excluded.has(row))
+export function PlanPanel({ plan, edits, excluded, onExclude, onStarted }: Props) {
+  const leftOut = new Set(excluded)
+  const included = plan.rows.filter((row) => row.outcome !== 'unchanged' && !leftOut.has(targetKey(row)))
+  const tick = (row: Row, key = targetKey(row)) =>
+    row.outcome !== 'unchanged' && (
+      <Checkbox
+        size="xs"
+        aria-label={t.include(row.name)}
+        checked={!leftOut.has(key)}
+        onChange={() => onExclude(leftOut.has(key) ? excluded.filter((other) => other !== key) : [...excluded, key])}
+      />
+    )
   return (
-    <Panel title={t.plan} action={<Tally rows={plan.rows} />}>
+    <Panel
+      title={t.plan}
+      action={
+        <div role="status">
+          <Tally counts={countsOf(plan.rows)} />
+        </div>
+      }
+    >
       <Stack gap="sm">
         {plan.gaps.map(({ cluster, kind, msg }) => (
           <Notice key={`${cluster}${kind ?? ''}${msg}`} tone="warn" title={[cluster, kind].filter(Boolean).join(' · ')}>
@@ -35,12 +60,8 @@ export function PlanPanel({ plan, edits }: { plan: Schemas['BulkPlan']; edits: E
           </Notice>
         ))}
         {plan.pools.length > 0 && <Pools pools={plan.pools} />}
-        {plan.count === 0 ? (
-          <Blank icon={SearchX} title={t.noTargets} />
-        ) : (
-          <RowsTable rows={plan.rows} excluded={excluded} onToggle={toggle} />
-        )}
-        {plan.count > 0 && <Launch batch={plan.batch} rows={included} edits={edits} />}
+        {plan.count === 0 ? <Blank icon={SearchX} title={t.noTargets} /> : <RowsTable rows={plan.rows} tick={tick} />}
+        {plan.count > 0 && <Launch batch={plan.batch} rows={included} edits={edits} onStarted={onStarted} />}
       </Stack>
     </Panel>
   )
@@ -72,48 +93,39 @@ function Pools({ pools }: { pools: Schemas['BulkPool'][] }) {
   )
 }
 
-function Launch({ batch, rows, edits }: { batch: string; rows: Row[]; edits: Edit[] }) {
+/** A row keeps its refusal, so that neither a job nor an export takes it for one that was checked. */
+const asPlanned = (row: Row) => (row.outcome === 'refused' ? row : targetOf(row))
+
+function Launch({ batch, rows, edits, onStarted }: { batch: string; rows: Row[] } & Pick<Props, 'edits' | 'onStarted'>) {
+  const [cluster, navigate] = [useCluster(), useNavigate()]
   const readOnly = useQuery(meQuery).data?.readOnly
-  const [wave, setWave] = useState<number | string>(10)
-  const [minutes, setMinutes] = useState<number | string>(10)
-  const [confirm, setConfirm] = useState(false)
   const changing = rows.filter((row) => row.outcome === 'change')
-  const destroys = changing.some((row) => row.needsConfirmation)
-  // An emptied box is not 0, which would write everything at once.
-  const ready = wave !== '' && minutes !== '' && changing.length > 0 && (confirm || !destroys) && !readOnly
-  const apply = () =>
-    runJob({
-      action: 'apply',
-      batch,
-      edits,
-      confirm,
-      targets: changing.map(targetOf),
-      wave: Number(wave),
-      waveTimeout: `${minutes}m`,
-    })
-  const whole = { hideControls: true, allowDecimal: false, allowNegative: false, w: 250 }
+  // These go into the batch as they are, so that it does not read as finished without them.
+  const outOfReach = rows.filter((row) => row.outcome === 'refused' && row.reason === 'ClusterUnavailable')
+  const exported = <ExportButton disabled={rows.length === 0} targets={rows.map(asPlanned)} edits={edits} />
+  if (readOnly || changing.length === 0) {
+    return (
+      <>
+        <Notice tone="neutral">{readOnly ? shell.readOnlyHint : t.nothingToApply}</Notice>
+        <Group justify="flex-end">{exported}</Group>
+      </>
+    )
+  }
   return (
     <>
-      {readOnly && <Notice tone="neutral">{shell.readOnlyHint}</Notice>}
-      {destroys && (
-        <Checkbox color="red" label={editor.confirm} checked={confirm} onChange={(event) => setConfirm(event.target.checked)} />
-      )}
-      <Group align="flex-end" gap="xs">
-        <NumberInput {...whole} label={t.wave} description={t.waveHint} value={wave} onChange={setWave} />
-        <NumberInput
-          {...whole}
-          label={t.timeout}
-          description={t.timeoutHint}
-          min={1}
-          value={minutes}
-          onChange={setMinutes}
-          mr="auto"
-        />
-        <ExportButton disabled={rows.length === 0} targets={rows.map(targetOf)} edits={edits} />
-        <Button color={destroys ? 'red' : undefined} disabled={!ready} onClick={() => void apply()}>
-          {t.apply(changing.length)}
-        </Button>
-      </Group>
+      {outOfReach.length > 0 && <Notice tone="warn">{t.outOfReach(outOfReach.length)}</Notice>}
+      <JobForm
+        action="apply"
+        request={{ batch, edits, targets: [...changing, ...outOfReach].map(asPlanned) }}
+        destroys={changing.some((row) => row.needsConfirmation)}
+        label={t.apply(changing.length)}
+        onStarted={() => {
+          onStarted()
+          return navigate(batchLink(cluster, batch))
+        }}
+      >
+        {exported}
+      </JobForm>
     </>
   )
 }

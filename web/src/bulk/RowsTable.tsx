@@ -1,85 +1,82 @@
-import { Anchor, Checkbox, Group, Table, Text } from '@mantine/core'
-import { TriangleAlert } from 'lucide-react'
-import { useState } from 'react'
+import { Anchor, Group, Table, Text, TextInput } from '@mantine/core'
+import { Search, TriangleAlert } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
 import { Link } from 'react-router'
 import { targetKey } from '../api/object'
-import { DataTable, pageOf, Pager } from '../common/DataTable'
+import { DataTable, pageOf, Pager, perPage } from '../common/DataTable'
 import { Tag } from '../common/Tag'
 import { t as common } from '../common/text'
-import { number } from '../i18n'
 import { objectLink } from '../shell/links'
 import { t as workloads } from '../workloads/text'
 import { ManagerTag } from '../workloads/WorkloadRow'
-import type { Row } from './job'
+import classes from './bulk.module.css'
+import type { Action, Row } from './job'
+import { marksOf, rankOf, tones, wordFor } from './outcomes'
 import { t } from './text'
-
-/** In the order in which rows are shown: what needs a look comes first. */
-const outcomeTones = {
-  refused: 'danger',
-  conflict: 'danger',
-  change: 'info',
-  changed: 'good',
-  notStarted: 'neutral',
-  unchanged: 'neutral',
-} as const
-const stateTones = { waiting: 'info', done: 'good', stalled: 'danger', reverted: 'danger', notAwaited: 'neutral' } as const
-const outcomes = Object.keys(outcomeTones) as (keyof typeof outcomeTones)[]
-
-const rank = ({ outcome, state }: Row) =>
-  state === 'stalled' || state === 'reverted' ? -1 : outcomes.indexOf(outcome ?? 'unchanged')
-
-export function Tally({ rows }: { rows: Row[] }) {
-  return (
-    <Group gap={6} role="status">
-      {outcomes.map((outcome) => {
-        const count = rows.filter((row) => row.outcome === outcome).length
-        return count > 0 && <Tag key={outcome} tone={outcomeTones[outcome]}>{`${t.outcomes[outcome]} ${number(count)}`}</Tag>
-      })}
-    </Group>
-  )
-}
 
 interface Props {
   rows: Row[]
-  /** With these, rows can be left out. */
-  excluded?: Set<Row>
-  onToggle?: (row: Row) => void
+  action?: Action
+  /** A row's box, before its name. */
+  tick?: (row: Row) => ReactNode
+  /** A row's buttons, after its notes. */
+  buttons?: (row: Row) => ReactNode
 }
 
-export function RowsTable({ rows, excluded, onToggle }: Props) {
-  const [page, setPage] = useState(1)
-  const head = [excluded && <Table.Td key="tick" />, t.workload, common.cluster, t.outcome, t.notes, workloads.managedBy]
+export function RowsTable({ rows, action, tick, buttons }: Props) {
+  const [asked, setPage] = useState(1)
+  const [search, setSearch] = useState('')
+  const part = search.trim().toLowerCase()
+  const found = rows.filter(({ ns, name }) => `${ns}/${name}`.includes(part))
+  const sorted = found.map((row) => ({ row, rank: rankOf(row) })).sort((a, b) => a.rank - b.rank)
+  const page = Math.min(asked, Math.max(1, Math.ceil(found.length / perPage)))
+  const managed = rows.some((row) => row.managedBy)
+  const head = [
+    tick && <Table.Td key="tick" />,
+    t.workload,
+    common.cluster,
+    t.outcome,
+    t.notes,
+    managed && workloads.managedBy,
+    buttons && <Table.Td key="buttons" />,
+  ]
   return (
-    <div>
+    <div className={classes.rows}>
+      {rows.length > perPage && (
+        <TextInput
+          aria-label={t.findRow}
+          placeholder={t.findRow}
+          leftSection={<Search size={15} />}
+          value={search}
+          onChange={(event) => setSearch(event.target.value)}
+          maw={320}
+          mb="xs"
+        />
+      )}
       <DataTable label={workloads.title} head={head}>
-        {pageOf(
-          rows.toSorted((a, b) => rank(a) - rank(b)),
-          page,
-        ).map((row) => (
+        {pageOf(sorted, page).map(({ row }) => (
           <Table.Tr key={targetKey(row)}>
-            {excluded && (
+            {tick && (
               <Table.Td w={20} pr={0}>
-                {row.outcome !== 'unchanged' && (
-                  <Checkbox
-                    size="xs"
-                    aria-label={t.include(row.name)}
-                    checked={!excluded.has(row)}
-                    onChange={() => onToggle?.(row)}
-                  />
-                )}
+                {tick(row)}
               </Table.Td>
             )}
-            <Cells row={row} />
+            <Cells row={row} action={action} />
+            {managed && (
+              <Table.Td>
+                <ManagerTag manager={row.managedBy} />
+              </Table.Td>
+            )}
+            {buttons && <Table.Td>{buttons(row)}</Table.Td>}
           </Table.Tr>
         ))}
       </DataTable>
-      <Pager page={page} count={rows.length} onChange={setPage} />
+      <Pager page={page} count={found.length} onChange={setPage} />
     </div>
   )
 }
 
-function Cells({ row }: { row: Row }) {
-  const { outcome, state } = row
+function Cells({ row, action }: { row: Row; action?: Action }) {
   return (
     <>
       <Table.Td>
@@ -91,22 +88,22 @@ function Cells({ row }: { row: Row }) {
       <Table.Td>{row.cluster}</Table.Td>
       <Table.Td>
         <Group gap={4}>
-          {outcome && <Tag tone={outcomeTones[outcome]}>{t.outcomes[outcome]}</Tag>}
-          {state && <Tag tone={stateTones[state]}>{t.states[state]}</Tag>}
+          {marksOf(row).map((mark) => (
+            <Tag key={mark} tone={row.skipped && mark !== 'skipped' ? 'neutral' : tones[mark]}>
+              {wordFor(mark, action)}
+            </Tag>
+          ))}
           {row.needsConfirmation && <Tag tone="danger">{t.destroys}</Tag>}
         </Group>
       </Table.Td>
-      <Table.Td w="45%" fz="xs">
-        {row.msg}
+      <Table.Td className={classes.notes} fz="xs">
+        {!row.warnings?.some(({ msg }) => msg === row.msg) && row.msg}
         {row.warnings?.map(({ msg }) => (
           <Group key={msg} gap={6} wrap="nowrap" align="baseline">
             <TriangleAlert size={11} color="var(--warn)" />
             {msg}
           </Group>
         ))}
-      </Table.Td>
-      <Table.Td>
-        <ManagerTag manager={row.managedBy} />
       </Table.Td>
     </>
   )

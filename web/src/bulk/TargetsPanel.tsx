@@ -1,59 +1,60 @@
 import { Button, Checkbox, Group, Stack } from '@mantine/core'
-import { useQuery } from '@tanstack/react-query'
-import { useSearchParams } from 'react-router'
+import { useQueries, useQuery } from '@tanstack/react-query'
 import { clustersQuery, workloadsQuery } from '../api/reads'
-import type { Target } from '../api/types'
 import { Literals } from '../common/Literal'
+import { Notice } from '../common/Notice'
 import { Panel } from '../common/Panel'
-import { useUrlState } from '../common/useUrlState'
 import { useCluster } from '../shell/links'
-import { filterKeys, queryOf } from '../workloads/filter'
+import { queryOf } from '../workloads/filter'
 import { Filters } from '../workloads/Filters'
+import { addressOf } from './job'
+import type { Setup } from './setup'
 import { t } from './text'
+import type { ChangeSetup } from './useSetup'
 
-/** The clusters and the filter, from the URL. Until others are chosen, it is the cluster in the bar. */
-export function useChoice() {
-  const cluster = useCluster()
-  const [params, setParams] = useSearchParams()
-  const [filter, setFilter] = useUrlState(filterKeys)
-  const clusters = params.has('in') ? params.getAll('in').filter(Boolean) : [cluster]
-  const setClusters = (names: string[]) => {
-    const others = [...params].filter(([key]) => key !== 'in')
-    setParams([...others, ...(names.length > 0 ? names : ['']).map((name): [string, string] => ['in', name])], { replace: true })
-  }
-  return { clusters, setClusters, filter, setFilter }
+interface Props {
+  setup: Setup
+  change: ChangeSetup
 }
 
-export function TargetsPanel({ ticked, onUntick }: { ticked: Target[]; onUntick: () => void }) {
-  if (ticked.length === 0) return <ByFilter />
+export function TargetsPanel({ setup, change }: Props) {
+  const { ticked } = setup
+  if (ticked.length === 0) return <ByFilter setup={setup} change={change} />
   const untick = (
-    <Button variant="subtle" size="compact-sm" onClick={onUntick}>
+    <Button variant="subtle" size="compact-sm" onClick={() => change(() => ({ ticked: [] }))}>
       {t.useFilters}
     </Button>
   )
   return (
     <Panel title={t.which} hint={t.ticked(ticked.length)} action={untick}>
-      <Literals names={ticked.map(({ cluster, kind, ns, name }) => `${cluster} · ${kind} ${ns}/${name}`)} limit={30} />
+      <Literals names={ticked.map(addressOf)} limit={30} />
     </Panel>
   )
 }
 
-function ByFilter() {
-  const { clusters, setClusters, filter, setFilter } = useChoice()
-  const all = useQuery(clustersQuery).data ?? []
-  const [first = ''] = clusters
-  const sample = useQuery({ ...workloadsQuery(first, { ...queryOf(filter), perPage: 1 }), enabled: !!first })
+function ByFilter({ setup: { clusters, filter }, change }: Props) {
+  const inBar = useCluster()
+  const known = useQuery(clustersQuery).data ?? []
+  const samples = useQueries({ queries: clusters.map((name) => workloadsQuery(name, { ...queryOf(filter), perPage: 1 })) })
+  const counted = samples.length > 0 && samples.every((sample) => !sample.isPending && !sample.isPlaceholderData)
+  const counts = clusters.map((cluster, i) => ({ cluster, count: samples[i]?.isSuccess ? samples[i].data.count : undefined }))
   return (
-    <Panel title={t.which} hint={first && sample.data ? t.matching(sample.data.count, first) : '\u00a0'}>
+    <Panel title={t.which} hint={counted ? t.matching(counts) : '\u00a0'}>
       <Stack gap="sm">
-        <Checkbox.Group label={t.clusters} value={clusters} onChange={setClusters}>
+        <Checkbox.Group label={t.clusters} value={clusters} onChange={(names) => change(() => ({ clusters: names }))}>
           <Group mt={6}>
-            {all.map(({ name }) => (
+            {[...new Set([...known.map(({ name }) => name), ...clusters])].map((name) => (
               <Checkbox key={name} value={name} label={name} />
             ))}
           </Group>
         </Checkbox.Group>
-        <Filters expanded filter={filter} errors={sample.error?.byField()} onChange={setFilter} />
+        {clusters.length > 0 && !clusters.includes(inBar) && <Notice tone="info">{t.elsewhere(clusters, inBar)}</Notice>}
+        <Filters
+          expanded
+          filter={filter}
+          errors={Object.assign({}, ...samples.map((sample) => sample.error?.byField())) as Record<string, string>}
+          onChange={(changes) => change((latest) => ({ filter: { ...latest.filter, ...changes } }))}
+        />
       </Stack>
     </Panel>
   )

@@ -4,12 +4,29 @@ export const t = {
   title: tr('Bulk change', '批量修改'),
   hint: tr(
     'One change to many workloads: planned first, applied in waves, and undone as one.',
-    '对多个工作负载做同一项修改：先生成计划，再分批应用，并可整批撤销。',
+    '对多个工作负载做同一项修改：先生成计划，再逐波应用，并可整批撤销。',
   ),
   which: tr('1. Which workloads', '1. 选择工作负载'),
   clusters: tr('Clusters', '集群'),
-  matching: (n: number, cluster: string) =>
-    tr(`${counted(n, 'workload')} in ${cluster}`, `${cluster} 中匹配 ${number(n)} 个工作负载`),
+  /** A cluster that could not be read has no count. */
+  matching(counts: { cluster: string; count?: number }[]) {
+    const total = counts.reduce((sum, { count = 0 }) => sum + count, 0)
+    const [only] = counts
+    if (counts.length === 1 && only?.count !== undefined)
+      return tr(`${counted(total, 'workload')} in ${only.cluster}`, `${only.cluster} 中匹配 ${number(total)} 个工作负载`)
+    const each = counts.map(({ cluster, count }) =>
+      count === undefined
+        ? tr(`${cluster} cannot be counted`, `${cluster} 无法统计`)
+        : tr(`${number(count)} in ${cluster}`, `${cluster} 中 ${number(count)} 个`),
+    )
+    if (counts.some(({ count }) => count === undefined)) return each.join(tr(', ', '，'))
+    return tr(`${counted(total, 'workload')}: ${each.join(', ')}`, `共匹配 ${number(total)} 个工作负载：${each.join('，')}`)
+  },
+  elsewhere: (clusters: string[], inBar: string) =>
+    tr(
+      `This change is for ${clusters.join(', ')}, and not for ${inBar}.`,
+      `此修改针对 ${clusters.join('、')}，不包含 ${inBar}。`,
+    ),
   ticked: (n: number) => tr(`${counted(n, 'workload')} selected from the list`, `已从列表中选择 ${number(n)} 个工作负载`),
   useFilters: tr('Choose by filter instead', '改用筛选条件'),
   what: tr('2. What changes', '2. 修改内容'),
@@ -33,15 +50,15 @@ export const t = {
   outcome: tr('Outcome', '结果'),
   notes: tr('Notes', '说明'),
   include: (name: string) => tr(`Include ${name}`, `包含 ${name}`),
-  outcomes: {
+  restored: tr('Restored', '已恢复'),
+  marks: {
     change: tr('Will change', '将修改'),
     changed: tr('Changed', '已修改'),
     unchanged: tr('Unchanged', '无变化'),
     conflict: tr('Conflict', '冲突'),
     refused: tr('Refused', '被拒绝'),
     notStarted: tr('Not started', '未开始'),
-  },
-  states: {
+    skipped: tr('Skipped', '已跳过'),
     waiting: tr('Rolling out', '更新中'),
     done: tr('Rolled out', '更新完成'),
     stalled: tr('Stalled', '已停滞'),
@@ -49,33 +66,17 @@ export const t = {
     reverted: tr('Reverted', '已被还原'),
   },
   destroys: tr('Deletes pods', '会删除 Pod'),
-  wave: tr('Workloads in a wave', '每批工作负载数'),
+  wave: tr('Workloads in a wave', '每波工作负载数'),
   waveHint: tr('0 writes all at once, and waits for none', '0 表示一次全部写入且不等待'),
   timeout: tr('Minutes to wait for progress', '无进展时等待的分钟数'),
-  timeoutHint: tr('After that, later waves do not start', '超时后不再开始后续批次'),
+  timeoutHint: tr('After that, later waves do not start', '超时后不再开始后续各波'),
   apply: (n: number) => tr(`Apply to ${counted(n, 'workload')}`, `应用到 ${number(n)} 个工作负载`),
-  progress: tr('Progress', '进度'),
-  batch: (id: string) => tr(`Batch ${id}`, `批次 ${id}`),
-  headings: {
-    apply: { running: tr('Applying', '正在应用'), done: tr('Finished', '已完成'), stopped: tr('Stopped', '已停止') },
-    undo: {
-      running: tr('Undoing', '正在撤销'),
-      done: tr('Undo finished', '撤销完成'),
-      stopped: tr('Undo stopped', '撤销已停止'),
-    },
-  },
-  settled: (settled: number, total: number) =>
-    tr(`${number(settled)} of ${number(total)} settled`, `已处理 ${number(settled)} / ${number(total)}`),
-  waveOf: (wave: number, waves: number) => tr(`wave ${wave} of ${waves}`, `第 ${wave} / ${waves} 批`),
-  keepOpen: tr('Closing this tab stops it. It can be resumed.', '关闭此标签页会停止任务，之后可以继续。'),
-  stoppedHint: tr('What was written stays. Resuming changes nothing twice.', '已写入的内容会保留。继续执行不会重复修改。'),
-  resume: tr('Resume', '继续'),
-  confirm: tr('Confirm and go on', '确认并继续'),
-  undo: tr('Undo the batch…', '撤销整批…'),
-  undoHint: tr(
-    'Each workload that this batch changed gets its earlier rules back, in waves. Its pods may restart again.',
-    '此批次修改过的每个工作负载都将分批恢复原有规则，其 Pod 可能再次重启。',
-  ),
-  undoNow: tr('Undo the batch', '撤销整批'),
-  startOver: tr('Start a new change', '开始新的修改'),
+  nothingToApply: tr('None of the chosen rows would change.', '所选的工作负载都不会发生变化。'),
+  outOfReach: (n: number) =>
+    tr(
+      `The cluster of ${counted(n, 'workload')} does not answer. The batch keeps those rows, and is incomplete until they are retried or skipped.`,
+      `${number(n)} 个工作负载所在的集群没有响应。批次会保留这些项，在重试或跳过之前保持未完成状态。`,
+    ),
+  findRow: tr('Find a workload', '查找工作负载'),
+  startOver: tr('Start over', '重新开始'),
 }

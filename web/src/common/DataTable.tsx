@@ -19,12 +19,21 @@ export const perPage = 50
 
 export const pageOf = <T,>(rows: T[], page: number) => rows.slice((page - 1) * perPage, page * perPage)
 
-export function Pager({ page, count, onChange }: { page: number; count: number; onChange: (page: number) => void }) {
-  const pages = Math.ceil(count / perPage)
+interface PagerProps {
+  page: number
+  count: number
+  size?: number
+  /** It stands in a panel, which has its own padding. */
+  flush?: boolean
+  onChange: (page: number) => void
+}
+
+export function Pager({ page, count, size = perPage, flush, onChange }: PagerProps) {
+  const pages = Math.ceil(count / size)
   return (
-    <Group justify="space-between" px={14} py={10} style={{ borderTop: '1px solid var(--line)' }}>
+    <Group justify="space-between" px={flush ? 0 : 14} pt={10} pb={flush ? 0 : 10} style={{ borderTop: '1px solid var(--line)' }}>
       <Text size="xs" c="dimmed">
-        {t.range(Math.min(count, (page - 1) * perPage + 1), Math.min(count, page * perPage), count)}
+        {t.range(Math.min(count, (page - 1) * size + 1), Math.min(count, page * size), count)}
       </Text>
       {(pages > 1 || page > 1) && (
         <Pagination

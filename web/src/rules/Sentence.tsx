@@ -12,7 +12,8 @@ export function Sentence({ words }: { words: Phrase }) {
 
 const tones: Record<Edit['verb'], Tone> = { add: 'good', update: 'info', delete: 'danger' }
 
-export const editWords = ({ section, rule, all }: Edit) => (all ? [t.everyRule(lookOf(section).title)] : sentence(section, rule))
+export const editWords = ({ section, rule, all }: Edit) =>
+  all && Object.keys(rule).length === 0 ? [t.everyRule(lookOf(section).title)] : sentence(section, rule)
 
 /** An edit, as its verb and the sentence of its rule. */
 export function EditSentence({ edit }: { edit: Edit }) {

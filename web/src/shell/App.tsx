@@ -15,6 +15,8 @@ import { t } from './text'
 const ObjectPage = lazy(() => import('../editor/ObjectPage'))
 const NodesPage = lazy(() => import('../nodes/NodesPage'))
 const BulkPage = lazy(() => import('../bulk/BulkPage'))
+const ChangesPage = lazy(() => import('../changes/ChangesPage'))
+const BatchPage = lazy(() => import('../changes/BatchPage'))
 const KarmadaPage = lazy(() => import('../karmada/KarmadaPage'))
 const MemberPage = lazy(() => import('../karmada/MemberPage'))
 
@@ -40,6 +42,8 @@ function Pages({ cluster }: { cluster: string }) {
       <Route path="object/:group/:version/:kind/:ns/:name/:tab?" element={<ObjectPage />} />
       <Route path="nodes" element={<NodesPage />} />
       <Route path="bulk" element={<BulkPage />} />
+      <Route path="changes" element={<ChangesPage />} />
+      <Route path="changes/:batch" element={<BatchPage />} />
       <Route path="karmada" element={<KarmadaPage />} />
       <Route path="karmada/members/:name" element={<MemberPage />} />
       <Route path="*" element={lost} />

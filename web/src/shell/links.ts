@@ -13,6 +13,8 @@ export function objectLink({ cluster, group, version, kind, ns, name }: Target, 
   return pageLink(['object', group, version, kind, ns, name, tab].map(encodeURIComponent).join('/'), cluster, query)
 }
 
+export const batchLink = (cluster: string, batch: string) => pageLink(`changes/${encodeURIComponent(batch)}`, cluster)
+
 export const nodeLink = (cluster: string, name: string) =>
   objectLink({ cluster, group: 'core', version: 'v1', kind: 'Node', ns: '-', name })
 

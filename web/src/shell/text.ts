@@ -7,6 +7,7 @@ export const t = {
   workloads: tr('Workloads', '工作负载'),
   nodes: tr('Nodes', '节点'),
   bulk: tr('Bulk change', '批量修改'),
+  changes: tr('Changes', '变更记录'),
   karmada: 'Karmada',
   switchCluster: (name: string) => tr(`Cluster ${name}: switch`, `集群 ${name}：切换`),
   down: tr('Down', '不可用'),
