@@ -55,7 +55,7 @@ func (p *Patch) takeValues(plan *patch.Plan, key []string) error {
 			v.key = append(v.key, strings.NewReplacer("{name}", p.Name, "{template}", template).Replace(step))
 		}
 		p.values = append(p.values, v)
-		p.warnOfNulls(v)
+		p.dropSelectorNulls(v)
 	}
 	return nil
 }
@@ -109,13 +109,15 @@ func withRemovals(before, after map[string]any) map[string]any {
 	return fields
 }
 
-// warnOfNulls covers the one null that matters if Helm leaves it in the manifest, as it does unless the chart's defaults have the key.
-func (p *Patch) warnOfNulls(v values) {
+// dropSelectorNulls leaves a removed node selector key out. Unless the chart's defaults have the key, Helm
+// passes its null on, and the pods would ask for an empty label.
+func (p *Patch) dropSelectorNulls(v values) {
 	selector, _ := v.fields[inValues[kinds.NodeSelector]].(map[string]any)
 	for _, label := range slices.Sorted(maps.Keys(selector)) {
 		if selector[label] == nil {
-			p.Warnings = append(p.Warnings, problem.Warn("NullInValues",
-				"Keep the null for the node selector %s only if the chart's own defaults set that key. If your values set it, delete the key there and here, or pods will ask for an empty label.", label))
+			delete(selector, label)
+			p.Warnings = append(p.Warnings, problem.Warn("RemoveFromValues",
+				"Helm merges node selectors, so delete the key %s from your own values. If the chart's defaults set it, set it to null there instead.", label))
 		}
 	}
 }

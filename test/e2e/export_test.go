@@ -201,10 +201,10 @@ func TestHelmValuesOfARelease(t *testing.T) {
 
 	values := "berth/sandbox/helm-" + namespace + "-store.values.yaml"
 	git.unpack(w.berth.Client, request("apps.{name}", ""))
-	// Helm takes a null for a removal only where the chart's defaults have the key, so the file says what to do for worker.
-	textHolds(t, git.read(values), "worker: Keep the null for the node selector pool only if")
-	ofAPI, ofWorker, _ := strings.Cut(git.read(values), "  worker:\n")
-	git.write("own.yaml", "{}", values, ofAPI+"  worker:\n"+strings.Replace(ofWorker, "      pool: null\n", "", 1))
+	textHolds(t, git.read(values), "worker: Helm merges node selectors, so delete the key pool")
+	git.helm(namespace, "own.yaml", values)
+	worker.holds("spec.template.spec.nodeSelector", "{os: linux, pool: old}") // and never an empty label
+	git.write("own.yaml", "apps: {api: {nodeSelector: {pool: null}}}")
 	git.helm(namespace, "own.yaml", values)
 	api.holds("spec.template.spec.nodeSelector", "{os: linux}")
 	worker.holds("spec.template.spec.nodeSelector", "{os: linux}")

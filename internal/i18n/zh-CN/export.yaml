@@ -3,7 +3,7 @@
 "may have at most %d characters": "最多 %d 个字符"
 "must be names joined by dots, such as controller or server.worker; it cannot lead into a list": "必须是用点连接的名称，例如 controller 或 server.worker；不能指向列表内部"
 "Helm values carry only tolerations, affinity, nodeSelector and topologySpreadConstraints, and this edit changes %s; export that in another format": "Helm values 只能承载 tolerations、affinity、nodeSelector 和 topologySpreadConstraints，而此修改涉及 %s；请用其他格式导出这部分"
-"Keep the null for the node selector %s only if the chart's own defaults set that key. If your values set it, delete the key there and here, or pods will ask for an empty label.": "仅当 chart 自带的默认值设置了节点选择器 %s 时，才保留它的 null。如果是你的 values 设置的，请在那里和此处都删除该键，否则 Pod 会要求一个值为空的标签。"
+"Helm merges node selectors, so delete the key %s from your own values. If the chart's defaults set it, set it to null there instead.": "Helm 会合并节点选择器，因此请从你自己的 values 中删除键 %s。如果它由 chart 的默认值设置，则改为在你的 values 中将它设为 null。"
 "%s and %s come to different rules, which one key cannot hold; export each with its own key, or put {name} or {template} in the key": "%s 与 %s 的最终规则不同，无法放在同一个键下；请分别用各自的键导出，或在键中使用 {name} 或 {template}"
 "The pods deleted include %s.": "被删除的 Pod 包括 %s。"
 "This can delete running pods at once, and you may not see which.": "此修改可能立即删除运行中的 Pod，而你无权查看是哪些。"
