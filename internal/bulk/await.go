@@ -18,7 +18,7 @@ const (
 	lookEvery = 500 * time.Millisecond
 	// outagePatience lets an API server restart without the wave losing sight of its rollouts.
 	outagePatience = 30 * time.Second
-	// A workload that was short of pods before the batch, and is no worse off, may stand still this long.
+	// A workload that was short of pods before the write, and is no worse off, may stand still this long.
 	shortPatience = 20 * time.Second
 	// downPatience is the same for one that had no pod available, and so has none to lose.
 	downPatience = 3 * time.Second
@@ -48,7 +48,7 @@ type watcher struct {
 	ownProgress  time.Time
 	// best is the highest score so far, so that a pod that keeps failing and recovering is no progress.
 	best int
-	// noWorse is set while a workload that was short of pods before the batch has as many available as then.
+	// noWorse is set while a workload that was short of pods before the write has as many available as then.
 	noWorse  bool
 	seen     string
 	lastSeen time.Time
@@ -70,7 +70,7 @@ func (w *watcher) watch(ctx context.Context) {
 		case overdue && err != nil:
 			w.settle(Stalled, problem.From(err).Msg)
 		case w.noWorse && (overdue || time.Since(w.ownProgress) > w.patience()):
-			w.settle(NotAwaited, i18n.T("Not waited for any longer: it had pods that were not available before this batch. %s", w.row.Msg))
+			w.settle(NotAwaited, i18n.T("Not waited for any longer: it had pods that were not available before this change. %s", w.row.Msg))
 		case overdue:
 			w.settle(Stalled, i18n.T("The rollout has stalled. %s", w.row.Msg))
 		}

@@ -111,7 +111,7 @@ func (r *Reader) Progress() Progress {
 	return progress
 }
 
-// Batch describes the batch. Unless a job runs, it also says which changes have been reverted since.
+// Batch describes the batch. Unless a job runs, it also says what the objects show and the record does not.
 func (r *Reader) Batch(ctx context.Context) *Batch {
 	h, rights := r.record.header, r.reviewer()
 	b := &Batch{
@@ -122,18 +122,31 @@ func (r *Reader) Batch(ctx context.Context) *Batch {
 	if !r.Running() {
 		ctx, cancel := context.WithTimeout(ctx, revertPatience)
 		defer cancel()
-		each(ctx, b.Rows, indexesOf(b.Rows), func(i int) {
-			if it := r.visible[i]; b.Rows[i].Outcome == Changed && (h.Action == Undo || !it.undone()) {
-				if object := rights.changedSince(ctx, it); object != nil {
-					it.noticeRevert(&b.Rows[i], h.Action, object)
-				}
-			}
-		})
+		each(ctx, b.Rows, indexesOf(b.Rows), func(i int) { r.refresh(ctx, rights.fleet, r.visible[i], &b.Rows[i]) })
 	}
 	for _, row := range b.Rows {
 		b.includeRow(row)
 	}
 	return b
+}
+
+// refresh finds a write that has been reverted since, and one that was stored though its job never heard so.
+func (r *Reader) refresh(ctx context.Context, f *fleet, it *item, row *Row) {
+	action := r.record.Action
+	if action == Apply && it.undone() || row.Outcome != Changed && (action == Undo || !it.Unconfirmed) {
+		return
+	}
+	object := f.changedSince(ctx, it)
+	if object == nil {
+		return
+	}
+	if row.Outcome != Changed {
+		if _, stored := it.appliedTo(object, r.id, true); !stored {
+			return
+		}
+		row.Outcome, row.Reason, row.Msg = Changed, "", i18n.Text{}
+	}
+	it.noticeRevert(row, action, object)
 }
 
 // Cancel stops a batch's job, on whichever replica it runs, and waits for that. With no job running it does nothing.

@@ -153,6 +153,8 @@ func (j *Job) takeResult(t *task, result *editor.Result) {
 		t.row.Reason, t.row.Msg, t.row.Warnings = "", i18n.Text{}, append(t.row.Warnings, t.warnings...)
 		if t.pending, t.Unconfirmed = false, false; result.Changed && j.request.Action == Apply {
 			t.noteChanges(result.Plan.Before, changes)
+		} else if result.Changed {
+			t.noteAvailable(result.Plan.Before)
 		}
 		if written {
 			j.confirmWrite(t, result.Stored, changes)

@@ -1,6 +1,7 @@
 package bulk
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -49,7 +50,8 @@ func (j *Job) planUndo(t *task, object *kinds.Object) (*patch.Plan, error) {
 		changes = entry.Changes
 	}
 	switch {
-	case changes == nil && (j.record.edits != nil || t.Apply.Basis == patch.Basis(object)),
+	case changes == nil && (j.record.edits != nil || leftAlone(t.Apply) || t.Apply.Basis == patch.Basis(object)),
+		!inHistory && t.Unconfirmed && madeByAnother(object, changes),
 		changes != nil && patch.StatusOf(object, changes) == patch.Reverted:
 		return patch.Apply(object, nil)
 	case changes == nil:
@@ -71,15 +73,28 @@ func (j *Job) planUndo(t *task, object *kinds.Object) (*patch.Plan, error) {
 // earlierWrite finds a write of this action that the record does not confirm: its answer was lost, its
 // process died, or it was made without this store. It gives the changes that the batch applied.
 func (j *Job) earlierWrite(t *task, object *kinds.Object) ([]patch.Change, bool) {
-	undoes := j.request.Action == Undo
-	switch entry, found := patch.FindBatch(object, j.request.Batch, undoes); {
-	case found && undoes:
-		return inverse(entry.Changes), true
-	case found:
+	if j.request.Action == Apply {
+		return t.appliedTo(object, j.request.Batch, t.unanswered)
+	}
+	entry, found := patch.FindBatch(object, j.request.Batch, true)
+	return inverse(entry.Changes), found
+}
+
+// appliedTo finds the batch's write in the history, or if one went unanswered, in the object's fields.
+func (it *item) appliedTo(object *kinds.Object, batch string, unanswered bool) ([]patch.Change, bool) {
+	if entry, found := patch.FindBatch(object, batch, false); found {
 		return entry.Changes, true
 	}
-	stands := !undoes && t.unanswered && t.UID == object.UID() && t.Changes != nil && patch.StatusOf(object, t.Changes) == patch.Applied
-	return t.Changes, stands
+	return it.Changes, unanswered && it.UID == object.UID() && it.Changes != nil &&
+		patch.StatusOf(object, it.Changes) == patch.Applied && !madeByAnother(object, it.Changes)
+}
+
+// madeByAnother reports whether a history that lacks the batch holds the very changes that the batch was to make.
+func madeByAnother(object *kinds.Object, changes []patch.Change) bool {
+	expected := encode(changes)
+	return slices.ContainsFunc(patch.ReadHistory(object).Entries, func(entry patch.Entry) bool {
+		return !entry.Undone && bytes.Equal(encode(entry.Changes), expected)
+	})
 }
 
 func inverse(changes []patch.Change) []patch.Change {
@@ -97,6 +112,7 @@ func (j *Job) noteAhead(t *task, object *kinds.Object) {
 		return
 	}
 	if j.request.Action == Undo {
+		j.update(t, func() { t.noteAvailable(object) })
 		if entry, found := patch.FindBatch(object, j.request.Batch, false); found && t.Apply.Outcome != Changed {
 			j.update(t, func() {
 				t.Apply.Outcome, t.Unconfirmed, t.UID, t.Changes = Changed, false, object.UID(), entry.Changes
@@ -115,7 +131,12 @@ func (j *Job) noteAhead(t *task, object *kinds.Object) {
 }
 
 func (it *item) noteChanges(before *kinds.Object, changes []patch.Change) {
-	it.UID, it.Generation, it.Changes, it.AvailableBefore = before.UID(), generationOf(before), changes, nil
+	it.UID, it.Generation, it.Changes = before.UID(), generationOf(before), changes
+	it.noteAvailable(before)
+}
+
+func (it *item) noteAvailable(before *kinds.Object) {
+	it.AvailableBefore = nil
 	if p := before.Progress(); p.Reported && before.Observed() && p.Available < max(p.Replicas, p.Current) {
 		it.AvailableBefore = &p.Available
 	}

@@ -85,7 +85,7 @@ type item struct {
 	UID        string         `json:"uid,omitzero"`
 	Generation int64          `json:"generation,omitzero"`
 	Changes    []patch.Change `json:"changes,omitzero"`
-	// AvailableBefore is set if some of its pods were not available before the batch.
+	// AvailableBefore is set if some of its pods were not available before the batch's last write to it.
 	AvailableBefore *int `json:"availableBefore,omitzero"`
 	// Unconfirmed says that the batch may have written it: it is set before the write, and cleared by the answer.
 	Unconfirmed bool `json:"unconfirmed,omitzero"`

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -148,4 +149,12 @@ func TestTheNewest500RecordsAreKept(t *testing.T) {
 	if diff := cmp.Diff([]any{keptRecords + 1, "b3", "b1", keptRecords + 1, 1}, got); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
+}
+
+func TestARecordThatOutcomesHaveGrownPastTheLimitStillStartsAJob(t *testing.T) {
+	r := sample()
+	must(t, r.arrange())
+	r.items[0].Changes[0].Before = strings.Repeat("x", partSize)
+	r.items[0].touch()
+	must(t, r.arrange())
 }

@@ -50,13 +50,14 @@ func (r *record) arrange() error {
 	filled := total
 	for _, it := range r.items {
 		size := len(it.json())
-		if total += size; size > partSize || total > maxRecordSize {
+		// Outcomes may take a stored record past the limits, which must not cost it its undo.
+		if total += size; it.part != nil {
+			continue
+		}
+		if size > partSize || total > maxRecordSize {
 			return problem.New(problem.TooLarge,
 				"the fields that this batch changes are too large to record, at %s %s: the limits are %d KiB for a target and %d MiB for a batch; nothing was written",
 				it.Apply.Kind, it.Apply.Name, partSize>>10, maxRecordSize>>20)
-		}
-		if it.part != nil {
-			continue
 		}
 		if open == nil || len(open.items) == partItems || filled+size > partSize {
 			if open != nil {

@@ -35,7 +35,7 @@ func (a Action) completed() BatchState {
 type UndoRequest struct {
 	// From the plan.
 	Batch string `json:"batch" validate:"required"`
-	// Rows of the plan, or of an earlier job. Absent, it is every target of the recorded batch.
+	// Rows of the plan, or of an earlier job. Absent, it is every target of the recorded batch; empty, it is none.
 	Targets []Row `json:"targets,omitzero"`
 	// Targets to leave out, now and when the job is resumed.
 	Skip []Row `json:"skip,omitzero"`

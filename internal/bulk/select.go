@@ -43,9 +43,14 @@ func keysOf(t editor.Target) (singular, plural editor.Target) {
 func (j *Job) selectTasks(ctx context.Context) error {
 	rights := &reviewer{fleet: j.fleet}
 	items := rights.visible(ctx, j.record.items)
-	byID := len(j.request.Targets) == 0 && !j.first
+	byID := j.request.Targets == nil
 	if byID && len(items) == 0 {
 		return cmp.Or(interrupted(ctx), noSuchBatch(j.request.Batch))
+	}
+	// To add a target to a record is to see its edits, so whoever sees no row of it must know them already.
+	outsider := len(items) == 0 && j.record.edits != nil && j.request.Edits == nil
+	if outsider && j.request.Action == Apply {
+		return checkEdits(nil)
 	}
 	sent := map[*item]Row{}
 	if !byID {
@@ -59,7 +64,7 @@ func (j *Job) selectTasks(ctx context.Context) error {
 	for i, mayPatch := range rights.rightsTo(ctx, "patch", unique) {
 		it := unique[i]
 		own, held := rights.named(it.NamedBy), recorded.find(it.Apply.Target)
-		writable := (mayPatch == allowed || own) && (held == nil || held == it) && (j.request.Action != Apply || !it.undone())
+		writable := !outsider && (mayPatch == allowed || own) && (held == nil || held == it) && (j.request.Action != Apply || !it.undone())
 		if writable && held == nil {
 			j.record.items = append(j.record.items, it)
 		}
@@ -74,7 +79,7 @@ func (j *Job) selectTasks(ctx context.Context) error {
 	for _, t := range j.tasks {
 		t.readOnly = true
 	}
-	if len(unique) > 0 && j.request.Action == Apply && slice.Every(unique, func(_ int, it *item) bool { return it.undone() }) {
+	if len(unique) == 0 || j.request.Action == Apply && slice.Every(unique, func(_ int, it *item) bool { return it.undone() }) {
 		return nil
 	}
 	if byID || j.request.Detached {
@@ -99,10 +104,18 @@ func (j *Job) namedItems(visible []*item) []*item {
 // unplanned reports whether the plan could not work a row out, so that nobody has seen its change.
 func unplanned(row Row) bool { return row.Outcome == Refused && row.Basis == "" }
 
+// leftAlone reports whether a row of a plan or a report says that the batch did not write it.
+func leftAlone(row Row) bool {
+	return row.Outcome == Unchanged || row.Outcome == Conflict || unplanned(row) && row.Reason != problem.ClusterUnavailable
+}
+
 func (j *Job) newItem(planned Row) *item {
 	it := &item{Apply: Row{Target: planned.Target, Basis: planned.Basis, Outcome: NotStarted}, NamedBy: nameOf(j.caller)}
 	// What the batch did to a target that is first named in an undo, only its history can tell.
-	it.Unconfirmed = j.request.Action == Undo && planned.Outcome != Unchanged && !unplanned(planned)
+	// The row is believed only where that is silent: release 0.1.0 calls its own earlier writes unchanged.
+	if it.Unconfirmed = j.request.Action == Undo; it.Unconfirmed && leftAlone(planned) {
+		it.Apply.Outcome = planned.Outcome
+	}
 	return it
 }
 
@@ -123,7 +136,8 @@ func (j *Job) newTask(it *item, sent Row, writable bool) *task {
 		t.pending, t.row.Basis = true, cmp.Or(sent.Basis, t.row.Basis)
 	}
 	// A skip holds while its job is resumed by id. A new undo leaves nothing out that it is not asked to.
-	t.row.Skipped = t.row.Skipped && sent.Name == "" && j.record.State != Undone
+	newUndo := j.request.Action == Undo && (j.record.Action != Undo || j.record.State == Undone)
+	t.row.Skipped = t.row.Skipped && sent.Name == "" && !newUndo
 	it.touch()
 	return t
 }

@@ -73,7 +73,7 @@ func TestADetachedJobEndsWithItsProcessOrItsSession(t *testing.T) {
 		{func(b *harness.Berth) error { return b.Signal(syscall.SIGTERM) }, "cancelled"},
 		{func(b *harness.Berth) error { return os.WriteFile(b.ConfigFile(), []byte("users: []"), 0o600) }, "cancelled"},
 	} {
-		berth := w.startBerth(t, harness.Options{StateHome: home, Config: passwordUser(t, "alice", "right", group)})
+		berth := w.startBerth(t, harness.Options{StateHome: home, Config: passwordUser(t, "right", group)})
 		plan.as(signedIn(t, berth, berth.Post("/auth/login", "{username: alice, password: right}"))).detach("wave: 1").OK(t)
 		observer.becomes("rows.0.state", "waiting")
 		must(t, c.end(berth))
@@ -144,7 +144,7 @@ func TestPodsThatWerePendingBeforeDoNotHoldABatchUp(t *testing.T) {
 
 	report := planBatch(t, healthy.berth.Client, targetsOf(pending, short, healthy), tolerateSpot).apply("wave: 1, waveTimeout: 8s").OK(t)
 	harness.Same(t, []any{report.At("state"), column(report, "state")}, "[done, [notAwaited, notAwaited, done]]")
-	mentions(t, report.At("rows.0.msg"), "before this batch")
+	mentions(t, report.At("rows.0.msg"), "before this change")
 }
 
 func TestAResetConnectionCostsAPlanNoRow(t *testing.T) {

@@ -95,7 +95,7 @@ func TestAJobEndsWithItsConnectionOrItsSession(t *testing.T) {
 	namespace, group := w.namespace(t), unique("team")
 	apps := w.apps(t, namespace, "", "")
 	w.letEdit(t, namespace, "Group", group)
-	berth := w.startBerth(t, harness.Options{Config: passwordUser(t, "alice", "right", group)})
+	berth := w.startBerth(t, harness.Options{Config: passwordUser(t, "right", group)})
 	plan := planAll(t, signedIn(t, berth, berth.Post("/auth/login", "{username: alice, password: right}")), namespace, 2, tolerateSpot)
 
 	job := plan.start("wave: 1")

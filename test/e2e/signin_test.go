@@ -20,11 +20,12 @@ import (
 	"berth/test/sandbox"
 )
 
-func passwordUser(t *testing.T, name, password, group string) string {
+// passwordUser is the config of one user, alice.
+func passwordUser(t *testing.T, password, group string) string {
 	t.Helper()
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.MinCost)
 	must(t, err)
-	return fmt.Sprintf("users: [{name: %s, passwordHash: %s, groups: [%s]}]\n", name, hash, group)
+	return fmt.Sprintf("users: [{name: alice, passwordHash: %s, groups: [%s]}]\n", hash, group)
 }
 
 func signedIn(t *testing.T, berth *harness.Berth, reply *harness.Response) *harness.Client {
@@ -62,7 +63,7 @@ func TestAPasswordUserHasTheirGroupsRightsUntilRemoved(t *testing.T) {
 	namespace, group := w.namespace(t), unique("team")
 	w.letEdit(t, namespace, "Group", group)
 	own, other := w.workload(t, "Deployment", namespace, "", ""), w.deployment(t, "")
-	berth := w.startBerth(t, harness.Options{Config: passwordUser(t, "alice", "right-secret", group)})
+	berth := w.startBerth(t, harness.Options{Config: passwordUser(t, "right-secret", group)})
 	stranger := &harness.Client{URL: berth.URL}
 	harness.Same(t, stranger.Get("/auth/methods").OK(t).At(""), "{password: true, oidc: false}")
 	stranger.Post("/auth/login", "{username: misplaced-secret, password: wrong-secret}").Refused(t, 401, "Unauthorized")
@@ -82,7 +83,7 @@ func TestFailedLoginsAreLimitedByTheAddressThatCanBeBelieved(t *testing.T) {
 	t.Parallel()
 	w := still(t)
 	for proxies, want := range map[string]int{"": 429, "127.0.0.1": 200} {
-		berth := w.startBerth(t, harness.Options{Config: passwordUser(t, "alice", "right", "dev") + "trustedProxies: [" + proxies + "]"})
+		berth := w.startBerth(t, harness.Options{Config: passwordUser(t, "right", "dev") + "trustedProxies: [" + proxies + "]"})
 		from := func(address, password string) *harness.Response {
 			client := harness.Client{URL: berth.URL, Header: http.Header{"X-Forwarded-For": {address}}}
 			return client.Post("/auth/login", "{username: alice, password: "+password+"}")

@@ -25,7 +25,7 @@
 "Berth could not renew its lock on the batch, so the job stopped.": "Berth 无法续期该批次的锁，任务已停止。"
 "Berth failed on this job; its log has the details.": "Berth 执行此任务时出错，详情见其日志。"
 "Its cluster did not answer for the plan. Retry the batch to apply it unseen, or make a new plan for it.": "生成计划时其集群没有响应。可重试批次，不经预览直接应用；或为它重新生成计划。"
-"Not waited for any longer: it had pods that were not available before this batch. %s": "不再等待：在此批次之前它已有不可用的 Pod。%s"
+"Not waited for any longer: it had pods that were not available before this change. %s": "不再等待：在此次变更之前它已有不可用的 Pod。%s"
 "Not waited for: this job waits for no rollout.": "未等待：此任务不等待任何滚动更新。"
 "The Berth that ran this job has stopped, or has lost its store.": "执行此任务的 Berth 已停止，或无法访问其存储。"
 "The batch's record cannot be written, so the job stopped: %s": "无法写入批次记录，任务已停止：%s"
