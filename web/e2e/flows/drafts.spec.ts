@@ -202,6 +202,20 @@ test('a row’s new weight is that of its whole term', async ({ page, staging })
   expect(app.pod('affinity')).toEqual(preferring(80))
 })
 
+test('does not blame a conflict with one’s own undo on someone else', async ({ page, staging }) => {
+  const app = deploy(staging, { tolerations: [taint('gpu', 'old')] })
+  await page.goto(app.url())
+  await draftValue(page, 'gpu', 'undone')
+  await apply(page)
+  await draftValue(page, 'gpu', 'mine')
+  await page.getByRole('link', { name: 'History' }).click()
+  await button(page, 'Undo…').click()
+  await button(page, 'Undo in staging').click()
+
+  await expect(group(page, 'In the cluster now')).toContainText('gpu=old')
+  await expect(page.getByRole('main')).not.toContainText(/someone else/i)
+})
+
 test('undoes an edit after kubectl has added an unrelated row, and blames nobody for it', async ({ page, staging }) => {
   const app = deploy(staging, { tolerations: [exists('first')] })
   await page.goto(app.url())

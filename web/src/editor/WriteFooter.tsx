@@ -25,7 +25,7 @@ export function WriteFooter({ write, label, cancelLabel, disabled, hideRefusal, 
     <>
       {write.lost ? (
         <Notice tone="danger" title={t.lost[write.lost]}>
-          <div>{write.error?.message}</div>
+          {write.error?.reason !== 'Unreachable' && <div>{write.error?.message}</div>}
           {t.lostHint[write.lost]}
         </Notice>
       ) : (

@@ -100,10 +100,13 @@ export const t = {
   },
   lostHint: {
     unwritten: tr(
-      'The object was read again, and does not hold it. You can try again.',
-      '已重新读取对象，其中没有此修改。可以重试。',
+      'The request failed, and the object does not hold this change. You can try again.',
+      '请求失败，对象中没有此修改。可以重试。',
     ),
-    unknown: tr('This page keeps checking. Trying again cannot write it twice.', '页面会持续检查。重试不会重复写入。'),
+    unknown: tr(
+      'The reply was lost, and this page keeps checking. Trying again cannot write it twice.',
+      '未收到响应，页面会持续检查。重试不会重复写入。',
+    ),
   },
   progress: tr('Rollout progress', '更新进度'),
   rolling: tr('Rolling out', '正在更新'),

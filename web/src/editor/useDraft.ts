@@ -51,6 +51,8 @@ export function useDraft(subject: Subject, bare: Rebased) {
     /** What the next action builds on. */
     value,
     size: value.edits?.length ?? 0,
+    /** How many of its edits, from the first, the server has accepted. */
+    accepted: last?.draft.edits?.length ?? 0,
     /** The edits to preview, write or export, and the basis to send with them. */
     edits,
     basis,

@@ -23,7 +23,7 @@ function useSettings() {
     .map(({ rule }) => ({ ...rule, pods: after.find(({ key, value }) => key === rule.key && value === rule.value)?.pods }))
   return {
     settings: [...after.filter(({ key }) => key !== 'setWeight'), ...steps],
-    set: (rule: Rule) => draft.set({ ...draft.value, edits: withSetting(draft.value.edits ?? [], stored, rule) }),
+    set: (rule: Rule) => draft.set({ ...draft.value, edits: withSetting(draft.value.edits ?? [], draft.accepted, rule) }),
   }
 }
 

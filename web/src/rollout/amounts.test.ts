@@ -13,9 +13,10 @@ test.each([
   expect(amountOf(typed, percent)).toBe(want)
 })
 
-test('a setting has one edit, and none once it is back to what is stored', () => {
-  const stored = [{ key: 'maxSurge', value: 1 }]
-  const twice = withSetting(withSetting([], stored, { key: 'maxSurge', value: 2 }), stored, { key: 'maxSurge', value: '1%' })
-  expect(twice).toEqual([{ verb: 'add', section: 'rollout', rule: { key: 'maxSurge', value: '1%' } }])
-  expect(withSetting(twice, stored, { key: 'maxSurge', value: 1 })).toEqual([])
+test('a keystroke takes the place of the last, unless the server has accepted that', () => {
+  const values = (accepted: number) =>
+    withSetting(withSetting([], 0, { key: 'maxSurge', value: '' }), accepted, { key: 'maxSurge', value: 1 }).map(
+      ({ rule }) => rule.value,
+    )
+  expect([values(0), values(1)]).toEqual([[1], ['', 1]])
 })

@@ -1,5 +1,4 @@
 import type { Edit, Rule } from '../api/types'
-import { valueOf } from '../rules/conditions'
 
 /** What was typed, as a count or a percentage. Anything else goes to the server as it is, to be refused with the reason. */
 export function amountOf(typed: string, percent: boolean): number | string {
@@ -13,13 +12,15 @@ export const sameSetting = (a: Rule, b: Rule) => a.key === b.key && (a.step ?? u
 export const editOf = (edits: Edit[], setting: Rule) =>
   edits.findLastIndex((edit) => edit.section === 'rollout' && sameSetting(edit.rule, setting))
 
-/** The draft with a setting given a value, or with none, its default. Going back to what is stored leaves no edit. */
-export function withSetting(edits: Edit[], stored: Rule[], { key, step, value }: Rule): Edit[] {
+/**
+ * The edits with a setting given a value, or with none, its default. The server has accepted so many of them.
+ * A later one of the same setting is an earlier keystroke, which it may refuse.
+ */
+export function withSetting(edits: Edit[], accepted: number, { key, step, value }: Rule): Edit[] {
   const rule = { key, step, value }
   // The other settings are those of a rolling update.
-  const displaced = (edit: Edit) => sameSetting(edit.rule, rule) || (key === 'type' && value !== 'RollingUpdate')
-  const others = edits.filter((edit) => edit.section !== 'rollout' || !displaced(edit))
-  const held = stored.find((row) => sameSetting(row, rule))
-  if (value === undefined) return held && !held.default ? [...others, { verb: 'delete', section: 'rollout', rule }] : others
-  return held && valueOf(held) === valueOf(rule) ? others : [...others, { verb: 'add', section: 'rollout', rule }]
+  const displacesAll = key === 'type' && value !== 'RollingUpdate'
+  const stays = (edit: Edit, i: number) =>
+    edit.section !== 'rollout' || !(displacesAll || (i >= accepted && sameSetting(edit.rule, rule)))
+  return [...edits.filter(stays), { verb: value === undefined ? 'delete' : 'add', section: 'rollout', rule }]
 }

@@ -16,6 +16,7 @@ function nameOf(key: string) {
 
 export default function SignOutDialog({ onClose }: { onClose: () => void }) {
   const named = allDrafts().map(({ key, here }) => ({ name: nameOf(key), here }))
+  named.sort((a, b) => Number(b.here) - Number(a.here) || a.name.localeCompare(b.name))
   const drafts = new Map(named.map((draft) => [JSON.stringify(draft), draft]))
   return (
     <Dialog onClose={onClose} size={560} title={t.dropTitle}>
