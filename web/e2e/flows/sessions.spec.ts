@@ -35,7 +35,7 @@ async function recordFromNextSignIn(page: Page) {
   const record = () => {
     const note = () => {
       if (localStorage.getItem('berth.token') && sessionStorage.changed)
-        sessionStorage.seen += document.querySelector('#root')?.textContent ?? ''
+        sessionStorage.seen = [sessionStorage.getItem('seen'), document.querySelector('#root')?.textContent].join('')
     }
     addEventListener('storage', ({ key, newValue }) => {
       if (key === 'berth.token' && newValue) Object.assign(sessionStorage, { changed: true, seen: '' })

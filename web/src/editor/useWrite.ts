@@ -78,7 +78,6 @@ export function useWrite(target: Target, foreseen: boolean, send: Send, onDone: 
   return {
     isPending: write.isPending,
     error: write.error,
-    reset: write.reset,
     /** What reading back says of a write whose reply was lost. */
     lost: lost && (readBack.isSuccess && !readBack.data ? ('unwritten' as const) : ('unknown' as const)),
     start() {

@@ -53,7 +53,7 @@ export const token = {
     expired = true
     store()
   },
-  subscribe(this: void, listener: () => void) {
+  subscribe: (listener: () => void) => {
     listeners.add(listener)
     return () => listeners.delete(listener)
   },
