@@ -94,7 +94,7 @@ test('removes one value of a toleration, and says "any value" where none is type
     tolerations: [{ key: 'spot', value: 'true' }, { key: 'gpu', value: 'a' }, exists('gpu'), ...others],
   })
   await page.goto(bulkUrl)
-  for (const [key, value] of Object.entries({ spot: 'true', gpu: '' })) {
+  for (const [key, value] of Object.entries({ spot: 'true', gpu: ' ' })) {
     await button(page, 'Add an edit').click()
     await page.getByText('Remove it where it is').click()
     await type(page.getByRole('form'), 'Taint key', key)

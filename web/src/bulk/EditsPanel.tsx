@@ -59,7 +59,8 @@ function removal(section: SectionName, rule: Rule): Edit {
   const edit: Edit = { verb: 'delete', section, rule, ifPresent: true }
   if (section !== 'tolerations' || !rule.key) return edit
   // The server takes an empty value for any value, so the edit's sentence must say that too.
-  return { ...edit, all: true, rule: rule.value ? rule : { ...rule, operator: 'Exists', value: undefined } }
+  const namesValue = typeof rule.value === 'string' && rule.value.trim() !== ''
+  return { ...edit, all: true, rule: namesValue ? rule : { ...rule, operator: 'Exists', value: undefined } }
 }
 
 /** An edit for workloads that are not known yet, so it is the plan that checks it. */
