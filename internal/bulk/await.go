@@ -118,6 +118,9 @@ func (w *watcher) judge(object *kinds.Object) (State, i18n.Text) {
 	if p.Done {
 		return Done, msg
 	}
+	if old > 0 {
+		msg = i18n.T("New pods: %d of %d. Old pods: %d. Available, old and new: %d.", p.Updated, p.Replicas, old, p.Available)
+	}
 	return Waiting, msg
 }
 

@@ -39,9 +39,9 @@ type UndoRequest struct {
 	Targets []Row `json:"targets,omitzero"`
 	// Targets to leave out, now and when the job is resumed.
 	Skip []Row `json:"skip,omitzero"`
-	// How many targets roll out at a time. With 0, all are written and none is waited for. Absent, it is as for the batch's last job, or 10.
+	// How many targets roll out at a time. With 0, all are written and none is waited for. The default is 10, or with no targets, that of the batch's last job.
 	Wave *int `json:"wave,omitzero" extensions:"x-nullable"`
-	// The job stops after this long without progress. Absent, it is as for the batch's last job, or 10m.
+	// The job stops after this long without progress. The default is 10m, or with no targets, that of the batch's last job.
 	WaveTimeout string `json:"waveTimeout,omitzero" example:"10m"`
 	// Why, for the record, the histories and the audit log.
 	Reason string `json:"reason,omitzero" maxLength:"500"`

@@ -99,7 +99,6 @@ func (j *Job) openRecord(ctx context.Context) error {
 	if j.first = problem.Is(err, problem.NotFound) && request.Targets != nil; j.first {
 		j.record, err = &record{header: header{
 			Format: recordFormat, Batch: request.Batch, Time: time.Now().UTC(), User: j.caller.Name(), Reason: request.Reason,
-			WaveSize: defaultWave, WaveTimeout: defaultWaveTimeout,
 		}}, nil
 	} else if err == nil {
 		j.record, err = j.service.readParts(ctx, h, nil)
@@ -113,6 +112,9 @@ func (j *Job) openRecord(ctx context.Context) error {
 			return err
 		}
 		request.Reason = cmp.Or(request.Reason, r.Reason)
+	}
+	if request.Targets != nil {
+		r.WaveSize, r.WaveTimeout = defaultWave, defaultWaveTimeout
 	}
 	r.WaveSize, r.WaveTimeout = *cmp.Or(request.Wave, &r.WaveSize), cmp.Or(request.WaveTimeout, r.WaveTimeout)
 	j.timeout, err = parseTimeout(r.WaveTimeout)

@@ -253,13 +253,13 @@ func describe(scope Scope, c conflict) DraftConflict {
 	d := DraftConflict{Section: scope.Section, Template: scope.Template, Base: conflictRows(c.base), Mine: conflictRows(c.mine), Theirs: conflictRows(c.theirs)}
 	switch {
 	case len(c.base) == 0:
-		d.Msg = i18n.T("Someone else has added rules here that do not go with yours.")
+		d.Msg = i18n.T("Rules have been added here that do not go with yours.")
 	case len(c.theirs) == 0:
-		d.Msg = i18n.T("Someone else has removed what you are changing.")
+		d.Msg = i18n.T("What you are changing has been removed.")
 	case len(c.mine) == 0:
-		d.Msg = i18n.T("Someone else has changed what you are removing.")
+		d.Msg = i18n.T("What you are removing has been changed.")
 	default:
-		d.Msg = i18n.T("Someone else has changed this too.")
+		d.Msg = i18n.T("This has been changed in the cluster too.")
 	}
 	return d
 }

@@ -2,16 +2,12 @@ package e2e
 
 import (
 	"bufio"
-	"io"
 	"net/http"
 	"os"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"berth/test/harness"
 )
@@ -169,41 +165,18 @@ func TestAResetConnectionCostsAPlanNoRow(t *testing.T) {
 func TestAWriteInFlightWhenBerthIsKilledIsAuditedAndAccountedFor(t *testing.T) {
 	t.Parallel()
 	w := still(t)
-	home, namespace := t.TempDir(), w.namespace(t)
-	apps := w.apps(t, namespace, "", "", "")
-	stored, rolledBack, lost := apps[0], apps[1], apps[2]
-	inFlight := make(chan struct{}, len(apps))
-	kubeconfig, _ := w.proxied(t, func(_ http.ResponseWriter, request *http.Request) bool {
-		if !isStoringPatch(request) {
-			return false
-		}
-		body, _ := io.ReadAll(request.Body)
-		if name := request.URL.Path[strings.LastIndex(request.URL.Path, "/")+1:]; name != lost.Name {
-			if _, err := stored.direct.Patch(request.Context(), name, types.StrategicMergePatchType, body, metav1.PatchOptions{}); err != nil {
-				t.Error(err)
-			}
-		}
-		inFlight <- struct{}{}
-		<-request.Context().Done()
-		return true
-	})
-	doomed := w.startBerth(t, harness.Options{Kubeconfigs: []string{kubeconfig}, StateHome: home})
-	plan := planBatch(t, doomed.Client, targetsOf(apps...), tolerateSpot)
-	plan.detach("wave: 0").OK(t)
-	for range apps {
-		<-inFlight
-	}
-	doomed.Kill()
+	apps := w.apps(t, w.namespace(t), "", "", "")
+	stored, rolledBack := apps[0], apps[1]
+	plan, log := w.killedAmidWrites(t, apps, 2)
 	for _, app := range apps {
-		if !strings.Contains(doomed.Log(), `"name":"`+app.Name+`","summary":"add tolerations spot Exists","batch":"`+plan.At("batch").(string)+`","outcome":"requested"`) {
-			t.Errorf("%s has no audit line:\n%s", app.Name, doomed.Log())
+		if !strings.Contains(log, `"name":"`+app.Name+`","summary":"add tolerations spot Exists","batch":"`+plan.At("batch").(string)+`","outcome":"requested"`) {
+			t.Errorf("%s has no audit line:\n%s", app.Name, log)
 		}
 	}
 
 	// Neither history is left to go by.
 	stored.patch("{metadata: {annotations: null}}")
 	rolledBack.patch("{metadata: {annotations: null}, spec: {template: {spec: {tolerations: null}}}}")
-	plan = plan.as(w.startBerth(t, harness.Options{StateHome: home}).Client)
 	harness.Same(t, column(plan.byID("apply", "").OK(t), "outcome"), "[changed, conflict, changed]")
 	harness.Same(t, column(plan.byID("undo", "").OK(t), "outcome"), "[changed, unchanged, changed]")
 	for _, app := range apps {

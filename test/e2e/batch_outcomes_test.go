@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path"
 	"strings"
 	"testing"
 
@@ -68,7 +69,7 @@ func TestABatchsIDAloneDoesNotShowItsEdits(t *testing.T) {
 	harness.Same(t, []any{plan.record().At("state"), plan.record().At("count")}, "[done, 1]")
 
 	// Whoever has the plan may apply their part of it.
-	harness.Same(t, column(theirs.byID("apply", targetsOf(own)+", "+tolerateSpot).OK(t), "outcome"), "[changed]")
+	harness.Same(t, column(theirs.byID("apply", targetsOf(own)+", wave: 0, "+tolerateSpot).OK(t), "outcome"), "[changed]")
 }
 
 func TestAnUndoIsJudgedByThePodsThatItFinds(t *testing.T) {
@@ -91,16 +92,18 @@ func TestAnUndoIsJudgedByThePodsThatItFinds(t *testing.T) {
 	harness.Same(t, column(plan.byID("undo", "wave: 2, waveTimeout: 100ms").OK(t), "state"), "[notAwaited, stalled]")
 }
 
-// killedAmidWrites kills a Berth while it writes a batch, of which only the first target's write is stored.
-func (w *world) killedAmidWrites(t *testing.T, apps []*object) *batch {
+// killedAmidWrites kills a Berth while all of a batch's writes are in flight, of which the first few are stored.
+// It gives the batch as the next Berth sees it, and the log of the dead one.
+func (w *world) killedAmidWrites(t *testing.T, apps []*object, stored int) (_ *batch, log string) {
 	t.Helper()
 	home, inFlight := t.TempDir(), make(chan struct{}, len(apps))
 	kubeconfig, _ := w.proxied(t, func(_ http.ResponseWriter, request *http.Request) bool {
 		if !isStoringPatch(request) {
 			return false
 		}
-		if body, _ := io.ReadAll(request.Body); strings.HasSuffix(request.URL.Path, "/"+apps[0].Name) {
-			if _, err := apps[0].direct.Patch(request.Context(), apps[0].Name, types.StrategicMergePatchType, body, metav1.PatchOptions{}); err != nil {
+		body, _ := io.ReadAll(request.Body)
+		if name := path.Base(request.URL.Path); name < fmt.Sprintf("app-%03d", stored) {
+			if _, err := apps[0].direct.Patch(request.Context(), name, types.StrategicMergePatchType, body, metav1.PatchOptions{}); err != nil {
 				t.Error(err)
 			}
 		}
@@ -115,13 +118,13 @@ func (w *world) killedAmidWrites(t *testing.T, apps []*object) *batch {
 		<-inFlight
 	}
 	doomed.Kill()
-	return plan.as(w.startBerth(t, harness.Options{StateHome: home}).Client)
+	return plan.as(w.startBerth(t, harness.Options{StateHome: home}).Client), doomed.Log()
 }
 
 func TestAnInterruptedBatchShowsTheWritesThatWereStored(t *testing.T) {
 	t.Parallel()
 	w := still(t)
-	plan := w.killedAmidWrites(t, w.apps(t, w.namespace(t), "", ""))
+	plan, _ := w.killedAmidWrites(t, w.apps(t, w.namespace(t), "", ""), 1)
 	plan.becomes("counts.changed", 1.0)
 	harness.Same(t, []any{plan.record().At("state"), column(plan.record(), "outcome")}, "[incomplete, [changed, notStarted]]")
 }
@@ -131,7 +134,7 @@ func TestAnInterruptedBatchDoesNotClaimAnothersWrite(t *testing.T) {
 	w := still(t)
 	for route, want := range map[string]string{"apply": "[[changed, unchanged], [2, 2]]", "undo": "[[changed, unchanged], [3, 2]]"} {
 		apps := w.apps(t, w.namespace(t), "", "")
-		plan := w.killedAmidWrites(t, apps)
+		plan, _ := w.killedAmidWrites(t, apps, 1)
 		planBatch(t, plan.client, targetsOf(apps...), tolerateSpot).apply("wave: 0").OK(t)
 		harness.Same(t, []any{column(plan.byID(route, "").OK(t), "outcome"), generations(apps)}, want)
 	}

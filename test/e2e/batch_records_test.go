@@ -153,11 +153,13 @@ func TestAPlanMayBeAppliedInPartsButNotWithOtherEdits(t *testing.T) {
 	plan := planBatch(t, w.berth.Client, targetsOf(apps...), tolerateSpot)
 	harness.Same(t, column(plan.byID("apply", targetsOf(apps[1], apps[1])+", wave: 0, "+tolerateSpot).OK(t), "outcome"), "[changed, changed]")
 	plan.byID("apply", targetsOf(apps[0])+", edits: ["+adding("tolerations", "key: other")+"]").Refused(t, 409, "Conflict", "edits")
-	plan.byID("apply", targetsOf(apps[0])).OK(t)
+	plan.byID("apply", targetsOf(apps[0])+", wave: 0").OK(t)
 	harness.Same(t, []any{column(plan.record(), "name"), generations(apps)}, "[[app-001, app-000], [2, 2]]")
 
-	harness.Same(t, plan.byID("undo", targetsOf(apps[0])).OK(t).At("state"), "incomplete")
+	harness.Same(t, plan.byID("undo", targetsOf(apps[0])+", wave: 0").OK(t).At("state"), "incomplete")
 	harness.Same(t, []any{column(plan.record(), "outcome"), generations(apps)}, "[[notStarted, changed], [3, 2]]")
+	plan.byID("undo", targetsOf(apps[0])).OK(t)
+	harness.Same(t, plan.record().At("wave"), "10") // a request with targets takes no term from an earlier one
 }
 
 func TestACallerSeesAndChangesOnlyTheirOwnRowsOfABatch(t *testing.T) {

@@ -49,3 +49,4 @@
 "there is no record of a batch %.128q that you may see; for an older one, send its plan's rows as targets": "没有你可以查看的批次 %.128q 的记录；对于较早的批次，请把其计划中的行作为 targets 发送"
 "this object has been deleted and made again since the batch; edit it directly": "此对象在该批次之后已被删除并重建；请直接编辑"
 "you may not patch any target of this batch": "你无权修改此批次的任何目标"
+"New pods: %d of %d. Old pods: %d. Available, old and new: %d.": "%[2]d 个新 Pod 中已创建 %[1]d 个，另有 %[3]d 个旧 Pod；其中共 %[4]d 个可用。"

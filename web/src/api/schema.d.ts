@@ -150,10 +150,64 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Apply a plan in waves
-         * @description With Accept: text/event-stream it sends "progress" events, then "done" with the report. Closing the connection cancels the job; sending it again resumes it.
+         * Apply a plan in waves, or resume a recorded batch
+         * @description With Accept: text/event-stream it sends "progress" events, then "done" with the report. Closing the connection cancels the job, unless it is detached. With batch and no targets, it resumes the recorded batch.
          */
         post: operations["applyBulk"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/k8s/bulk/batches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the batches of which the caller may see a target, newest first */
+        get: operations["listBatches"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/k8s/bulk/batches/{batch}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read a batch's record, with its edits and rows
+         * @description With Accept: text/event-stream it sends "progress" events while a job runs, then "done" with the batch, or "error" with a Failure.
+         */
+        get: operations["getBatch"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/k8s/bulk/batches/{batch}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop a batch's job, on whichever replica it runs; writes under way finish */
+        post: operations["cancelBatch"];
         delete?: never;
         options?: never;
         head?: never;
@@ -169,7 +223,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Give a plan, or one workload's draft, as kubectl lines or Kustomize patches; writes nothing */
+        /**
+         * Give a plan, or one workload's draft, as kubectl lines, Kustomize patches or Helm values; writes nothing
+         * @description With Accept: application/zip it answers with one archive of the files.
+         */
         post: operations["exportBulk"];
         delete?: never;
         options?: never;
@@ -208,6 +265,23 @@ export interface paths {
          * @description It streams, is cancelled and resumes as apply does.
          */
         post: operations["undoBulk"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/k8s/cluster/{cluster}/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the recent edits of all objects, newest first */
+        get: operations["listEdits"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -867,6 +941,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/draft_scheduling/ns/{ns}/name/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rebase a draft on the object as it is now, and list its rows and conflicts */
+        post: operations["draftScheduling"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/edit_scheduling/ns/{ns}/name/{name}": {
         parameters: {
             query?: never;
@@ -1483,16 +1574,105 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Batch: {
+            /** @description What its latest job does or did. The outcomes are those of that action. */
+            action: components["schemas"]["BatchAction"];
+            batch: string;
+            clusters: string[];
+            /** @description The number of rows. */
+            count: number;
+            counts: components["schemas"]["BatchCounts"];
+            /** @description Empty if only the batch's undo is recorded. */
+            edits: components["schemas"]["Edit"][];
+            /** @description The number of rows left out, because the caller may not get their objects or their cluster is down. */
+            hidden: number;
+            /** @description The first job and the latest ones, oldest first. */
+            jobs: components["schemas"]["BatchJob"][];
+            /** @description The caller may patch some of its targets, and so may resume or undo it. */
+            mayWrite: boolean;
+            msg?: string;
+            reason: string;
+            rows: components["schemas"]["BulkRow"][];
+            state: components["schemas"]["BatchState"];
+            /**
+             * @description Why the latest job ended early, if it did.
+             * @enum {string}
+             */
+            stopped?: "stalled" | "cancelled" | "interrupted";
+            /** @description Its edits in a few words. */
+            summary: string;
+            /**
+             * Format: date-time
+             * @description When its first job began, who began it, and why.
+             */
+            time: string;
+            user: string;
+            /** @description The terms of the latest job. */
+            wave: number;
+            waveTimeout: string;
+        };
+        /** @enum {string} */
+        BatchAction: "apply" | "undo";
+        BatchCounts: {
+            changed: number;
+            conflict: number;
+            notStarted: number;
+            refused: number;
+            reverted: number;
+            skipped: number;
+            stalled: number;
+            unchanged: number;
+        };
+        BatchJob: {
+            action: components["schemas"]["BatchAction"];
+            reason?: string;
+            /** Format: date-time */
+            time: string;
+            user: string;
+        };
+        BatchList: {
+            /** @description The total before paging. */
+            count: number;
+            rows: components["schemas"]["BatchSummary"][];
+            /** @description Records that cannot be read, and clusters whose batches may be missing. */
+            warnings: components["schemas"]["Warning"][];
+        };
+        /** @enum {string} */
+        BatchState: "running" | "done" | "incomplete" | "undone";
+        BatchSummary: {
+            /** @description What its latest job does or did. The outcomes are those of that action. */
+            action: components["schemas"]["BatchAction"];
+            batch: string;
+            clusters: string[];
+            /** @description The number of rows. */
+            count: number;
+            counts: components["schemas"]["BatchCounts"];
+            reason: string;
+            state: components["schemas"]["BatchState"];
+            /** @description Its edits in a few words. */
+            summary: string;
+            /**
+             * Format: date-time
+             * @description When its first job began, who began it, and why.
+             */
+            time: string;
+            user: string;
+        };
         BulkApplyRequest: {
             /** @description From the plan. */
             batch: string;
-            edits: components["schemas"]["Edit"][];
-            /** @description Rows of the plan, or of an earlier job. */
-            targets: components["schemas"]["BulkRow"][];
-            /** @description How many targets roll out at a time; 10 if absent. With 0, all are written and none is waited for. */
+            /** @description The plan's edits. A recorded batch needs none. */
+            edits?: components["schemas"]["Edit"][];
+            /** @description Why, for the record, the histories and the audit log. */
+            reason?: string;
+            /** @description Targets to leave out, now and when the job is resumed. */
+            skip?: components["schemas"]["BulkRow"][];
+            /** @description Rows of the plan, or of an earlier job. Absent, it is every target of the recorded batch; empty, it is none. */
+            targets?: components["schemas"]["BulkRow"][];
+            /** @description How many targets roll out at a time. With 0, all are written and none is waited for. The default is 10, or with no targets, that of the batch's last job. */
             wave?: number | null;
             /**
-             * @description The job stops after this long without progress; 10m if absent.
+             * @description The job stops after this long without progress. The default is 10m, or with no targets, that of the batch's last job.
              * @example 10m
              */
             waveTimeout?: string;
@@ -1560,11 +1740,12 @@ export interface components {
             msg?: string;
             /** @description In the order of the targets. */
             rows: components["schemas"]["BulkRow"][];
+            state: components["schemas"]["BatchState"];
             /**
-             * @description Why the job ended early, if it did. Send the same request again to go on.
+             * @description Why the job ended early, if it did. Send the batch again to go on.
              * @enum {string}
              */
-            stopped?: "stalled" | "cancelled";
+            stopped?: "stalled" | "cancelled" | "interrupted";
         };
         BulkRow: {
             /** @description From the plan. If the target's scheduling has changed since, it is a conflict. */
@@ -1586,6 +1767,8 @@ export interface components {
             outcome?: components["schemas"]["BulkOutcome"];
             reason?: components["schemas"]["Reason"];
             restartsPods?: boolean;
+            /** @description It was left out with skip, and does not keep the batch incomplete. */
+            skipped?: boolean;
             state?: components["schemas"]["BulkState"];
             version: string;
             warnings?: components["schemas"]["Warning"][];
@@ -1595,12 +1778,16 @@ export interface components {
         BulkUndoRequest: {
             /** @description From the plan. */
             batch: string;
-            /** @description Rows of the plan, or of an earlier job. */
-            targets: components["schemas"]["BulkRow"][];
-            /** @description How many targets roll out at a time; 10 if absent. With 0, all are written and none is waited for. */
+            /** @description Why, for the record, the histories and the audit log. */
+            reason?: string;
+            /** @description Targets to leave out, now and when the job is resumed. */
+            skip?: components["schemas"]["BulkRow"][];
+            /** @description Rows of the plan, or of an earlier job. Absent, it is every target of the recorded batch; empty, it is none. */
+            targets?: components["schemas"]["BulkRow"][];
+            /** @description How many targets roll out at a time. With 0, all are written and none is waited for. The default is 10, or with no targets, that of the batch's last job. */
             wave?: number | null;
             /**
-             * @description The job stops after this long without progress; 10m if absent.
+             * @description The job stops after this long without progress. The default is 10m, or with no targets, that of the batch's last job.
              * @example 10m
              */
             waveTimeout?: string;
@@ -1680,6 +1867,10 @@ export interface components {
             /** @description At least 1. Once any member has a weight, those without get no replicas. */
             weight?: number | null;
         };
+        ConflictRow: {
+            rule: components["schemas"]["Rule"];
+            termId?: string;
+        };
         Deletion: {
             /** @description "core" for the core group. */
             group: string;
@@ -1696,28 +1887,93 @@ export interface components {
             replicas: number;
             version: string;
         };
+        Draft: {
+            /** @description From an earlier answer. Absent, the edits refer to the object as it is now. */
+            base?: string;
+            /** @description mine or theirs, by the id of a conflict. */
+            choices?: {
+                [key: string]: string;
+            };
+            edits?: components["schemas"]["Edit"][];
+        };
+        DraftConflict: {
+            base: components["schemas"]["ConflictRow"][];
+            /** @description Made from the three versions, so a choice lapses if one of them changes. */
+            id: string;
+            mine: components["schemas"]["ConflictRow"][];
+            msg: string;
+            /** @description The object can no longer take my version. */
+            onlyTheirs?: boolean;
+            section: string;
+            template: string;
+            theirs: components["schemas"]["ConflictRow"][];
+        };
         DraftRow: {
             /** @description The edits that touched it, counted from 0. */
             edits: number[];
+            /** @description Names the row in a further edit, also if it is an added one. */
+            id: string;
             rule: components["schemas"]["Rule"];
             section: string;
             /** @enum {string} */
             state: "kept" | "added" | "changed" | "removed";
             template: string;
+            /** @description Names a node affinity row's term in a further edit. */
+            termId?: string;
             was?: components["schemas"]["Rule"];
         };
         Edit: {
-            /** @description With delete and an empty rule: remove every row of the section. */
+            /** @description With delete in tolerations or node_affinity: the rule is a taint or a label, and every row that admits it by its key goes. */
+            admitting?: boolean;
+            /** @description With delete: remove every row that agrees with the rule, or with an empty rule, every row of the section. */
             all?: boolean;
             /** @description Change nothing, rather than fail, if no row is selected. */
             ifPresent?: boolean;
+            /** @description With add in node_selector or node_affinity: rules on the same key that no node could meet together with this one give way. */
+            override?: boolean;
             rule: components["schemas"]["Rule"];
             /** @example tolerations */
             section: string;
             /** @description One of several pod templates, or * for all of them. */
             template?: string;
+            /** @description The node affinity term that the edit is about: a termId from a draft's rows, or new to open one. */
+            termId?: string;
             /** @enum {string} */
             verb: "add" | "update" | "delete";
+        };
+        EditList: {
+            /** @description The total before paging. */
+            count: number;
+            /** @description Kinds that were not listed in full. */
+            gaps: components["schemas"]["Gap"][];
+            rows: components["schemas"]["EditRow"][];
+            /** @description API groups that do not answer. */
+            warnings: components["schemas"]["Warning"][];
+        };
+        EditRow: {
+            /** @description The bulk change that this edit was part of. */
+            batch?: string;
+            /** @description "core" for the core group. */
+            group: string;
+            /** @description The entry's id, which undo_scheduling takes. */
+            id: string;
+            kind: string;
+            /** @description The caller may patch objects of this kind in this namespace. */
+            mayPatch: boolean;
+            name: string;
+            /** @description "-" for a cluster-scoped object. */
+            ns: string;
+            /** @description Why the edit was made, in its author's words. */
+            reason?: string;
+            summary: string;
+            /** Format: date-time */
+            time: string;
+            /** @description The id of the entry that this one undid. */
+            undoes?: string;
+            /** @description A later entry has undone this one. */
+            undone?: boolean;
+            user: string;
+            version: string;
         };
         Edits: {
             edits?: components["schemas"]["Edit"][];
@@ -1735,6 +1991,10 @@ export interface components {
             files: components["schemas"]["ExportFile"][];
             /** @description The targets that the files leave out: unchanged, conflict or refused. */
             skipped: components["schemas"]["BulkRow"][];
+            /** @description For kustomize: each of the files again, for a kustomization that renames objects. */
+            transformers: components["schemas"]["ExportFile"][];
+            /** @description What to know before using the files, such as the pods that a taint evicts. The files have it as comments. */
+            warnings: components["schemas"]["ExportWarning"][];
         };
         ExportFile: {
             /** @description Empty for objects that no GitOps tool manages. */
@@ -1752,8 +2012,28 @@ export interface components {
              * @description The default is kubectl.
              * @enum {string}
              */
-            format?: "kubectl" | "kustomize";
+            format?: "kubectl" | "kustomize" | "helm";
+            /**
+             * @description For helm: where the values go, with dots for nesting. Empty is the top level. {name} and {template} stand for each object's.
+             * @example controller
+             */
+            key?: string;
             targets: components["schemas"]["BulkRow"][];
+        };
+        ExportWarning: {
+            /** @description The context's name. */
+            cluster: string;
+            /** @example NoNodeFits */
+            code: string;
+            /** @description The API group; core for the core group. */
+            group: string;
+            /** @description In any letter case, singular or plural. */
+            kind: string;
+            msg: string;
+            name: string;
+            /** @description The namespace; a hyphen for a cluster-scoped object. */
+            ns: string;
+            version: string;
         };
         Failure: {
             /** @description For NeedsConfirmation: the impact. */
@@ -2103,6 +2383,8 @@ export interface components {
         };
         Outlook: {
             after?: components["schemas"]["Placement"] | null;
+            /** @description An earlier request with the same id made the write, so this one did nothing. */
+            alreadyWritten?: boolean;
             /** @description The object's basis after the write. */
             basis: string;
             /** @description Null for a Node, and where placement is unknown. */
@@ -2303,7 +2585,23 @@ export interface components {
             updated: number;
         };
         /** @enum {string} */
-        Reason: "BadRequest" | "Unauthorized" | "Forbidden" | "ClusterNotFound" | "KindNotFound" | "NotFound" | "RuleNotFound" | "Conflict" | "Ambiguous" | "NeedsConfirmation" | "TooLarge" | "TooManyRequests" | "Invalid" | "Immutable" | "Unsupported" | "NotStored" | "ClusterUnavailable" | "KindNotReady" | "Internal";
+        Reason: "BadRequest" | "Unauthorized" | "Forbidden" | "ClusterNotFound" | "KindNotFound" | "NotFound" | "RuleNotFound" | "Conflict" | "Ambiguous" | "NeedsConfirmation" | "TooLarge" | "TooManyRequests" | "Invalid" | "Immutable" | "Unsupported" | "NotStored" | "ClusterUnavailable" | "KindNotReady" | "StoreUnavailable" | "Internal";
+        Rebased: {
+            /** @description The object has come to hold all that the draft would do. */
+            applied: boolean;
+            basis: string;
+            /** @description Those that have no choice yet. */
+            conflicts: components["schemas"]["DraftConflict"][];
+            /** @description Takes the place of the draft that was sent. It stays on its old base while there are conflicts. */
+            draft: components["schemas"]["Draft"];
+            /** @description What to preview or write, with the basis. Edits in conflict are left out. */
+            edits: components["schemas"]["Edit"][];
+            /** @description The object's scheduling differs from the base that was sent. */
+            moved: boolean;
+            resourceVersion: string;
+            /** @description Every row of the object, and what those edits do to it. */
+            rows: components["schemas"]["DraftRow"][];
+        };
         Rejection: {
             count: number;
             detail: string;
@@ -2370,6 +2668,20 @@ export interface components {
             from: string;
             to: string;
         };
+        "Reply-Batch": {
+            data: components["schemas"]["Batch"];
+            /** @example success */
+            msg: string;
+            /** @example 0 */
+            status: number;
+        };
+        "Reply-BatchList": {
+            data: components["schemas"]["BatchList"];
+            /** @example success */
+            msg: string;
+            /** @example 0 */
+            status: number;
+        };
         "Reply-BulkPlan": {
             data: components["schemas"]["BulkPlan"];
             /** @example success */
@@ -2379,6 +2691,13 @@ export interface components {
         };
         "Reply-BulkReport": {
             data: components["schemas"]["BulkReport"];
+            /** @example success */
+            msg: string;
+            /** @example 0 */
+            status: number;
+        };
+        "Reply-EditList": {
+            data: components["schemas"]["EditList"];
             /** @example success */
             msg: string;
             /** @example 0 */
@@ -2517,6 +2836,13 @@ export interface components {
             /** @example 0 */
             status: number;
         };
+        "Reply-Rebased": {
+            data: components["schemas"]["Rebased"];
+            /** @example success */
+            msg: string;
+            /** @example 0 */
+            status: number;
+        };
         "Reply-Rename": {
             data: components["schemas"]["Rename"];
             /** @example success */
@@ -2595,6 +2921,8 @@ export interface components {
             status: number;
         };
         Result: {
+            /** @description An earlier request with the same id made the write, so this one did nothing. */
+            alreadyWritten?: boolean;
             /** @description The object's basis after the write. */
             basis: string;
             changed: boolean;
@@ -3194,6 +3522,10 @@ export interface operations {
             query?: {
                 /** @description Allow writes that delete pods or resources outside a rollout's budget. */
                 confirm?: boolean;
+                /** @description Answer at once. The job goes on in the server while the caller's session lasts. */
+                detach?: boolean;
+                /** @description Why the job is run. It may be in the body instead. */
+                reason?: string;
             };
             header?: never;
             path?: never;
@@ -3213,6 +3545,103 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Reply-BulkReport"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listBatches: {
+        parameters: {
+            query?: {
+                /** @description Only batches with a target in this cluster. */
+                cluster?: string;
+                /** @description Counted from 1. */
+                page?: number;
+                /** @description Rows on a page. */
+                perPage?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply-BatchList"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getBatch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The batch's id. */
+                batch: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply-Batch"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    cancelBatch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The batch's id. */
+                batch: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply-Batch"];
                 };
             };
             default: {
@@ -3296,6 +3725,10 @@ export interface operations {
             query?: {
                 /** @description Allow writes that delete pods or resources outside a rollout's budget. */
                 confirm?: boolean;
+                /** @description Answer at once. The job goes on in the server while the caller's session lasts. */
+                detach?: boolean;
+                /** @description Why the job is run. It may be in the body instead. */
+                reason?: string;
             };
             header?: never;
             path?: never;
@@ -3315,6 +3748,50 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Reply-BulkReport"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listEdits: {
+        parameters: {
+            query?: {
+                /** @description Also the edits that were part of a batch. */
+                batches?: boolean;
+                /** @description A namespace, or several with commas. */
+                ns?: string;
+                /** @description Counted from 1. */
+                page?: number;
+                /** @description Rows on a page. */
+                perPage?: number;
+                /** @description Part of the object's name, or of the edit's reason or summary, in any letter case. */
+                q?: string;
+                /** @description Part of the name of whoever made the edit, in any letter case. */
+                user?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The context's name. */
+                cluster: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply-EditList"];
                 };
             };
             default: {
@@ -3777,6 +4254,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -3827,6 +4306,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -3877,6 +4358,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -3927,6 +4410,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -3977,6 +4462,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4027,6 +4514,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4077,6 +4566,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4127,6 +4618,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4177,6 +4670,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4227,6 +4722,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4277,6 +4774,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4327,6 +4826,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4377,6 +4878,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4473,6 +4976,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4523,6 +5028,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4573,6 +5080,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4623,6 +5132,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4673,6 +5184,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4723,6 +5236,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4773,6 +5288,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4823,6 +5340,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4873,6 +5392,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4923,6 +5444,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -4973,6 +5496,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -5023,6 +5548,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -5073,6 +5600,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -5114,6 +5643,53 @@ export interface operations {
             };
         };
     };
+    draftScheduling: {
+        parameters: {
+            query?: {
+                /** @description A write's resourceVersion. The object is read no older than it. */
+                after?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The context's name. */
+                cluster: string;
+                /** @description The API group; core for the core group. */
+                group: string;
+                /** @description In any letter case, singular or plural. */
+                kind: string;
+                name: string;
+                /** @description The namespace; a hyphen for a cluster-scoped object. */
+                ns: string;
+                version: string;
+            };
+            cookie?: never;
+        };
+        /** @description draft */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Draft"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply-Rebased"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     editScheduling: {
         parameters: {
             query?: {
@@ -5123,6 +5699,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -5883,6 +6461,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -5938,6 +6518,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -5988,6 +6570,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -6038,6 +6622,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -6088,6 +6674,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -6138,6 +6726,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -6188,6 +6778,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -6238,6 +6830,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -6288,6 +6882,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -6338,6 +6934,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -6388,6 +6986,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -6438,6 +7038,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -6488,6 +7090,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */
@@ -6538,6 +7142,8 @@ export interface operations {
                 confirm?: boolean;
                 /** @description Have the cluster check the write, and store nothing. */
                 dryRun?: boolean;
+                /** @description A random name for this write, which becomes the id of its history entry. Sent again with it, the write is made once. */
+                id?: string;
                 /** @description Why the write is made, for the history and the audit log. */
                 reason?: string;
                 /** @description One of several pod templates, or * for all of them. */

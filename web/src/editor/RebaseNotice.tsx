@@ -44,7 +44,7 @@ function Choice({ conflict }: { conflict: Conflict }) {
   return (
     <div className={classes.conflict} role="group" aria-label={t.conflictIn(title)}>
       <Text size="sm" className={classes.across}>
-        <b>{title}</b> {conflict.onlyTheirs && conflict.msg}
+        <b>{title}</b> {conflict.msg}
       </Text>
       {conflict.base.length > 0 && (
         <Stack gap={4} className={classes.across} role="group" aria-label={t.versions.base}>
