@@ -50,7 +50,7 @@ func (b *budgets) read(ctx context.Context, name, namespace string) (map[string]
 	if err != nil {
 		return nil, err
 	}
-	source := k8s.Source{Resource: policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets"), Namespace: namespace}
+	source := k8s.Collection{Resource: policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets"), Namespace: namespace}
 	selectors := map[string]labels.Selector{}
 	keep := func(budget *policyv1.PodDisruptionBudget) {
 		if selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector); err == nil {

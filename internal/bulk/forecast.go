@@ -30,7 +30,7 @@ func (f forecasts) place(ctx context.Context, row *Row, result *editor.Result) {
 	if f.byCluster[row.Cluster] == nil {
 		cluster, err := f.editor.Clusters.Cluster(f.caller, row.Cluster)
 		if err != nil {
-			row.Warnings = append(row.Warnings, problem.Warning{Code: placement.PlacementUnknown, Msg: problem.From(err).Msg})
+			row.Warnings = append(row.Warnings, problem.Warning{Code: problem.PlacementUnknown, Msg: problem.From(err).Msg})
 			return
 		}
 		f.byCluster[row.Cluster] = f.editor.NewForecast(ctx, cluster, f.caller)

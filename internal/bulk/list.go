@@ -55,13 +55,13 @@ func (s *Service) List(ctx context.Context, caller k8s.Caller, query ListQuery) 
 	for _, h := range all {
 		summary, err := s.summarize(ctx, h, rights, mayGet)
 		if err != nil {
-			warnings = append(warnings, problem.Warning{Code: "RecordUnreadable", Msg: problem.From(err).Msg})
+			warnings = append(warnings, problem.Warning{Code: problem.RecordUnreadable, Msg: problem.From(err).Msg})
 		} else if summary.Count > 0 && (query.Cluster == "" || slices.Contains(summary.Clusters, query.Cluster)) {
 			rows = append(rows, summary)
 		}
 	}
 	for cluster := range rights.silent.Range {
-		warnings = append(warnings, problem.Warn("ClusterUnavailable", "The cluster %q does not answer, so other people's batches there are not shown.", cluster))
+		warnings = append(warnings, problem.Warn(problem.ClusterDown, "The cluster %q does not answer, so other people's batches there are not shown.", cluster))
 	}
 	return &List{Count: len(rows), Rows: inventory.PageOf(rows, query.Paging), Warnings: warnings}, interrupted(ctx)
 }

@@ -187,7 +187,7 @@ func (s *Service) readHeaders(ctx context.Context) (all []header, unreadable []p
 		if h, err := s.decodeHeader(one); err == nil {
 			all = append(all, h)
 		} else {
-			unreadable = append(unreadable, problem.Warning{Code: "RecordUnreadable", Msg: problem.From(err).Msg})
+			unreadable = append(unreadable, problem.Warning{Code: problem.RecordUnreadable, Msg: problem.From(err).Msg})
 		}
 	}
 	slices.SortFunc(all, func(a, b header) int { return time.Time.Compare(b.Time, a.Time) })

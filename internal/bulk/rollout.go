@@ -75,7 +75,7 @@ func (it *item) noticeRevert(row *Row, action Action, object *kinds.Object) bool
 	}
 	if at >= 0 {
 		row.State, row.Msg = Reverted, i18n.T("The change was written, and something else has since reverted %s.", it.Changes[at].Path)
-		row.Warnings = append(slices.Clip(row.Warnings), problem.Warning{Code: "ManagedElsewhere", Msg: row.Msg})
+		row.Warnings = append(slices.Clip(row.Warnings), problem.Warning{Code: problem.ManagedElsewhere, Msg: row.Msg})
 	}
 	return at >= 0
 }

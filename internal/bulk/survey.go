@@ -22,7 +22,7 @@ func (j *Job) survey(ctx context.Context) error {
 		}
 		var known bool
 		if t.budgets, known = budgets.over(ctx, t.row.Cluster, object); !known {
-			t.warnings = []problem.Warning{problem.Warn("BudgetsUnknown",
+			t.warnings = []problem.Warning{problem.Warn(problem.BudgetsUnknown,
 				"The PodDisruptionBudgets of this namespace cannot be read, so its workloads go one to a wave.")}
 		}
 	})

@@ -63,7 +63,7 @@ func (f *Forecast) Add(ctx context.Context, before, after *kinds.Object) []probl
 	case f.unknown != nil:
 		all = append(all, placementUnknown(f.unknown))
 	case f.ground.SomePods:
-		all = append(all, problem.Warn(placement.PlacementUnknown, "Berth cannot list all pods, so there may be less room than it counts."))
+		all = append(all, problem.Warn(problem.PlacementUnknown, "Berth cannot list all pods, so there may be less room than it counts."))
 	}
 	return all
 }

@@ -63,7 +63,7 @@ func (f *forecaster) preview(ctx context.Context, pr *prospect, limit int) (plac
 // placementUnknown turns a failure to read nodes and pods into a warning: the Result stands without them.
 func placementUnknown(err error) problem.Warning {
 	if problem.Is(err, problem.Forbidden) {
-		return problem.Warn(placement.PlacementUnknown, "Placement is unknown, because you may not list nodes.")
+		return problem.Warn(problem.PlacementUnknown, "Placement is unknown, because you may not list nodes.")
 	}
-	return problem.Warn(placement.PlacementUnknown, "Placement is unknown: %s", problem.From(err).Msg)
+	return problem.Warn(problem.PlacementUnknown, "Placement is unknown: %s", problem.From(err).Msg)
 }

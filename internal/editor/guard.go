@@ -48,7 +48,7 @@ func (e *Editor) guardNode(ctx context.Context, site *inventory.Site, change *pl
 		return nil
 	}
 	model := placement.NewModel()
-	err = site.ListPods(ctx, model, k8s.Source{FieldSelector: "spec.nodeName=" + change.After.Name})
+	err = site.ListPods(ctx, model, k8s.Collection{FieldSelector: "spec.nodeName=" + change.After.Name})
 	if problem.Is(err, problem.Forbidden) {
 		return unchecked(i18n.T("this can delete pods on the node at once, and you may not list pods to see which; send it with confirm=true to go ahead"))
 	} else if err != nil {
@@ -67,7 +67,7 @@ func guardDaemon(ctx context.Context, site *inventory.Site, before, after *kinds
 	if !placement.MayLoseNodes(pr.Before.Template, pr.After.Template) {
 		return nil
 	}
-	model, own := placement.NewModel(), k8s.Source{Namespace: pr.Namespace}
+	model, own := placement.NewModel(), k8s.Collection{Namespace: pr.Namespace}
 	if selector := before.Template(name).Selector(); selector != nil {
 		own.LabelSelector = metav1.FormatLabelSelector(selector)
 	}

@@ -48,7 +48,7 @@ func (v *View) Exportable(ctx context.Context, edits []patch.Edit, basis string,
 	warnings := slices.Clone(result.Warnings)
 	if options.Format != export.Kubectl && object.Application != "" {
 		// It says to make the change in Git, which is where these files go.
-		warnings = slices.DeleteFunc(warnings, func(w problem.Warning) bool { return w.Code == placement.ManagedElsewhere })
+		warnings = slices.DeleteFunc(warnings, func(w problem.Warning) bool { return w.Code == problem.ManagedElsewhere })
 	}
 	options.FieldManager = k8s.FieldManager
 	worded, err := options.Patch(object, result.Plan, warnings)
@@ -69,11 +69,11 @@ func (v *View) warnOfHarm(ctx context.Context, target Target, edits []patch.Edit
 			result.Warnings = append(result.Warnings, warning)
 		}
 	}
-	blind := slices.ContainsFunc(outlook.Warnings, func(w problem.Warning) bool { return w.Code == placement.PlacementUnknown })
+	blind := slices.ContainsFunc(outlook.Warnings, func(w problem.Warning) bool { return w.Code == problem.PlacementUnknown })
 	if pods := slice.Map(outlook.Evicted, func(_ int, e placement.Eviction) string { return e.Namespace + "/" + e.Name }); len(pods) > 0 {
-		result.Warnings = append(result.Warnings, problem.Warn(placement.PodsEvicted, "The pods deleted include %s.", strings.Join(pods, ", ")))
+		result.Warnings = append(result.Warnings, problem.Warn(problem.PodsEvicted, "The pods deleted include %s.", strings.Join(pods, ", ")))
 	} else if outlook.NeedsConfirmation && outlook.EvictedCount == 0 && blind {
-		result.Warnings = append(result.Warnings, problem.Warn(placement.PodsEvicted, "This can delete running pods at once, and you may not see which."))
+		result.Warnings = append(result.Warnings, problem.Warn(problem.PodsEvicted, "This can delete running pods at once, and you may not see which."))
 	}
 	return nil
 }

@@ -23,14 +23,14 @@ func (p *preview) ofNode(ctx context.Context, tried func() (trial, error)) (*Out
 		return outlook, nil
 	}
 	if !t.skipped.IsZero() {
-		outlook.Warnings = append(outlook.Warnings, problem.Warning{Code: "DryRunSkipped", Msg: t.skipped})
+		outlook.Warnings = append(outlook.Warnings, problem.Warning{Code: problem.DryRunSkipped, Msg: t.skipped})
 	}
 	change, err := nodeChange(outlook.Plan.Before, outlook.Stored)
 	if err != nil {
 		return nil, err
 	}
 	if pool := placement.PoolOf(change.Before, p.site.Declared); pool != "" {
-		outlook.Warnings = append(outlook.Warnings, problem.Warn(placement.ManagedElsewhere,
+		outlook.Warnings = append(outlook.Warnings, problem.Warn(problem.ManagedElsewhere,
 			"This node comes from pool %s. When it is replaced, the new node will not have this edit; change the pool to make it last.", pool))
 	}
 	whole, err := p.surveyNode(ctx, change, outlook)
@@ -67,7 +67,7 @@ func (p *preview) surveyNode(ctx context.Context, change *placement.NodeChange, 
 	outlook.Disclose(p.options.Limit, func(ref placement.Ref) bool { return p.site.MayName(ctx, ref) })
 	outlook.Warnings = append(outlook.Warnings, outlook.AsWarnings()...)
 	if whole = complete && !ground.SomePods; !whole {
-		outlook.Warnings = append(outlook.Warnings, problem.Warn(placement.PlacementUnknown,
+		outlook.Warnings = append(outlook.Warnings, problem.Warn(problem.PlacementUnknown,
 			"Berth cannot list all pods and workloads, so more may be evicted or stranded than is shown."))
 	}
 	return whole, nil

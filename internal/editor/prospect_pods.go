@@ -72,13 +72,13 @@ func (f *forecaster) makeAfter(pr *prospect, submitted *corev1.Pod, carry *place
 		refusal = pr.refusalIn(err, refusal)
 	} else {
 		if plain, _ := f.admission.Admit(submitted, nil); placement.Narrowed(&plain.Spec, &admitted.Spec) {
-			pr.warnings = append(pr.warnings, problem.Warn("Mutated", "Admission, probably a webhook, adds a node selector or node affinity to these pods. The preview counts it."))
+			pr.warnings = append(pr.warnings, problem.Warn(problem.Mutated, "Admission, probably a webhook, adds a node selector or node affinity to these pods. The preview counts it."))
 		}
 		pod, refusal = admitted, i18n.Text{}
 	}
 	if pr.After.Pod = pr.Incoming(pod); !refusal.IsZero() {
 		pr.Refused = true
-		pr.warnings = append(pr.warnings, problem.Warn(placement.PodRejected, "The cluster would refuse to create these pods: %s", refusal))
+		pr.warnings = append(pr.warnings, problem.Warn(problem.PodRejected, "The cluster would refuse to create these pods: %s", refusal))
 	}
 }
 

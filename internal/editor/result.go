@@ -45,7 +45,7 @@ func newResult(plan *patch.Plan, stored *kinds.Object, warnings []problem.Warnin
 	}
 	changes := patch.Diff(plan.Before, stored)
 	if altered := plan.Altered(stored); len(altered) > 0 {
-		warnings = append(warnings, problem.Warn("Mutated",
+		warnings = append(warnings, problem.Warn(problem.Mutated,
 			"The cluster stores %s otherwise than it was sent, probably because of a webhook; the rows show what it holds.", strings.Join(altered, ", ")))
 	}
 	return &Result{

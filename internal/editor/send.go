@@ -41,7 +41,7 @@ func (w *write) send(ctx context.Context) (*Result, error) {
 		}
 	}
 	for _, words := range said {
-		warnings = append(warnings, problem.Warning{Code: "ClusterWarning", Msg: i18n.Raw(words)})
+		warnings = append(warnings, problem.Warning{Code: problem.ClusterWarning, Msg: i18n.Raw(words)})
 	}
 	return newResult(w.plan, w.stored, warnings)
 }
@@ -94,7 +94,7 @@ func (w *write) annotations(changes []patch.Change) (map[string]any, []problem.W
 	annotations := map[string]any{patch.VersionAnnotation: w.editor.Version}
 	history := patch.SkimHistory(w.plan.Before)
 	if history.Newer {
-		return annotations, []problem.Warning{problem.Warn("HistoryNotKept",
+		return annotations, []problem.Warning{problem.Warn(problem.HistoryNotKept,
 			"A later release of Berth wrote this object's history, so this edit is not added to it and cannot be undone.")}
 	}
 	text, fits := history.With(patch.Entry{
@@ -109,7 +109,7 @@ func (w *write) annotations(changes []patch.Change) (map[string]any, []problem.W
 		Undoes:  w.plan.Undoes,
 	})
 	if !fits {
-		return annotations, []problem.Warning{problem.Warn("HistoryNotKept", "This edit is too large for the history, so it cannot be undone.")}
+		return annotations, []problem.Warning{problem.Warn(problem.HistoryNotKept, "This edit is too large for the history, so it cannot be undone.")}
 	}
 	annotations[patch.HistoryAnnotation] = text
 	return annotations, nil

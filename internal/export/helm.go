@@ -116,7 +116,7 @@ func (p *Patch) dropSelectorNulls(v values) {
 	for _, label := range slices.Sorted(maps.Keys(selector)) {
 		if selector[label] == nil {
 			delete(selector, label)
-			p.Warnings = append(p.Warnings, problem.Warn("RemoveFromValues",
+			p.Warnings = append(p.Warnings, problem.Warn(problem.RemoveFromValues,
 				"Helm merges node selectors, so delete the key %s from your own values. If the chart's defaults set it, set it to null there instead.", label))
 		}
 	}

@@ -15,14 +15,14 @@ import (
 )
 
 var (
-	namespaceSource     = k8s.Source{Resource: corev1.SchemeGroupVersion.WithResource("namespaces")}
-	limitRangeSource    = k8s.Source{Resource: corev1.SchemeGroupVersion.WithResource("limitranges")}
-	claimSource         = k8s.Source{Resource: corev1.SchemeGroupVersion.WithResource("persistentvolumeclaims")}
-	volumeSource        = k8s.Source{Resource: corev1.SchemeGroupVersion.WithResource("persistentvolumes")}
-	storageClassSource  = k8s.Source{Resource: storagev1.SchemeGroupVersion.WithResource("storageclasses")}
-	runtimeClassSource  = k8s.Source{Resource: nodev1.SchemeGroupVersion.WithResource("runtimeclasses")}
-	priorityClassSource = k8s.Source{Resource: schedulingv1.SchemeGroupVersion.WithResource("priorityclasses")}
-	budgetSource        = k8s.Source{Resource: policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets")}
+	namespaceSource     = k8s.Collection{Resource: corev1.SchemeGroupVersion.WithResource("namespaces")}
+	limitRangeSource    = k8s.Collection{Resource: corev1.SchemeGroupVersion.WithResource("limitranges")}
+	claimSource         = k8s.Collection{Resource: corev1.SchemeGroupVersion.WithResource("persistentvolumeclaims")}
+	volumeSource        = k8s.Collection{Resource: corev1.SchemeGroupVersion.WithResource("persistentvolumes")}
+	storageClassSource  = k8s.Collection{Resource: storagev1.SchemeGroupVersion.WithResource("storageclasses")}
+	runtimeClassSource  = k8s.Collection{Resource: nodev1.SchemeGroupVersion.WithResource("runtimeclasses")}
+	priorityClassSource = k8s.Collection{Resource: schedulingv1.SchemeGroupVersion.WithResource("priorityclasses")}
+	budgetSource        = k8s.Collection{Resource: policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets")}
 )
 
 // Facts gathers what bears on placement in one namespace, but for volume claims.

@@ -89,5 +89,5 @@ func groupsDown(served *k8s.Served) []problem.Warning {
 	if len(served.Down) == 0 {
 		return nil
 	}
-	return []problem.Warning{problem.Warn("GroupsDown", "these API groups do not answer, so their kinds are left out: %s", strings.Join(served.Down, ", "))}
+	return []problem.Warning{problem.Warn(problem.GroupsDown, "these API groups do not answer, so their kinds are left out: %s", strings.Join(served.Down, ", "))}
 }

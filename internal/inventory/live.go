@@ -15,17 +15,17 @@ import (
 const loadPatience = 20 * time.Second
 
 var (
-	nodeSource = k8s.Source{Resource: corev1.SchemeGroupVersion.WithResource("nodes")}
+	nodeSource = k8s.Collection{Resource: corev1.SchemeGroupVersion.WithResource("nodes")}
 	// Pods that have finished hold no room, and batch clusters keep many.
-	podSource = k8s.Source{
+	podSource = k8s.Collection{
 		Resource:      corev1.SchemeGroupVersion.WithResource("pods"),
 		FieldSelector: "status.phase!=Succeeded,status.phase!=Failed",
 	}
 )
 
 // PlacementSources lists the cluster-wide collections that previews are made from.
-func PlacementSources() []k8s.Source {
-	return []k8s.Source{
+func PlacementSources() []k8s.Collection {
+	return []k8s.Collection{
 		nodeSource, podSource, namespaceSource, limitRangeSource, claimSource, volumeSource,
 		storageClassSource, runtimeClassSource, priorityClassSource, budgetSource, nodePoolSource,
 	}

@@ -29,7 +29,7 @@ type mirror[T any, P apiObject[T]] struct {
 // mirrored gives a collection from its watch, which it starts on first use. While that does not run,
 // it lists one namespace ("" for all) as the caller. It is nil if neither works.
 // Each type has one watch on a cluster, so it must always come with the same source.
-func mirrored[T any, P apiObject[T]](ctx context.Context, s *Site, source k8s.Source, namespace string) *mirror[T, P] {
+func mirrored[T any, P apiObject[T]](ctx context.Context, s *Site, source k8s.Collection, namespace string) *mirror[T, P] {
 	shared := k8s.Attached(s.Cluster, func(c *k8s.Cluster) *mirror[T, P] {
 		m := &mirror[T, P]{byNamespace: map[string]map[string]P{}}
 		m.watch = k8s.StartWatch[T, P](c, source, m)

@@ -33,7 +33,7 @@ func (s *Site) Observed(ctx context.Context, w *placement.Workload, pods []*plac
 			}
 		}
 	}
-	source := k8s.Source{Resource: corev1.SchemeGroupVersion.WithResource("events"), Namespace: w.Namespace, FieldSelector: routineEvents}
+	source := k8s.Collection{Resource: corev1.SchemeGroupVersion.WithResource("events"), Namespace: w.Namespace, FieldSelector: routineEvents}
 	// A preview stands without the events, so a list that is refused or fails only leaves them out.
 	_ = k8s.List(ctx, s.Cluster, s.Caller, source, func(event *corev1.Event) {
 		about := event.InvolvedObject

@@ -17,13 +17,13 @@ import (
 )
 
 var (
-	nodePoolSource = k8s.Source{Resource: schema.GroupVersionResource{Group: "karpenter.sh", Version: "v1", Resource: "nodepools"}}
+	nodePoolSource = k8s.Collection{Resource: schema.GroupVersionResource{Group: "karpenter.sh", Version: "v1", Resource: "nodepools"}}
 	// The Cluster Autoscaler leaves this ConfigMap even where it runs out of sight, in a managed control plane.
-	autoscalerStatusSource = k8s.Source{
+	autoscalerStatusSource = k8s.Collection{
 		Resource: corev1.SchemeGroupVersion.WithResource("configmaps"), Namespace: metav1.NamespaceSystem,
 		FieldSelector: "metadata.name=cluster-autoscaler-status",
 	}
-	systemDeploymentSource = k8s.Source{Resource: appsv1.SchemeGroupVersion.WithResource("deployments"), Namespace: metav1.NamespaceSystem}
+	systemDeploymentSource = k8s.Collection{Resource: appsv1.SchemeGroupVersion.WithResource("deployments"), Namespace: metav1.NamespaceSystem}
 )
 
 // A nodePool is the part of Karpenter's NodePool that says which nodes it can make.

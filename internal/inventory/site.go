@@ -33,7 +33,7 @@ type Ground struct {
 }
 
 // mayList takes a review that fails for a refusal. Once the cluster has not answered, it asks no more.
-func (s *Site) mayList(ctx context.Context, source k8s.Source) bool {
+func (s *Site) mayList(ctx context.Context, source k8s.Collection) bool {
 	if s.Outage() != nil {
 		return false
 	}
@@ -59,7 +59,7 @@ func (s *Site) Outage() error {
 // MayName reports whether the caller may list objects of that kind in that namespace.
 func (s *Site) MayName(ctx context.Context, ref placement.Ref) bool {
 	resource := schema.GroupVersionResource{Group: ref.Group, Resource: kinds.Plural(ref.Kind)}
-	return s.mayList(ctx, k8s.Source{Resource: resource}) || s.mayList(ctx, k8s.Source{Resource: resource, Namespace: ref.Namespace})
+	return s.mayList(ctx, k8s.Collection{Resource: resource}) || s.mayList(ctx, k8s.Collection{Resource: resource, Namespace: ref.Namespace})
 }
 
 // nodes gives a model that has the cluster's nodes, and whether it is the shared one.
@@ -108,13 +108,13 @@ func (s *Site) Ground(ctx context.Context, namespace string) (Ground, error) {
 		select {
 		case l.listing <- struct{}{}:
 			defer func() { <-l.listing }()
-			return Ground{Model: model}, s.ListPods(ctx, model, k8s.Source{})
+			return Ground{Model: model}, s.ListPods(ctx, model, k8s.Collection{})
 		case <-ctx.Done():
 			return Ground{}, s.Cluster.Explain(s.Caller, ctx.Err())
 		}
 	}
 	if namespace != "" {
-		if err := s.ListPods(ctx, model, k8s.Source{Namespace: namespace}); !problem.Is(err, problem.Forbidden) {
+		if err := s.ListPods(ctx, model, k8s.Collection{Namespace: namespace}); !problem.Is(err, problem.Forbidden) {
 			return Ground{model, true}, err
 		}
 	}
@@ -127,7 +127,7 @@ func (s *Site) ListNodes(ctx context.Context, into *placement.Model) error {
 }
 
 // ListPods is ListNodes for the unfinished pods that a source's namespace and selectors pick.
-func (s *Site) ListPods(ctx context.Context, into *placement.Model, picked k8s.Source) error {
+func (s *Site) ListPods(ctx context.Context, into *placement.Model, picked k8s.Collection) error {
 	picked.Resource = podSource.Resource
 	picked.FieldSelector = strings.TrimSuffix(podSource.FieldSelector+","+picked.FieldSelector, ",")
 	return k8s.List(ctx, s.Cluster, s.Caller, picked, func(pod *corev1.Pod) { into.SetPod(placement.NewPod(pod)) })

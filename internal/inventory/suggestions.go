@@ -30,7 +30,7 @@ type PriorityClass struct {
 // Suggestions lists what the caller may know of the cluster's labels, taints, pools and classes.
 func (s *Site) Suggestions(ctx context.Context) (*Suggestions, error) {
 	all := &Suggestions{}
-	permitted := func(source k8s.Source) bool {
+	permitted := func(source k8s.Collection) bool {
 		allowed := s.mayList(ctx, source)
 		if !allowed {
 			all.Forbidden = append(all.Forbidden, source.Resource.Resource)

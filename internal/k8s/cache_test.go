@@ -177,7 +177,7 @@ func TestWatchesFollowAPagedCollectionInBothEncodings(t *testing.T) {
 	for i := range 510 {
 		create(fmt.Sprint("map", i))
 	}
-	source := Source{Resource: corev1.SchemeGroupVersion.WithResource("configmaps"), Namespace: namespace}
+	source := Collection{Resource: corev1.SchemeGroupVersion.WithResource("configmaps"), Namespace: namespace}
 	typed, loose := &nameSink[*corev1.ConfigMap]{}, &nameSink[*unstructured.Unstructured]{}
 	must(t, StartWatch[corev1.ConfigMap](c, source, typed).Wait(t.Context()))
 	must(t, StartWatch[unstructured.Unstructured](c, source, loose).Wait(t.Context()))

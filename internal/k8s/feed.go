@@ -9,24 +9,24 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// A Source is a collection to list or watch. An empty Namespace means all of them.
-type Source struct {
+// A Collection is the objects to list or watch. An empty Namespace means all of them.
+type Collection struct {
 	Resource                     schema.GroupVersionResource
 	Namespace                    string
 	LabelSelector, FieldSelector string
 }
 
 // In is the collection of this kind's objects in a namespace, or in all for "".
-func (r Resource) In(namespace string) Source {
-	return Source{Resource: r.GroupVersionResource, Namespace: Ref{Resource: r, Namespace: namespace}.key().Namespace}
+func (r Resource) In(namespace string) Collection {
+	return Collection{Resource: r.GroupVersionResource, Namespace: Ref{Resource: r, Namespace: namespace}.key().Namespace}
 }
 
 // Access is the right to list or watch the collection.
-func (s Source) Access(verb string) Access {
+func (s Collection) Access(verb string) Access {
 	return Access{Verb: verb, Group: s.Resource.Group, Resource: s.Resource.Resource, Namespace: s.Namespace}
 }
 
-func (s Source) request(accept string, query url.Values) request {
+func (s Collection) request(accept string, query url.Values) request {
 	if s.LabelSelector != "" {
 		query.Set("labelSelector", s.LabelSelector)
 	}
@@ -121,14 +121,14 @@ func objectFeed(resource Resource, sink Sink[*Object]) feed {
 
 // StartWatch keeps a sink up to date with a collection, as the kubeconfig, until the Cluster ends.
 // It returns at once. Built-in types travel as protobuf.
-func StartWatch[T any, P Versioned[T]](c *Cluster, source Source, sink Sink[P]) *Watch {
+func StartWatch[T any, P Versioned[T]](c *Cluster, source Collection, sink Sink[P]) *Watch {
 	w := newWatch(c, source, typedFeed(sink))
 	w.start()
 	return w
 }
 
 // List reads a collection once, as the caller, a page at a time.
-func List[T any, P Versioned[T]](ctx context.Context, c *Cluster, caller Caller, source Source, each func(P)) error {
+func List[T any, P Versioned[T]](ctx context.Context, c *Cluster, caller Caller, source Collection, each func(P)) error {
 	return c.listAs(ctx, caller, source, typedFeed(eachSink[P](each)))
 }
 

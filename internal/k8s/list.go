@@ -22,7 +22,7 @@ const (
 	pageTimeout = time.Minute
 )
 
-func (c *Cluster) listAs(ctx context.Context, caller Caller, source Source, f feed) error {
+func (c *Cluster) listAs(ctx context.Context, caller Caller, source Collection, f feed) error {
 	if source.Namespace != "" && !isSegment(source.Namespace) {
 		return problem.New(problem.NotFound, "there is no namespace named %q", source.Namespace)
 	}
@@ -34,7 +34,7 @@ func (c *Cluster) listAs(ctx context.Context, caller Caller, source Source, f fe
 }
 
 // list delivers a consistent snapshot, one object at a time, and gives its resource version.
-func (c *Cluster) list(ctx context.Context, caller Caller, source Source, f feed, perPage time.Duration) (string, error) {
+func (c *Cluster) list(ctx context.Context, caller Caller, source Collection, f feed, perPage time.Duration) (string, error) {
 	query := url.Values{"limit": {pageSize}}
 	for {
 		page, err := c.listPage(ctx, caller, source.request(f.accept, query), f, perPage)

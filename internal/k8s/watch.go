@@ -27,7 +27,7 @@ var errStalled = errors.New("the watch has stopped delivering changes")
 // that is healthy again has missed nothing.
 type Watch struct {
 	cluster *Cluster
-	source  Source
+	source  Collection
 	feed    feed
 	state   atomic.Pointer[watchState]
 	abort   atomic.Pointer[context.CancelCauseFunc]
@@ -35,7 +35,7 @@ type Watch struct {
 	version string
 }
 
-func newWatch(c *Cluster, source Source, f feed) *Watch {
+func newWatch(c *Cluster, source Collection, f feed) *Watch {
 	w := &Watch{cluster: c, source: source, feed: f}
 	w.state.Store(&watchState{superseded: make(chan struct{})})
 	return w
@@ -135,7 +135,7 @@ func (w *Watch) fail(err error, news bool) {
 func (w *Watch) restart() { (*w.abort.Load())(errStalled) }
 
 // mayWatch reports whether the kubeconfig has the rights to keep a cache of source.
-func (c *Cluster) mayWatch(ctx context.Context, source Source) bool {
+func (c *Cluster) mayWatch(ctx context.Context, source Collection) bool {
 	for _, verb := range []string{"watch", "list"} {
 		if allowed, _ := c.Can(ctx, asKubeconfig, source.Access(verb)); !allowed {
 			return false

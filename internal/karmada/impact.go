@@ -59,10 +59,10 @@ func (c change) impact() *Impact {
 	impact.NeedsConfirmation = len(impact.Lost) > 0 || len(impact.Deleted) > 0
 
 	if len(after) == 0 {
-		impact.Warnings = append(impact.Warnings, problem.Warn("NoMemberFits", "No member fits this policy, so it can place nothing."))
+		impact.Warnings = append(impact.Warnings, problem.Warn(problem.NoMemberFits, "No member fits this policy, so it can place nothing."))
 	}
 	if c.after.Spec.ActivationPreference == "Lazy" {
-		impact.Warnings = append(impact.Warnings, problem.Warn("LazyPolicy", "This policy is lazy: an edit reaches each template only when that template next changes."))
+		impact.Warnings = append(impact.Warnings, problem.Warn(problem.LazyPolicy, "This policy is lazy: an edit reaches each template only when that template next changes."))
 	}
 	if placement.ReplicaScheduling.byRoom() {
 		impact.Unchecked = append(impact.Unchecked, i18n.T("the free room of members, by which this policy divides replicas"))

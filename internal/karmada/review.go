@@ -62,7 +62,7 @@ func (c change) blind(impact *Impact, inUse bool, unchecked i18n.Text) *Impact {
 	harmless := reflect.DeepEqual(before, after) || widens(before, after) && (!inUse || !after.ReplicaScheduling.divides())
 	impact.NeedsConfirmation = impact.NeedsConfirmation || !harmless
 	impact.Unchecked = append(impact.Unchecked, unchecked)
-	impact.Warnings = append(impact.Warnings, problem.Warn("PlacementUnknown", "Berth cannot see all that this policy places, so it cannot say what an edit deletes."))
+	impact.Warnings = append(impact.Warnings, problem.Warn(problem.PlacementUnknown, "Berth cannot see all that this policy places, so it cannot say what an edit deletes."))
 	return impact
 }
 

@@ -22,7 +22,7 @@ func Warnings(object *unstructured.Unstructured, changed [][]string) []problem.W
 	if holder := holderOf(object.GetManagedFields(), manager.fieldManager, changed); holder != nil {
 		msg = i18n.T("%s %s", msg, manager.onOwnField(holder.Operation))
 	}
-	return []problem.Warning{{Code: "ManagedElsewhere", Msg: msg}}
+	return []problem.Warning{{Code: problem.ManagedElsewhere, Msg: msg}}
 }
 
 // onOwnField is the firmer answer for a field that the manager itself wrote.

@@ -72,7 +72,7 @@ func (p *Plan) finish() (*Plan, error) {
 			return nil, &problem.Error{Reason: problem.Immutable, Msg: p.Before.Locked(kinds.NodeName)}
 		}
 		if caution := p.Before.Kind.Cautions[change.Field]; caution != "" && change.After != nil {
-			p.warn(problem.Warning{Code: "MayNotLast", Msg: i18n.FromData(caution)})
+			p.warn(problem.Warning{Code: problem.MayNotLast, Msg: i18n.FromData(caution)})
 		}
 	}
 	if len(p.Changes) == 0 {

@@ -191,8 +191,8 @@ func (t *clusterAffinityTable) rebuilt(stored map[string]any, group any) map[str
 func (t *clusterAffinityTable) warnOfNames(before, after int) {
 	switch {
 	case before == 0 && after > 0:
-		t.plan.warn(problem.Warn("NarrowsPolicy", "With no member named, every member matched. From now on only those named do."))
+		t.plan.warn(problem.Warn(problem.NarrowsPolicy, "With no member named, every member matched. From now on only those named do."))
 	case before > 0 && after == 0:
-		t.plan.warn(problem.Warn("WidensPolicy", "That was the last member named, and with none named, every member matches."))
+		t.plan.warn(problem.Warn(problem.WidensPolicy, "That was the last member named, and with none named, every member matches."))
 	}
 }

@@ -85,7 +85,7 @@ func (t *clusterWeightTable) store() error {
 		}
 	}
 	if len(t.entries) == 0 {
-		t.plan.warn(problem.Warn("WidensPolicy", "That was the last weight, and with none, every member that matches gets an equal share."))
+		t.plan.warn(problem.Warn(problem.WidensPolicy, "That was the last weight, and with none, every member that matches gets an equal share."))
 	}
 	rework(strategy, "weightPreference", func(preference map[string]any) { putList(preference, "staticWeightList", t.items()) })
 	t.set(orNil(strategy))
@@ -101,7 +101,7 @@ func (t *clusterWeightTable) divideByWeight(strategy map[string]any) error {
 	}
 	if t.strategy == nil {
 		strategy["replicaSchedulingType"], strategy["replicaDivisionPreference"] = "Divided", "Weighted"
-		t.plan.warn(problem.Warn("DividesReplicas", "Until now every member ran all the replicas. With weights, the members share them."))
+		t.plan.warn(problem.Warn(problem.DividesReplicas, "Until now every member ran all the replicas. With weights, the members share them."))
 	}
 	return nil
 }

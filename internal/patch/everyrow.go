@@ -91,7 +91,7 @@ func (t *nodeAffinityTable) lift(rows []*entry) {
 		return
 	}
 	if left > 0 {
-		t.plan.warn(problem.Warn("AlsoChanged", "The other required node affinity terms are removed too: they were alternatives to one that now admits every node."))
+		t.plan.warn(problem.Warn(problem.AlsoChanged, "The other required node affinity terms are removed too: they were alternatives to one that now admits every node."))
 	}
 	t.remove(t.matching(func(e *entry) bool { return !preferred(e.row) })...)
 	for _, in := range t.terms[false] {

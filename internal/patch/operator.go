@@ -5,8 +5,6 @@ import (
 	"berth/internal/problem"
 )
 
-const operatorNote = "OperatorNote"
-
 // Readable refuses an object whose rows might not be all that its pods get.
 func Readable(object *kinds.Object) error {
 	if why := object.Unreadable(); !why.IsZero() {
@@ -21,14 +19,14 @@ func (p *Plan) heedOperator() error {
 	case fatal:
 		return &problem.Error{Reason: problem.Unsupported, Msg: why}
 	case !why.IsZero():
-		p.warn(problem.Warning{Code: operatorNote, Msg: why})
+		p.warn(problem.Warning{Code: problem.OperatorNote, Msg: why})
 	}
 	if path := p.After.Hidden(p.Before); path != nil {
 		return changedSince(path.String())
 	}
 	for _, change := range p.Changes {
 		if note := p.Before.Note(change.Template); !note.IsZero() {
-			p.warn(problem.Warning{Code: operatorNote, Msg: note})
+			p.warn(problem.Warning{Code: problem.OperatorNote, Msg: note})
 		}
 	}
 	return nil

@@ -59,7 +59,7 @@ func (t *nodeAffinityTable) giveWay(added Row, contradicts func(Row) bool) {
 }
 
 func (s *sheet) warnOfOverride(row Row) {
-	s.plan.warn(problem.Warn("AlsoChanged", "The %s row %q gives way, because no node could meet both it and the new rule.", s.section.Name, s.section.label(row)))
+	s.plan.warn(problem.Warn(problem.AlsoChanged, "The %s row %q gives way, because no node could meet both it and the new rule.", s.section.Name, s.section.label(row)))
 }
 
 // admits reports whether a node affinity row lets in a node whose label has that value.

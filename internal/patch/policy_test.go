@@ -51,7 +51,7 @@ func TestPolicyEdits(t *testing.T) {
 			same(t, policyWith(t, c.have).Content, policy.Content)
 			var codes []string
 			for _, warning := range plan.Warnings {
-				codes = append(codes, warning.Code)
+				codes = append(codes, string(warning.Code))
 			}
 			same(t, c.warning, strings.Join(codes, " "))
 		})

@@ -118,7 +118,7 @@ func (t *rolloutTable) settlePair(edited map[string]bool) error {
 		return problem.InField(problem.Invalid, "value", "only one of maxSurge and maxUnavailable may be above 0 on a %s", t.object().Kind.Kind)
 	}
 	t.put(other, value)
-	t.plan.warn(problem.Warn("AlsoChanged", "%s becomes %v too, because exactly one of maxSurge and maxUnavailable must be above 0.", other.Key, value))
+	t.plan.warn(problem.Warn(problem.AlsoChanged, "%s becomes %v too, because exactly one of maxSurge and maxUnavailable must be above 0.", other.Key, value))
 	return nil
 }
 

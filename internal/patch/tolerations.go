@@ -50,10 +50,10 @@ func checkToleration(c *checker) {
 		c.fault("key", i18n.T("is required, unless operator is Exists"))
 		c.fault("operator", i18n.T("must be Exists when there is no key"))
 	case c.row["effect"] == nil:
-		c.plan.warn(problem.Warn("ToleratesEverything",
+		c.plan.warn(problem.Warn(problem.ToleratesEverything,
 			"A toleration with no key and no effect tolerates every taint, also those of control-plane, cordoned and failed nodes."))
 	default:
-		c.plan.warn(problem.Warn("ToleratesEverything", "A toleration with no key tolerates every %s taint, whatever it was set for.", c.word("effect")))
+		c.plan.warn(problem.Warn(problem.ToleratesEverything, "A toleration with no key tolerates every %s taint, whatever it was set for.", c.word("effect")))
 	}
 	c.labelValue("value", c.word("value"))
 	if c.row["tolerationSeconds"] != nil && c.word("effect") != "NoExecute" {

@@ -107,13 +107,13 @@ func (i *Impact) Disclose(limit int, mayList func(Ref) bool) {
 func (i *Impact) AsWarnings() []problem.Warning {
 	v := &verdict{}
 	if i.EvictedCount > 0 {
-		v.warn(PodsEvicted, i18n.T("This deletes running pods (%d), whatever their rollout or disruption budgets say.", i.EvictedCount))
+		v.warn(problem.PodsEvicted, i18n.T("This deletes running pods (%d), whatever their rollout or disruption budgets say.", i.EvictedCount))
 	}
 	if i.StrandedCount > 0 {
-		v.warn(WorkloadsStranded, i18n.T("This leaves workloads (%d) with no node to run on.", i.StrandedCount))
+		v.warn(problem.WorkloadsStranded, i18n.T("This leaves workloads (%d) with no node to run on.", i.StrandedCount))
 	}
 	if i.BlockedDaemonSetCount > 0 {
-		v.warn(DaemonSetsBlocked, i18n.T("This keeps DaemonSets (%d) from starting a pod on this node.", i.BlockedDaemonSetCount))
+		v.warn(problem.DaemonSetsBlocked, i18n.T("This keeps DaemonSets (%d) from starting a pod on this node.", i.BlockedDaemonSetCount))
 	}
 	return v.warnings
 }

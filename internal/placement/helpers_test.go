@@ -60,8 +60,8 @@ func testChange(before, after *corev1.Pod, replicas int) *Change {
 	}
 }
 
-func codes(warnings []problem.Warning) []string {
-	var all []string
+func codes(warnings []problem.Warning) []problem.Code {
+	var all []problem.Code
 	for _, warning := range warnings {
 		all = append(all, warning.Code)
 	}

@@ -3,6 +3,8 @@ package placement
 import (
 	"slices"
 	"testing"
+
+	"berth/internal/problem"
 )
 
 func requiring(terms string) string {
@@ -60,7 +62,7 @@ func TestAPoolThatRunsOutOfZonesCuresNothing(t *testing.T) {
 	m := NewModel()
 	m.SetNode(NewNode(testNode(t, "one", "zone: a", "")))
 	pod := testPod(t, "shop", apart("zone", "shop"))
-	for zone, want := range map[string][]string{"a": {NotAllReplicasFit, RolloutStalls}, "b": {NeedsScaleUp}} {
+	for zone, want := range map[string][]problem.Code{"a": {problem.NotAllReplicasFit, problem.RolloutStalls}, "b": {problem.NeedsScaleUp}} {
 		preview, warnings := m.Preview(testChange(pod, pod, 2), Facts{Pools: []Pool{{Name: "secret", Hidden: true, Labels: map[string]string{"zone": zone}}}, Limit: 9})
 		if got := codes(warnings); !slices.Equal(got, want) || preview.After.PoolCount != 1 || len(preview.After.Pools) > 0 {
 			t.Errorf("with a hidden pool in zone %s: %v, and pools %v", zone, got, preview.After.Pools)

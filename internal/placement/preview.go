@@ -16,7 +16,7 @@ type verdict struct {
 	remedies []Remedy
 }
 
-func (v *verdict) warn(code string, msg i18n.Text) {
+func (v *verdict) warn(code problem.Code, msg i18n.Text) {
 	v.warnings = append(v.warnings, problem.Warning{Code: code, Msg: msg})
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"berth/internal/i18n"
 	"berth/internal/patch"
+	"berth/internal/problem"
 )
 
 // A Preview says what a change would do to where pods run. Lists of names are sorted, and capped
@@ -102,7 +103,7 @@ type Observation struct {
 // A Remedy is the edits that would answer a warning.
 type Remedy struct {
 	// The warning's code.
-	Code string       `json:"code" validate:"required" example:"RolloutStalls"`
+	Code problem.Code `json:"code" validate:"required" swaggertype:"string" example:"RolloutStalls"`
 	Msg  i18n.Text    `json:"msg" validate:"required"`
 	Fix  []patch.Edit `json:"fix" validate:"required"`
 } // @name Remedy

@@ -8,6 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	corev1 "k8s.io/api/core/v1"
+
+	"berth/internal/problem"
 )
 
 func TestHowLongAPodOutlastsTaints(t *testing.T) {
@@ -90,11 +92,11 @@ func TestAPlanGivesEachWorkloadTheRoomThatIsLeft(t *testing.T) {
 		changes = append(changes, testChange(testPod(t, app, cpu("1")), testPod(t, app, cpu("1")+", nodeSelector: {pool: small}"), 1))
 	}
 	plan := m.NewPlan()
-	var got [][]string
+	var got [][]problem.Code
 	for _, change := range changes {
 		got = append(got, codes(plan.Add(change, Facts{})))
 	}
-	if diff := cmp.Diff([][]string{nil, nil, nil, {NoNodeFits, RolloutStalls}}, got); diff != "" {
+	if diff := cmp.Diff([][]problem.Code{nil, nil, nil, {problem.NoNodeFits, problem.RolloutStalls}}, got); diff != "" {
 		t.Errorf("warnings (-want +got):\n%s", diff)
 	}
 	d := plan.Demands()[0]

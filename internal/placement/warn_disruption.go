@@ -7,6 +7,7 @@ import (
 
 	"berth/internal/i18n"
 	"berth/internal/kinds"
+	"berth/internal/problem"
 )
 
 // A DisruptionBudget is a PodDisruptionBudget in the workload's namespace.
@@ -24,7 +25,7 @@ func (v *verdict) paces(replicas int, budget kinds.Budget) bool {
 
 func (v *verdict) warnOfOutage(replicas int, budget kinds.Budget) {
 	if v.paces(replicas, budget) && budget.Partition == 0 && budget.Unavailable >= replicas {
-		v.warn(FullOutage, i18n.T("A rollout takes every pod down at once, so nothing serves until a new one is ready."))
+		v.warn(problem.FullOutage, i18n.T("A rollout takes every pod down at once, so nothing serves until a new one is ready."))
 	}
 }
 
@@ -42,9 +43,9 @@ func (v *verdict) warnOfDisruption(t *trial, budget kinds.Budget) {
 		switch allowed := t.disruptionsAllowed(pdb.Spec, selector); {
 		case down <= allowed:
 		case pdb.Name == "":
-			v.warn(ExceedsDisruptionBudget, i18n.T("A rollout takes down %d of %d pods at once, more than a PodDisruptionBudget allows. Rollouts do not wait for it.", down, t.replicas))
+			v.warn(problem.ExceedsDisruptionBudget, i18n.T("A rollout takes down %d of %d pods at once, more than a PodDisruptionBudget allows. Rollouts do not wait for it.", down, t.replicas))
 		default:
-			v.warn(ExceedsDisruptionBudget, i18n.T("A rollout takes down %d of %d pods at once, and PodDisruptionBudget %s allows %d. Rollouts do not wait for it.", down, t.replicas, pdb.Name, allowed))
+			v.warn(problem.ExceedsDisruptionBudget, i18n.T("A rollout takes down %d of %d pods at once, and PodDisruptionBudget %s allows %d. Rollouts do not wait for it.", down, t.replicas, pdb.Name, allowed))
 		}
 	}
 }

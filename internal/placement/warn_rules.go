@@ -9,6 +9,7 @@ import (
 	"berth/internal/i18n"
 	"berth/internal/kinds"
 	"berth/internal/patch"
+	"berth/internal/problem"
 )
 
 // warnOfRules points out rules that are valid and seldom meant.
@@ -18,7 +19,7 @@ func (v *verdict) warnOfRules() {
 	if slices.ContainsFunc(spec.Tolerations, func(t corev1.Toleration) bool {
 		return t.Key == "" && slices.ContainsFunc(v.Before.Template.Tolerations, func(was corev1.Toleration) bool { return was.MatchToleration(&t) })
 	}) {
-		v.warn(ToleratesEverything, i18n.T("A toleration with no key tolerates taints whatever they were set for, those of control-plane, cordoned and failing nodes too."))
+		v.warn(problem.ToleratesEverything, i18n.T("A toleration with no key tolerates taints whatever they were set for, those of control-plane, cordoned and failing nodes too."))
 	}
 	if v.Pods != kinds.Replicated || v.RevisionLabel == "" || v.After.Style == kinds.Recreate {
 		return
@@ -28,10 +29,10 @@ func (v *verdict) warnOfRules() {
 		if !hard || slices.Contains(c.MatchLabelKeys, v.RevisionLabel) || !parseSelector(c.LabelSelector).Matches(v.After.Pod.labels) {
 			continue
 		}
-		v.warn(UnevenSpread, i18n.T("Outgoing pods count towards the spread over %s, so a rollout can leave it uneven. Set matchLabelKeys: [%s] to count only the new ones.", c.TopologyKey, v.RevisionLabel))
+		v.warn(problem.UnevenSpread, i18n.T("Outgoing pods count towards the spread over %s, so a rollout can leave it uneven. Set matchLabelKeys: [%s] to count only the new ones.", c.TopologyKey, v.RevisionLabel))
 		c.MatchLabelKeys = append(slices.Clone(c.MatchLabelKeys), v.RevisionLabel)
 		v.remedies = append(v.remedies, Remedy{
-			UnevenSpread, i18n.T("Count only the new pods in the spread over %s.", c.TopologyKey), []patch.Edit{edit("update", "topology_spread", rowOf(&c))},
+			problem.UnevenSpread, i18n.T("Count only the new pods in the spread over %s.", c.TopologyKey), []patch.Edit{edit("update", "topology_spread", rowOf(&c))},
 		})
 	}
 }
@@ -47,10 +48,10 @@ func (v *verdict) warnOfLooseToleration(before, after *trial) {
 		if _, old := known[words]; old && v.Edited {
 			continue
 		}
-		v.warn(AllowedNotRequired, i18n.T("Tolerating %s allows those nodes, but nothing sends the pods there: they can still run on others.", words))
+		v.warn(problem.AllowedNotRequired, i18n.T("Tolerating %s allows those nodes, but nothing sends the pods there: they can still run on others.", words))
 		if key, value, found := after.markOf(loose[words]); found {
 			v.remedies = append(v.remedies, Remedy{
-				AllowedNotRequired, i18n.T("Run only on nodes with label %s=%s.", key, value), []patch.Edit{edit("add", "node_selector", row{"key": key, "value": value})},
+				problem.AllowedNotRequired, i18n.T("Run only on nodes with label %s=%s.", key, value), []patch.Edit{edit("add", "node_selector", row{"key": key, "value": value})},
 			})
 		}
 	}

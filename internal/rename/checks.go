@@ -17,13 +17,13 @@ import (
 )
 
 // blockerReasons are the blockers that are not a Conflict.
-var blockerReasons = map[string]problem.Reason{"PullMode": problem.Unsupported, "Forbidden": problem.Forbidden}
+var blockerReasons = map[problem.Code]problem.Reason{problem.PullMode: problem.Unsupported, problem.LacksRights: problem.Forbidden}
 
 func unfinishedBlocker(other *journal) problem.Warning {
 	if other.RollingBack {
-		return problem.Warn("Unfinished", "The rollback of renaming %s to %s is unfinished. Finish it first.", other.From, other.To)
+		return problem.Warn(problem.Unfinished, "The rollback of renaming %s to %s is unfinished. Finish it first.", other.From, other.To)
 	}
-	return problem.Warn("Unfinished", "The rename of %s to %s is unfinished, and a control plane has one at a time. Finish it or roll it back first.", other.From, other.To)
+	return problem.Warn(problem.Unfinished, "The rename of %s to %s is unfinished, and a control plane has one at a time. Finish it or roll it back first.", other.From, other.To)
 }
 
 func (s *survey) checkMember(ctx context.Context) error {
@@ -31,27 +31,27 @@ func (s *survey) checkMember(ctx context.Context) error {
 	s.mention(karmada.ObjectOf(old.Raw), "metadata.name")
 	s.mention(coreObject("Namespace", "", karmada.ExecutionSpace(old.Name)), "metadata.name")
 	if old.Spec.SyncMode != karmada.Push || old.Spec.SecretRef == nil {
-		s.block(problem.Warn("PullMode", "%s is a pull-mode member: its agent cannot be stopped from the control plane. Rename it by hand, as docs/karmada.md describes.", old.Name))
+		s.block(problem.Warn(problem.PullMode, "%s is a pull-mode member: its agent cannot be stopped from the control plane. Rename it by hand, as docs/karmada.md describes.", old.Name))
 	}
 	if !old.Ready() || old.DeletionTimestamp != nil {
-		s.block(problem.Warn("NotReady", "%s is not Ready.", old.Name))
+		s.block(problem.Warn(problem.NotReady, "%s is not Ready.", old.Name))
 	}
 	if old.Labels["resourcetemplate.karmada.io/deletion-protected"] == "Always" {
-		s.block(problem.Warn("DeletionProtected", "%s is protected from deletion by a label. Remove the label for the time of the rename.", old.Name))
+		s.block(problem.Warn(problem.DeletionProtected, "%s is protected from deletion by a label. Remove the label for the time of the rename.", old.Name))
 	}
 	for _, other := range s.clusters {
 		if other != old && other.Spec.ID != "" && other.Spec.ID == old.Spec.ID {
-			s.block(problem.Warn("SameCluster", "%s and %s are the same cluster, and write over each other.", old.Name, other.Name))
+			s.block(problem.Warn(problem.SameCluster, "%s and %s are the same cluster, and write over each other.", old.Name, other.Name))
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(old.Labels)) {
 		if old.Labels[key] == old.Name {
-			s.warn(problem.Warn("LabelKept", "The label %s=%s is copied as it is, because policies may select by it.", key, old.Name))
+			s.warn(problem.Warn(problem.LabelKept, "The label %s=%s is copied as it is, because policies may select by it.", key, old.Name))
 		}
 	}
 	s.checkManager(old.Raw)
 	if karmada.Find(s.clusters, to) != nil {
-		s.block(problem.Warn("NameTaken", "There is a member named %s already.", to))
+		s.block(problem.Warn(problem.NameTaken, "There is a member named %s already.", to))
 		return nil
 	}
 	return s.requireAbsent(ctx, corev1.SchemeGroupVersion.WithResource("namespaces"), coreObject("Namespace", "", karmada.ExecutionSpace(to)))
@@ -64,7 +64,7 @@ func coreObject(kind, namespace, name string) karmada.Object {
 func (s *survey) requireAbsent(ctx context.Context, resource schema.GroupVersionResource, object karmada.Object) error {
 	_, err := s.client.Resource(resource).Namespace(object.Namespace).Get(ctx, object.Name, metav1.GetOptions{})
 	if err == nil {
-		s.block(problem.Warn("NameTaken", "%s exists already, and the new name needs it.", object))
+		s.block(problem.Warn(problem.NameTaken, "%s exists already, and the new name needs it.", object))
 	}
 	return ignoreNotFound(err)
 }
@@ -105,7 +105,7 @@ func (s *survey) checkRights(ctx context.Context) error {
 		if allowed, err := s.cluster.Can(ctx, s.caller, access); err != nil {
 			return err
 		} else if !allowed {
-			s.block(problem.Warn("Forbidden", "A rename needs the right %q on %s, which you lack.", access.Verb, access.Resource))
+			s.block(problem.Warn(problem.LacksRights, "A rename needs the right %q on %s, which you lack.", access.Verb, access.Resource))
 		}
 	}
 	return nil
@@ -132,11 +132,11 @@ func bindingBlocker(b *karmada.Binding, member string) *problem.Warning {
 	}
 	switch {
 	case evicted:
-		return new(problem.Warn("Evicting", "%s is being moved between members. Wait until that is over.", b.Template()))
+		return new(problem.Warn(problem.Evicting, "%s is being moved between members. Wait until that is over.", b.Template()))
 	case placed && meta.IsStatusConditionFalse(b.Status.Conditions, "Scheduled"):
-		return new(problem.Warn("Unschedulable", "Karmada cannot schedule %s, and its retries could take it off the member during the rename. Make it schedulable first or, if it is by now, have it rescheduled.", b.Template()))
+		return new(problem.Warn(problem.Unschedulable, "Karmada cannot schedule %s, and its retries could take it off the member during the rename. Make it schedulable first or, if it is by now, have it rescheduled.", b.Template()))
 	case placed && b.Spec.Failover.Application != nil:
-		return new(problem.Warn("Failover", "%s has application failover, which could move it during the rename. Turn that off in its policy first.", b.Template()))
+		return new(problem.Warn(problem.Failover, "%s has application failover, which could move it during the rename. Turn that off in its policy first.", b.Template()))
 	}
 	return nil
 }
@@ -149,11 +149,11 @@ func (s *survey) checkWorks(ctx context.Context) error {
 		case object.Group == "multicluster.x-k8s.io" || object.Kind == "EndpointSlice" && work.Labels["multiclusterservice.karmada.io/permanent-id"] != "":
 			s.block(serviceBlocker(object))
 		case work.DeletionTimestamp != nil:
-			s.block(problem.Warn("WorkPending", "%s is being deleted from the member. Wait until it is gone.", object))
+			s.block(problem.Warn(problem.WorkPending, "%s is being deleted from the member. Wait until it is gone.", object))
 		case work.Spec.SuspendDispatching:
-			s.warn(note{Code: noteSuspended, Object: object.String()}.warning())
+			s.warn(note{Code: problem.DispatchSuspended, Object: object.String()}.warning())
 		case !work.Applied():
-			s.block(problem.Warn("WorkPending", "%s has not been applied to the member. Wait for it, or mend it.", object))
+			s.block(problem.Warn(problem.WorkPending, "%s has not been applied to the member. Wait for it, or mend it.", object))
 		}
 	}
 	return err

@@ -27,7 +27,7 @@ func (s *survey) checkTaintPolicies(ctx context.Context) error {
 		}
 		evicts := slices.ContainsFunc(policy.Spec.Taints, func(t corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute })
 		if evicts && policy.Spec.TargetClusters.Matches(s.old) {
-			s.block(problem.Warn("Failover", "%s could evict everything from the member while its old name is cut off. Exclude the member from it first.", karmada.ObjectOf(object)))
+			s.block(problem.Warn(problem.Failover, "%s could evict everything from the member while its old name is cut off. Exclude the member from it first.", karmada.ObjectOf(object)))
 		}
 	}
 	return err
@@ -55,5 +55,5 @@ func (s *survey) checkServices(ctx context.Context) error {
 }
 
 func serviceBlocker(object karmada.Object) problem.Warning {
-	return problem.Warn("MultiClusterService", "%s shares a service with this member. Its endpoints are named after the member and cannot survive a rename; take the member out of it first.", object)
+	return problem.Warn(problem.MultiClusterService, "%s shares a service with this member. Its endpoints are named after the member and cannot survive a rename; take the member out of it first.", object)
 }

@@ -67,7 +67,7 @@ func (s *survey) checkSites(ctx context.Context) error {
 		}
 		for _, object := range objects {
 			if len(site.find.naming(object.Object, s.journal.To)) > 0 {
-				s.block(problem.Warn("NameInUse", "%s names %s already, and would begin to apply to this member. Take the name out first.", karmada.ObjectOf(object), s.journal.To))
+				s.block(problem.Warn(problem.NameInUse, "%s names %s already, and would begin to apply to this member. Take the name out first.", karmada.ObjectOf(object), s.journal.To))
 			}
 			if fields := site.find.naming(object.Object, s.old.Name); len(fields) > 0 {
 				s.mention(karmada.ObjectOf(object), fields...)
@@ -106,7 +106,7 @@ func (s *survey) tryWrite(ctx context.Context, site site, object *unstructured.U
 	case transient(err):
 		return err
 	}
-	s.block(problem.Warn("WriteRefused", "%s cannot be rewritten (%s).", karmada.ObjectOf(object), err.Error()))
+	s.block(problem.Warn(problem.WriteRefused, "%s cannot be rewritten (%s).", karmada.ObjectOf(object), err.Error()))
 	return nil
 }
 
@@ -117,9 +117,9 @@ func (s *survey) checkManager(object *unstructured.Unstructured) {
 	}
 	syncs := slices.Contains([]managers.Tool{managers.ArgoCD, managers.Flux, managers.Fleet}, manager.Tool) && manager.Reverts != managers.No
 	if syncs && !s.request.GitOpsSuspended {
-		s.block(problem.Warn("GitOps", "%s manages %s and would put the old name back, which deletes what is placed on the member. Suspend it until Git has the new name, and say so with gitOpsSuspended.", string(manager.Tool), karmada.ObjectOf(object)))
+		s.block(problem.Warn(problem.GitOps, "%s manages %s and would put the old name back, which deletes what is placed on the member. Suspend it until Git has the new name, and say so with gitOpsSuspended.", string(manager.Tool), karmada.ObjectOf(object)))
 		return
 	}
-	s.warn(problem.Warn("ManagedElsewhere", "%s is managed elsewhere (%s). Put the new name in its source before that is applied again.",
+	s.warn(problem.Warn(problem.ManagedElsewhere, "%s is managed elsewhere (%s). Put the new name in its source before that is applied again.",
 		karmada.ObjectOf(object), strings.TrimSpace(string(manager.Tool)+" "+manager.Name)))
 }

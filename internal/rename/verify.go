@@ -15,27 +15,19 @@ const maxNotes = 200
 
 // A note is something that verification found. It is stored as data, and worded when it is read.
 type note struct {
-	Code   string `json:"code"`
-	Object string `json:"object"`
+	Code   problem.Code `json:"code"`
+	Object string       `json:"object"`
 }
-
-const (
-	noteLeftover   = "Leftover"
-	noteSuspended  = "DispatchSuspended"
-	noteNotAdopted = "NotAdopted"
-	noteOverrides  = "OverridesDiffer"
-	noteMore       = "More"
-)
 
 func (n note) warning() problem.Warning {
 	switch n.Code {
-	case noteLeftover:
+	case problem.Leftover:
 		return problem.Warn(n.Code, "%s was deleted or moved away during the rename, when Karmada could not reach the member. If it is still there, delete it by hand.", n.Object)
-	case noteSuspended:
+	case problem.DispatchSuspended:
 		return problem.Warn(n.Code, "Dispatch of %s is suspended. It keeps running, but bears the old name and reports no status until dispatch is resumed.", n.Object)
-	case noteOverrides:
+	case problem.OverridesDiffer:
 		return problem.Warn(n.Code, "%s gets other overrides under the new name than it did under the old.", n.Object)
-	case noteMore:
+	case problem.More:
 		return problem.Warn(n.Code, "%s more findings are not listed.", n.Object)
 	default:
 		return problem.Warn(n.Code, "%s has not been applied under the new name.", n.Object)
@@ -57,17 +49,17 @@ func (r *run) verify(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	find := func(codes ...string) int {
+	find := func(codes ...problem.Code) int {
 		return slices.IndexFunc(notes, func(n note) bool { return slices.Contains(codes, n.Code) })
 	}
-	if i := find(noteNotAdopted); i >= 0 && time.Now().Before(r.deadline) {
+	if i := find(problem.NotAdopted); i >= 0 && time.Now().Before(r.deadline) {
 		return waiting{notes[i].warning().Msg}
 	}
 	r.Notes = notes[:min(len(notes), maxNotes)]
 	if len(notes) > maxNotes {
-		r.Notes = append(r.Notes[:maxNotes:maxNotes], note{Code: noteMore, Object: strconv.Itoa(len(notes) - maxNotes)})
+		r.Notes = append(r.Notes[:maxNotes:maxNotes], note{Code: problem.More, Object: strconv.Itoa(len(notes) - maxNotes)})
 	}
-	if i := find(noteOverrides, noteNotAdopted); i >= 0 && !r.Reported {
+	if i := find(problem.OverridesDiffer, problem.NotAdopted); i >= 0 && !r.Reported {
 		r.Reported = true
 		return problem.New(problem.Conflict, "%s Correct that, or send the rename again to accept it.", notes[i].warning().Msg)
 	}
@@ -105,20 +97,20 @@ func (r *run) compareWorks(ctx context.Context) ([]note, error) {
 
 // compareWork relies on a manifest being its template, its replicas and its overrides. The first may
 // change at any time and the second is copied, so only the overrides can differ by mistake.
-func compareWork(old, twin *karmada.Work, placed bool) string {
+func compareWork(old, twin *karmada.Work, placed bool) problem.Code {
 	switch {
 	case twin == nil && !placed && old.DeletionTimestamp != nil:
-		return noteLeftover
+		return problem.Leftover
 	case twin == nil:
-		return noteNotAdopted
+		return problem.NotAdopted
 	case twin.Spec.SuspendDispatching:
-		return noteSuspended
+		return problem.DispatchSuspended
 	case !twin.Applied():
-		return noteNotAdopted
+		return problem.NotAdopted
 	}
 	for _, key := range []string{"policy.karmada.io/applied-overrides", "policy.karmada.io/applied-cluster-overrides"} {
 		if old.Annotations[key] != twin.Annotations[key] {
-			return noteOverrides
+			return problem.OverridesDiffer
 		}
 	}
 	return ""

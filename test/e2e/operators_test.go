@@ -88,7 +88,7 @@ func (o *object) podRules(parent map[string]any) map[string][]string {
 func codesOf(outlook *editor.Outlook) []string {
 	var codes []string
 	for _, warning := range outlook.Warnings {
-		codes = append(codes, warning.Code)
+		codes = append(codes, string(warning.Code))
 	}
 	return codes
 }

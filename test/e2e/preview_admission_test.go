@@ -12,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"berth/internal/placement"
+	"berth/internal/problem"
 	"berth/test/harness"
 	"berth/test/sandbox"
 )
@@ -71,7 +71,7 @@ func TestAWebhookThatChangesOnlyPodsShowsInThePreview(t *testing.T) {
 	carried := app.preview("?quick=true", restart)
 	harness.Same(t, [][]string{f.short(carried.Before.Nodes), f.short(carried.After.Nodes)}, "[[fenced], [fenced]]")
 
-	mentions(t, app.warns(adding("tolerations", "key: banned"), placement.PodRejected).Warnings, "that toleration is banned")
+	mentions(t, app.warns(adding("tolerations", "key: banned"), problem.PodRejected).Warnings, "that toleration is banned")
 }
 
 func TestAWebhookThatCameAfterThePodsShowsOnlyInAfter(t *testing.T) {
@@ -97,7 +97,7 @@ func TestAFullQuotaStopsOnlyARolloutThatNeedsAnExtraPod(t *testing.T) {
 	f.nodes("a")
 	app := f.running(2, "Deployment", "shop", "replicas: 2", "")
 	f.create(t, fmt.Sprintf("{apiVersion: v1, kind: ResourceQuota, metadata: {namespace: %s}, spec: {hard: {pods: 2}}}", f.ns))
-	harness.Same(t, app.warns(restart, placement.PodRejected).Rollout.Stalls, "true")
+	harness.Same(t, app.warns(restart, problem.PodRejected).Rollout.Stalls, "true")
 	oneDown := restart + ", " + setting("maxUnavailable", "1")
 	mentions(t, app.warns(oneDown).After.Unchecked, "ResourceQuota")
 	app.apply(oneDown)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"berth/internal/placement"
+	"berth/internal/problem"
 	"berth/test/harness"
 )
 
@@ -59,7 +60,7 @@ func TestEvictedIsWhatATaintThenDeletes(t *testing.T) {
 
 	const drain = "key: drain, effect: NoExecute"
 	becomes(t, func() []string { return refNames(node.preview("", adding("taints", drain)).Stranded) }, []string{"bound", "idle", "large"})
-	outlook := node.warns(adding("taints", drain), placement.ManagedElsewhere, placement.PodsEvicted, placement.WorkloadsStranded, placement.DaemonSetsBlocked)
+	outlook := node.warns(adding("taints", drain), problem.ManagedElsewhere, problem.PodsEvicted, problem.WorkloadsStranded, problem.DaemonSetsBlocked)
 	harness.Same(t, evictions(outlook.Evicted), "{plain: 0, bound: 0, large: 0, brief: 2, agent: 0}")
 	harness.Same(t, []any{refNames(outlook.BlockedDaemonSets), outlook.NeedsConfirmation, outlook.Before}, "[[agent], true, null]")
 

@@ -13,6 +13,7 @@ import (
 	"berth/internal/editor"
 	"berth/internal/patch"
 	"berth/internal/placement"
+	"berth/internal/problem"
 	"berth/test/harness"
 	"berth/test/sandbox"
 )
@@ -160,9 +161,9 @@ func (o *object) applyFix(fix []patch.Edit) {
 }
 
 // warns waits until a preview gives just these warnings, and returns it.
-func (o *object) warns(edits string, codes ...string) (outlook *editor.Outlook) {
+func (o *object) warns(edits string, codes ...problem.Code) (outlook *editor.Outlook) {
 	o.t.Helper()
-	becomes(o.t, func() (got []string) {
+	becomes(o.t, func() (got []problem.Code) {
 		outlook = o.preview("", edits)
 		for _, warning := range outlook.Warnings {
 			got = append(got, warning.Code)

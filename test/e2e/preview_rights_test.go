@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"berth/internal/placement"
+	"berth/internal/problem"
 	"berth/test/harness"
 	"berth/test/sandbox"
 )
@@ -109,6 +109,6 @@ func TestAKubeconfigThatCannotListAllPodsSaysWhatIsUnchecked(t *testing.T) {
 	outlook := app.warns(adding("pod_affinity", "topologyKey: kubernetes.io/hostname, namespaces: [elsewhere], labelSelector: {}"))
 	harness.Same(t, []any{f.short(outlook.After.Nodes), outlook.CurrentCount}, "[[a], 1]")
 	mentions(t, outlook.After.Unchecked, "InterPodAffinity are not evaluated")
-	app.warns(adding("node_selector", "key: nowhere, value: at-all"), placement.NoNodeFits, placement.RolloutStalls)
+	app.warns(adding("node_selector", "key: nowhere, value: at-all"), problem.NoNodeFits, problem.RolloutStalls)
 	harness.Same(t, app.berth.Get("/k8s/cluster/sandbox/nodes").OK(t).At("rows.0.free"), "null")
 }

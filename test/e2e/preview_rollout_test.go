@@ -6,7 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"berth/internal/placement"
+	"berth/internal/problem"
 	"berth/test/harness"
 )
 
@@ -25,7 +25,7 @@ func TestStallsIsWhatTheControllerThenDoes(t *testing.T) {
 		name, kind, spec, podSpec, edit string
 		nodes, pods                     int
 		rollout                         string
-		warnings                        []string
+		warnings                        []problem.Code
 		// stuckAt is where the pods are once a rollout has stalled.
 		stuckAt []string
 		// slowRetry is set where kube-scheduler 1.34 waits five minutes before it tries the freed node.
@@ -34,7 +34,7 @@ func TestStallsIsWhatTheControllerThenDoes(t *testing.T) {
 		{
 			name: "anti-affinity leaves the extra pod no node", kind: "Deployment", nodes: 2, pods: 2, podSpec: onePerNode,
 			spec: "replicas: 2, strategy: {" + pace("25%", "40%") + "}", edit: restart,
-			rollout: "{surge: 1, unavailable: 0, stalls: true}", warnings: []string{placement.RolloutStalls}, stuckAt: []string{"a", "b", "pending"},
+			rollout: "{surge: 1, unavailable: 0, stalls: true}", warnings: []problem.Code{problem.RolloutStalls}, stuckAt: []string{"a", "b", "pending"},
 		},
 		{
 			name: "half may be down", kind: "Deployment", nodes: 2, pods: 2, podSpec: onePerNode,
@@ -47,20 +47,20 @@ func TestStallsIsWhatTheControllerThenDoes(t *testing.T) {
 		{
 			name: "the old pods' anti-affinity outlives the rule", kind: "Deployment", nodes: 2, pods: 2, podSpec: onePerNode, spec: "replicas: 2", slowRetry: true,
 			edit:    "{verb: delete, section: pod_anti_affinity, rule: {topologyKey: kubernetes.io/hostname}}",
-			rollout: "{surge: 1, unavailable: 0, stalls: true}", warnings: []string{placement.RolloutStalls}, stuckAt: []string{"a", "b", "pending"},
+			rollout: "{surge: 1, unavailable: 0, stalls: true}", warnings: []problem.Code{problem.RolloutStalls}, stuckAt: []string{"a", "b", "pending"},
 		},
 		{
 			name: "the old pods hold all the room", kind: "Deployment", nodes: 2, pods: 2, podSpec: requesting("5"), spec: "replicas: 2", edit: restart,
-			rollout: "{surge: 1, unavailable: 0, stalls: true}", warnings: []string{placement.RolloutStalls}, stuckAt: []string{"a", "b", "pending"},
+			rollout: "{surge: 1, unavailable: 0, stalls: true}", warnings: []problem.Code{problem.RolloutStalls}, stuckAt: []string{"a", "b", "pending"},
 		},
 		{
 			name: "recreating needs no spare room", kind: "Deployment", nodes: 2, pods: 2, podSpec: hostPort, spec: "replicas: 2, strategy: {type: Recreate}", edit: restart,
-			rollout: "{surge: 0, unavailable: 2, stalls: false}", warnings: []string{placement.FullOutage},
+			rollout: "{surge: 0, unavailable: 2, stalls: false}", warnings: []problem.Code{problem.FullOutage},
 		},
 		{
 			name: "too few nodes are left", kind: "Deployment", nodes: 2, pods: 2, podSpec: hostPort, spec: "replicas: 2, strategy: {type: Recreate}", edit: onlyOnA,
 			rollout:  "{surge: 0, unavailable: 2, stalls: true}",
-			warnings: []string{placement.NotAllReplicasFit, placement.RolloutStalls, placement.FullOutage}, stuckAt: []string{"a", "pending"},
+			warnings: []problem.Code{problem.NotAllReplicasFit, problem.RolloutStalls, problem.FullOutage}, stuckAt: []string{"a", "pending"},
 		},
 		{
 			name: "a StatefulSet replaces in place", kind: "StatefulSet", nodes: 2, pods: 2, podSpec: onePerNode, spec: "replicas: 2", edit: restart,
@@ -69,7 +69,7 @@ func TestStallsIsWhatTheControllerThenDoes(t *testing.T) {
 		{
 			name: "a DaemonSet's surge meets its own host port", kind: "DaemonSet", nodes: 2, pods: 2, podSpec: hostPort,
 			spec: "updateStrategy: {" + pace("1", "0") + "}", edit: restart,
-			rollout: "{surge: 1, unavailable: 0, stalls: true}", warnings: []string{placement.RolloutStalls}, stuckAt: []string{"a", "b", "pending"},
+			rollout: "{surge: 1, unavailable: 0, stalls: true}", warnings: []problem.Code{problem.RolloutStalls}, stuckAt: []string{"a", "b", "pending"},
 		},
 		{
 			name: "a DaemonSet replaces in place", kind: "DaemonSet", nodes: 3, pods: 3, podSpec: hostPort,
@@ -89,7 +89,7 @@ func TestStallsIsWhatTheControllerThenDoes(t *testing.T) {
 				if len(outlook.Remedies) == 0 || c.slowRetry {
 					return
 				}
-				app.applyFix(app.warns("", placement.RolloutStalls).Remedies[0].Fix)
+				app.applyFix(app.warns("", problem.RolloutStalls).Remedies[0].Fix)
 			}
 			f.awaitRollout(app, c.pods)
 		})
@@ -114,11 +114,11 @@ func TestPreviewWarnsOfADisruptionBudgetAndOfAnUnevenSpread(t *testing.T) {
 	f.nodes("a", "b")
 	app := f.running(4, "Deployment", "shop", "replicas: 4", "")
 	f.create(t, fmt.Sprintf("{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: floor, namespace: %s}, spec: {minAvailable: 3, selector: {matchLabels: {app: shop}}}}", f.ns))
-	mentions(t, app.warns(setting("maxUnavailable", "50%"), placement.ExceedsDisruptionBudget).Warnings, "floor allows 1")
+	mentions(t, app.warns(setting("maxUnavailable", "50%"), problem.ExceedsDisruptionBudget).Warnings, "floor allows 1")
 	app.warns(restart)
 
 	spread := adding("topology_spread", "topologyKey: kubernetes.io/hostname, maxSkew: 1, whenUnsatisfiable: DoNotSchedule, self: true")
-	uneven := app.warns(spread, placement.UnevenSpread)
+	uneven := app.warns(spread, problem.UnevenSpread)
 	mentions(t, uneven.Warnings, "matchLabelKeys: [pod-template-hash]")
 	app.apply(spread)
 	app.holds("spec.template.spec.topologySpreadConstraints.0.matchLabelKeys", "null")
@@ -142,7 +142,7 @@ func TestEachOrdinalIsPlacedWithItsOwnVolume(t *testing.T) {
 	f.fits(app, restart, "east", "west")
 
 	east := adding("node_selector", "key: site, value: east")
-	moved := app.warns(east, placement.NotAllReplicasFit, placement.RolloutStalls)
+	moved := app.warns(east, problem.NotAllReplicasFit, problem.RolloutStalls)
 	harness.Same(t, []any{moved.After.Placeable, f.short(moved.Lost)}, "[1, [west]]")
 	f.rejection(app, east, "east", "VolumeBinding", "data-db-1")
 	app.apply(east)
@@ -150,11 +150,11 @@ func TestEachOrdinalIsPlacedWithItsOwnVolume(t *testing.T) {
 
 	// The corrected template does not reach the stuck pod by itself.
 	corrected := "{verb: delete, section: node_selector, rule: {key: site}}, " + restart
-	mentions(t, app.warns(corrected, placement.PodMustBeDeleted).Warnings, "delete pod db-1")
+	mentions(t, app.warns(corrected, problem.PodMustBeDeleted).Warnings, "delete pod db-1")
 	app.apply(corrected)
 	becomes(t, func() any { return app.stored("status.observedGeneration") }, app.stored("metadata.generation"))
 	f.runsOn("db", "east", "pending")
-	app.warns("", placement.PodMustBeDeleted)
+	app.warns("", problem.PodMustBeDeleted)
 	must(t, f.cluster.Client.CoreV1().Pods(f.ns).Delete(t.Context(), "db-1", metav1.DeleteOptions{}))
 	f.awaitRollout(app, 2)
 }

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"testing"
 
-	"berth/internal/placement"
+	"berth/internal/problem"
 	"berth/test/harness"
 	"berth/test/sandbox"
 )
@@ -18,7 +18,7 @@ func TestPreviewExplainsAPendingWorkloadAndItsFixPlacesIt(t *testing.T) {
 	app := f.app("Deployment", "trainer", "replicas: 1", "")
 	f.runsOn("trainer", "pending")
 
-	app.warns("", placement.NoNodeFits)
+	app.warns("", problem.NoNodeFits)
 	becomes(t, func() (reasons []string) {
 		for _, said := range app.preview("", "").Observed {
 			reasons = append(reasons[:0], said.Reason)
@@ -77,13 +77,13 @@ func TestPreviewSaysWhenATolerationOnlyAllowsAPool(t *testing.T) {
 	app := f.running(2, "Deployment", "shop", "replicas: 2", "")
 	tolerate := adding("tolerations", "key: spot, operator: Exists")
 
-	loose := app.warns(tolerate, placement.AllowedNotRequired)
+	loose := app.warns(tolerate, problem.AllowedNotRequired)
 	harness.Same(t, loose.Current, fmt.Sprintf("[{node: %s.plain, pods: 2}]", f.ns))
 	sent := app.warns(tolerate + ", " + asJSON(t, loose.Remedies[0].Fix[0]))
 	harness.Same(t, [][]string{f.short(sent.Gained), f.short(sent.Lost)}, "[[spot], [plain]]")
 	drawn := app.warns(tolerate + ", " + adding("node_affinity", "key: capacity, operator: In, values: [spot], weight: 10"))
 	harness.Same(t, [][]string{f.short(drawn.Preferred), f.short(drawn.Kept)}, "[[spot], [plain]]")
-	app.warns(adding("tolerations", "operator: Exists"), placement.ToleratesEverything)
+	app.warns(adding("tolerations", "operator: Exists"), problem.ToleratesEverything)
 
 	capped := app.preview("?limit=1", tolerate).After
 	harness.Same(t, []int{capped.Fit, len(capped.Nodes)}, "[2, 1]")
@@ -102,7 +102,7 @@ func TestPreviewKnowsWhenPodsWouldBeRefused(t *testing.T) {
 	mentions(t, urgent.After.Unchecked, "preemption")
 
 	missing := adding("pod_settings", "key: priorityClassName, value: no-such-class")
-	harness.Same(t, app.warns(missing, placement.PodRejected).Rollout.Stalls, "true")
+	harness.Same(t, app.warns(missing, problem.PodRejected).Rollout.Stalls, "true")
 	mentions(t, app.preview("?quick=true", missing).Warnings, "no PriorityClass named no-such-class")
 	app.apply(missing)
 	becomes(t, func() any { return app.post("preview_scheduling", "{}").At("observed.0.reason") }, "FailedCreate")
@@ -122,7 +122,7 @@ func TestPreviewPlacesEachTemplateOfACustomKind(t *testing.T) {
 	app.post("preview_scheduling?template=small", "{}").Refused(t, http.StatusNotFound, "NotFound", "small")
 	left := f.fits(app, "{verb: add, section: node_selector, template: big, rule: {key: side, value: left}}", "a")
 	harness.Same(t, []any{left.Template, left.After.Replicas, f.short(left.Lost)}, "[big, 2, [b]]")
-	mentions(t, left.Warnings, placement.FullOutage) // a pool's templates restart all at once by default
+	mentions(t, left.Warnings, string(problem.FullOutage)) // a pool's templates restart all at once by default
 }
 
 func TestNodesAndSuggestionsShowWhatTheClusterHas(t *testing.T) {

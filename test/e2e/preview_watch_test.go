@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"berth/internal/placement"
+	"berth/internal/problem"
 	"berth/test/harness"
 )
 
@@ -72,7 +72,7 @@ func TestADaemonSetIsPlacedWithItsControllersTolerations(t *testing.T) {
 	app := f.app("DaemonSet", "agent", "", requesting("2"))
 	f.runsOn("agent", "cordoned", "pending")
 	for _, query := range []string{"", "?quick=true"} {
-		app.warns("", placement.NotAllReplicasFit)
+		app.warns("", problem.NotAllReplicasFit)
 		after := app.preview(query, "").After
 		harness.Same(t, []any{f.short(after.Nodes), after.Replicas, after.Placeable}, "[[cordoned], 2, 1]")
 	}
