@@ -61,7 +61,7 @@ func (s *Server) getBatch(c *gin.Context) {
 func (s *Server) followBatch(ctx context.Context, c *gin.Context, reader *bulk.Reader) error {
 	stream, signedIn := beginProgress(c), s.stillSignedIn(c)
 	for reader.Running() {
-		if err := cmp.Or(stream.tell(reader.Progress()), reader.Next(ctx), signedIn()); err != nil {
+		if err := cmp.Or(stream.send(reader.Progress()), reader.Next(ctx), signedIn()); err != nil {
 			return err
 		}
 	}

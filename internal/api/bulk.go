@@ -28,13 +28,13 @@ type BulkQuery struct {
 	Reason string `json:"reason" maxLength:"500"`
 }
 
-// planBulk rehearses a change.
+// planBulk dry-runs a change.
 //
 //	@ID			planBulk
 //	@Summary	Say what edits would do to many workloads; writes nothing
 //	@Tags		bulk
 //	@Param		body	body		bulk.PlanRequest	true	"workloads and edits"
-//	@Success	200		{object}	Reply[bulk.Plan]
+//	@Success	200		{object}	Reply[bulk.PlanResult]
 //	@Failure	default	{object}	Failure
 //	@Security	Bearer
 //	@Router		/k8s/bulk/plan [post]

@@ -50,7 +50,7 @@ func (s *Server) startJob(c *gin.Context, request *bulk.JobRequest, body any) (_
 func streamJob(c *gin.Context, job *bulk.Job) error {
 	stream := beginProgress(c)
 	for ticks := time.Tick(progressEvery); ; {
-		if err := stream.tell(job.Progress()); err != nil {
+		if err := stream.send(job.Progress()); err != nil {
 			return err
 		}
 		select {
@@ -74,7 +74,7 @@ func beginProgress(c *gin.Context) *progressStream {
 	return &progressStream{c: c}
 }
 
-func (p *progressStream) tell(progress bulk.Progress) error {
+func (p *progressStream) send(progress bulk.Progress) error {
 	if len(progress.Updates) == 0 && time.Since(p.sent) < heartbeatEvery {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (p *progressStream) tell(progress bulk.Progress) error {
 }
 
 func (p *progressStream) end(last bulk.Progress, data any) error {
-	if err := p.tell(last); err != nil {
+	if err := p.send(last); err != nil {
 		return err
 	}
 	return sendEvent(p.c, "done", data)

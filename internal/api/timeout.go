@@ -13,7 +13,7 @@ import (
 
 type unlimitedKey struct{}
 
-// limitTime ends a request's work after the config's requestTimeout, unless its route is unhurried.
+// limitTime ends a request's work after the config's requestTimeout, unless its route is long-running.
 func (s *Server) limitTime() gin.HandlerFunc {
 	limit := s.Config.Current().RequestTimeout
 	return func(c *gin.Context) {
@@ -29,17 +29,17 @@ func (s *Server) limitTime() gin.HandlerFunc {
 	}
 }
 
-// unhurried lets a route work for as long as its caller waits. The body must still arrive in time.
-func unhurried(c *gin.Context) {
+// longRunning lets a route work for as long as its caller waits. The body must still arrive in time.
+func longRunning(c *gin.Context) {
 	c.Request, _ = c.MustGet(unlimitedKey{}).(*http.Request)
 	_ = http.NewResponseController(c.Writer).SetWriteDeadline(time.Time{}) // fails only on a closed connection
 }
 
-// dropSlowReader bounds the sending of a reply that will not fit the socket's buffer, on unhurried routes too.
+// dropSlowReader bounds the sending of a reply that will not fit the socket's buffer, on long-running routes too.
 func dropSlowReader(c *gin.Context, size int) {
-	const buffered, patience = 16 << 10, time.Minute
+	const buffered, timeout = 16 << 10, time.Minute
 	if size > buffered {
-		_ = http.NewResponseController(c.Writer).SetWriteDeadline(time.Now().Add(patience))
+		_ = http.NewResponseController(c.Writer).SetWriteDeadline(time.Now().Add(timeout))
 	}
 }
 

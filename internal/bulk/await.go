@@ -16,12 +16,12 @@ import (
 const (
 	firstLook = 50 * time.Millisecond
 	lookEvery = 500 * time.Millisecond
-	// outagePatience lets an API server restart without the wave losing sight of its rollouts.
-	outagePatience = 30 * time.Second
+	// outageTimeout lets an API server restart without the wave losing sight of its rollouts.
+	outageTimeout = 30 * time.Second
 	// A workload that was short of pods before the write, and is no worse off, may stand still this long.
-	shortPatience = 20 * time.Second
-	// downPatience is the same for one that had no pod available, and so has none to lose.
-	downPatience = 3 * time.Second
+	shortTimeout = 20 * time.Second
+	// downTimeout is the same for one that had no pod available, and so has none to lose.
+	downTimeout = 3 * time.Second
 )
 
 // await waits for a wave's rollouts, and reports whether they stalled.
@@ -64,12 +64,12 @@ func (w *watcher) watch(ctx context.Context) {
 		case problem.Is(err, problem.NotFound):
 			w.settle(NotAwaited, i18n.T("Not waited for: it has been deleted."))
 		// A cache can go on answering for a cluster that hangs, so a stall is checked against the cluster too.
-		case (overdue || time.Since(w.lastSeen) > outagePatience) && !w.job.alive(ctx, w.row.Cluster):
-			w.job.lane(w.row.Cluster).giveUp()
+		case (overdue || time.Since(w.lastSeen) > outageTimeout) && !w.job.alive(ctx, w.row.Cluster):
+			w.job.backoff(w.row.Cluster).markDown()
 			w.settle(NotAwaited, i18n.T("Not waited for: its cluster stopped answering during the rollout."))
 		case overdue && err != nil:
 			w.settle(Stalled, problem.From(err).Msg)
-		case w.noWorse && (overdue || time.Since(w.ownProgress) > w.patience()):
+		case w.noWorse && (overdue || time.Since(w.ownProgress) > w.timeout()):
 			w.settle(NotAwaited, i18n.T("Not waited for any longer: it had pods that were not available before this change. %s", w.row.Msg))
 		case overdue:
 			w.settle(Stalled, i18n.T("The rollout has stalled. %s", w.row.Msg))
@@ -77,11 +77,11 @@ func (w *watcher) watch(ctx context.Context) {
 	}
 }
 
-func (w *watcher) patience() time.Duration {
+func (w *watcher) timeout() time.Duration {
 	if *w.AvailableBefore == 0 {
-		return downPatience
+		return downTimeout
 	}
-	return shortPatience
+	return shortTimeout
 }
 
 func (w *watcher) look(ctx context.Context) error {

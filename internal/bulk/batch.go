@@ -18,10 +18,10 @@ import (
 
 const (
 	followEvery = 250 * time.Millisecond
-	// revertPatience bounds the look at the live objects, without which a batch is shown as it was recorded.
-	revertPatience = 2 * time.Second
-	// cancelPatience outlasts a write under way.
-	cancelPatience = 20 * time.Second
+	// revertTimeout bounds the look at the live objects, without which a batch is shown as it was recorded.
+	revertTimeout = 2 * time.Second
+	// cancelTimeout outlasts a write under way.
+	cancelTimeout = 20 * time.Second
 )
 
 // A Batch is a record, as far as the caller may see its targets.
@@ -61,7 +61,7 @@ func (s *Service) Open(ctx context.Context, caller k8s.Caller, batch string) (*R
 	return r, r.read(ctx)
 }
 
-func (r *Reader) reviewer() *reviewer { return &reviewer{fleet: r.service.fleetFor(r.caller)} }
+func (r *Reader) reviewer() *reviewer { return &reviewer{client: r.service.clientFor(r.caller)} }
 
 func (r *Reader) read(ctx context.Context) error {
 	h, err := r.service.readHeader(ctx, r.id)
@@ -120,9 +120,9 @@ func (r *Reader) Batch(ctx context.Context) *Batch {
 		MayWrite: !r.service.Editor.ReadOnly && slices.ContainsFunc(rights.rightsTo(ctx, "patch", r.visible), func(r right) bool { return r != denied }),
 	}
 	if !r.Running() {
-		ctx, cancel := context.WithTimeout(ctx, revertPatience)
+		ctx, cancel := context.WithTimeout(ctx, revertTimeout)
 		defer cancel()
-		each(ctx, b.Rows, indexesOf(b.Rows), func(i int) { r.refresh(ctx, rights.fleet, r.visible[i], &b.Rows[i]) })
+		each(ctx, b.Rows, indexesOf(b.Rows), func(i int) { r.refresh(ctx, rights.client, r.visible[i], &b.Rows[i]) })
 	}
 	for _, row := range b.Rows {
 		b.includeRow(row)
@@ -131,12 +131,12 @@ func (r *Reader) Batch(ctx context.Context) *Batch {
 }
 
 // refresh finds a write that has been reverted since, and one that was stored though its job never heard so.
-func (r *Reader) refresh(ctx context.Context, f *fleet, it *item, row *Row) {
+func (r *Reader) refresh(ctx context.Context, c *client, it *item, row *Row) {
 	action := r.record.Action
 	if action == Apply && it.undone() || row.Outcome != Changed && (action == Undo || !it.Unconfirmed) {
 		return
 	}
-	object := f.changedSince(ctx, it)
+	object := c.changedSince(ctx, it)
 	if object == nil {
 		return
 	}
@@ -169,7 +169,7 @@ func (s *Service) Cancel(ctx context.Context, caller k8s.Caller, batch string) (
 		}
 		s.Log.Info("bulk job cancelled", "user", caller.Name(), "batch", r.id)
 	}
-	for asked := time.Now(); r.Running() && r.record.JobID == job && time.Since(asked) < cancelPatience; {
+	for asked := time.Now(); r.Running() && r.record.JobID == job && time.Since(asked) < cancelTimeout; {
 		if err := r.Next(ctx); err != nil {
 			return nil, err
 		}

@@ -16,7 +16,7 @@ import (
 
 // budgets reads each namespace's PodDisruptionBudgets once.
 type budgets struct {
-	*fleet
+	*client
 	reads sync.Map // [cluster, namespace] to a budgetRead
 }
 
@@ -29,7 +29,7 @@ func (b *budgets) over(ctx context.Context, cluster string, object *kinds.Object
 		return nil, true
 	}
 	stored, _ := b.reads.LoadOrStore([2]string{cluster, namespace}, sync.OnceValues(func() (map[string]labels.Selector, error) {
-		return ask(ctx, b.fleet, cluster, func() (map[string]labels.Selector, error) { return b.read(ctx, cluster, namespace) })
+		return withRetry(ctx, b.client, cluster, func() (map[string]labels.Selector, error) { return b.read(ctx, cluster, namespace) })
 	}))
 	read, _ := stored.(budgetRead)
 	selectors, err := read()

@@ -41,12 +41,12 @@ type Outcome string // @name BulkOutcome
 
 // The outcomes.
 const (
-	Change     Outcome = "change"
-	Changed    Outcome = "changed"
-	Unchanged  Outcome = "unchanged"
-	Conflict   Outcome = "conflict"
-	Refused    Outcome = "refused"
-	NotStarted Outcome = "notStarted"
+	WouldChange Outcome = "change"
+	Changed     Outcome = "changed"
+	Unchanged   Outcome = "unchanged"
+	Conflict    Outcome = "conflict"
+	Refused     Outcome = "refused"
+	NotStarted  Outcome = "notStarted"
 )
 
 // A State is what became of a target after its write.

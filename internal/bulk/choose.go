@@ -30,12 +30,12 @@ type Gap struct {
 	Msg    i18n.Text      `json:"msg" validate:"required"`
 } // @name BulkGap
 
-func (s *Service) choose(ctx context.Context, f *fleet, choice Choice) ([]Row, []Gap, error) {
+func (s *Service) choose(ctx context.Context, c *client, choice Choice) ([]Row, []Gap, error) {
 	switch {
 	case choice.Targets == nil && len(choice.Clusters) == 0:
 		return nil, nil, problem.InField(problem.Invalid, "clusters", "must name at least one cluster, unless targets are sent")
 	case choice.Targets == nil:
-		return s.listAll(ctx, f, slice.Unique(choice.Clusters), choice.Filter)
+		return s.listAll(ctx, c, slice.Unique(choice.Clusters), choice.Filter)
 	case choice.Filter != inventory.Filter{}:
 		return nil, nil, problem.InField(problem.Invalid, "targets", "cannot be sent together with a filter")
 	}
@@ -44,19 +44,19 @@ func (s *Service) choose(ctx context.Context, f *fleet, choice Choice) ([]Row, [
 }
 
 // listAll fails only for a mistake in the request, or if no cluster could be listed.
-func (s *Service) listAll(ctx context.Context, f *fleet, clusters []string, filter inventory.Filter) (rows []Row, gaps []Gap, err error) {
+func (s *Service) listAll(ctx context.Context, c *client, clusters []string, filter inventory.Filter) (rows []Row, gaps []Gap, err error) {
 	if err := filter.Check(); err != nil {
 		return nil, nil, err
 	}
 	for _, name := range clusters {
-		if _, err := s.Editor.Clusters.Cluster(f.caller, name); problem.Is(err, problem.ClusterNotFound) {
+		if _, err := s.Editor.Clusters.Cluster(c.caller, name); problem.Is(err, problem.ClusterNotFound) {
 			return nil, nil, err
 		}
 	}
 	lists, failures := make([]*inventory.WorkloadList, len(clusters)), make([]error, len(clusters))
 	var listing crew
 	for i, name := range clusters {
-		listing.Go(func() { lists[i], failures[i] = s.list(ctx, f, name, filter) })
+		listing.Go(func() { lists[i], failures[i] = s.list(ctx, c, name, filter) })
 	}
 	listing.Wait()
 	if !slices.Contains(failures, nil) {
@@ -73,12 +73,12 @@ func (s *Service) listAll(ctx context.Context, f *fleet, clusters []string, filt
 	return rows, gaps, checkCount(len(rows))
 }
 
-func (s *Service) list(ctx context.Context, f *fleet, name string, filter inventory.Filter) (*inventory.WorkloadList, error) {
-	cluster, err := s.Editor.Clusters.Cluster(f.caller, name)
+func (s *Service) list(ctx context.Context, c *client, name string, filter inventory.Filter) (*inventory.WorkloadList, error) {
+	cluster, err := s.Editor.Clusters.Cluster(c.caller, name)
 	if err != nil {
 		return nil, err
 	}
-	return ask(ctx, f, name, func() (*inventory.WorkloadList, error) { return s.Workloads.Select(ctx, cluster, f.caller, filter) })
+	return withRetry(ctx, c, name, func() (*inventory.WorkloadList, error) { return s.Workloads.Select(ctx, cluster, c.caller, filter) })
 }
 
 func rowsIn(cluster string, list *inventory.WorkloadList) []Row {

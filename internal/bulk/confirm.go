@@ -9,26 +9,26 @@ import (
 	"berth/internal/problem"
 )
 
-// A Hazard is a target whose write destroys something outside a rollout's budget.
-type Hazard struct {
+// A DisruptiveTarget is a target whose write destroys something outside a rollout's budget.
+type DisruptiveTarget struct {
 	Row
 	// What a single write's NeedsConfirmation has as its data.
 	Impact any `json:"impact,omitzero"`
 }
 
-// Hazards is the data of a job's NeedsConfirmation.
-type Hazards struct {
-	Count int      `json:"count"`
-	Rows  []Hazard `json:"rows"`
+// DisruptiveTargets is the data of a job's NeedsConfirmation.
+type DisruptiveTargets struct {
+	Count int                `json:"count"`
+	Rows  []DisruptiveTarget `json:"rows"`
 }
 
-// refuseHazards asks for confirmation before the first write, so that a job is not left half done for want of it.
+// requireConfirmation asks for confirmation before the first write, so that a job is not left half done for want of it.
 // It passes over every other refusal: the write itself will meet that, and report it.
-func (j *Job) refuseHazards(ctx context.Context) error {
+func (j *Job) requireConfirmation(ctx context.Context) error {
 	refusals := make([]error, len(j.tasks))
 	byCluster(ctx, indexesOf(j.tasks), func(i int) string { return j.tasks[i].row.Cluster }, func(i int) {
 		if t := j.tasks[i]; t.pending {
-			_, refusals[i] = ask(ctx, j.fleet, t.row.Cluster, func() (*editor.Result, error) {
+			_, refusals[i] = withRetry(ctx, j.client, t.row.Cluster, func() (*editor.Result, error) {
 				if may, err := j.editor.MayDestroy(ctx, j.caller, t.row.Target); !may {
 					return nil, err
 				}
@@ -36,20 +36,20 @@ func (j *Job) refuseHazards(ctx context.Context) error {
 			})
 		}
 	})
-	hazards := slice.FilterMap(refusals, func(i int, err error) (Hazard, bool) {
+	disruptive := slice.FilterMap(refusals, func(i int, err error) (DisruptiveTarget, bool) {
 		if !problem.Is(err, problem.NeedsConfirmation) {
-			return Hazard{}, false
+			return DisruptiveTarget{}, false
 		}
 		row := *j.tasks[i].row
 		row.NeedsConfirmation, row.Msg = true, problem.From(err).Msg
-		return Hazard{row, problem.From(err).Data}, true
+		return DisruptiveTarget{row, problem.From(err).Data}, true
 	})
-	if len(hazards) == 0 {
+	if len(disruptive) == 0 {
 		return nil
 	}
-	first := hazards[0]
+	first := disruptive[0]
 	refusal := problem.New(problem.NeedsConfirmation, "%d of the targets need confirmation, and nothing was written; the first is %s %s: %s",
-		len(hazards), first.Kind, first.Name, first.Msg)
-	refusal.Data = Hazards{Count: len(hazards), Rows: hazards}
+		len(disruptive), first.Kind, first.Name, first.Msg)
+	refusal.Data = DisruptiveTargets{Count: len(disruptive), Rows: disruptive}
 	return refusal
 }

@@ -49,7 +49,7 @@ func (s *Service) Export(ctx context.Context, caller k8s.Caller, request ExportR
 	if err = cmp.Or(err, checkEdits(request.Edits), checkTargets(request.Targets)); err != nil {
 		return nil, err
 	}
-	f, rows := s.fleetFor(caller), fresh(request.Targets)
+	c, rows := s.clientFor(caller), fresh(request.Targets)
 	patches := make([]*export.Patch, len(rows))
 	each(ctx, rows, indexesOf(rows), func(i int) {
 		// Forbidden may only mean that the caller cannot write. The dry run tells that from a policy's refusal.
@@ -58,7 +58,7 @@ func (s *Service) Export(ctx context.Context, caller k8s.Caller, request ExportR
 			return
 		}
 		var refusal error
-		if patches[i], refusal = f.writeDown(ctx, &rows[i], request.Edits, options); refusal != nil {
+		if patches[i], refusal = c.exportRow(ctx, &rows[i], request.Edits, options); refusal != nil {
 			patches[i] = nil
 			rows[i].fail(refusal)
 		}
@@ -69,15 +69,15 @@ func (s *Service) Export(ctx context.Context, caller k8s.Caller, request ExportR
 	return assemble(options, rows, patches)
 }
 
-func (f *fleet) writeDown(ctx context.Context, row *Row, edits []patch.Edit, options export.Options) (*export.Patch, error) {
-	view, err := f.open(ctx, row.Target)
+func (c *client) exportRow(ctx context.Context, row *Row, edits []patch.Edit, options export.Options) (*export.Patch, error) {
+	view, err := c.open(ctx, row.Target)
 	if err != nil {
 		return nil, err
 	}
-	return ask(ctx, f, row.Cluster, func() (*export.Patch, error) {
+	return withRetry(ctx, c, row.Cluster, func() (*export.Patch, error) {
 		result, worded, err := view.Exportable(ctx, edits, row.Basis, options)
 		if err == nil {
-			row.take(result, Change)
+			row.take(result, WouldChange)
 		}
 		return worded, err
 	})

@@ -10,15 +10,15 @@ import (
 	"berth/internal/problem"
 )
 
-// A Pool is a set of nodes in one cluster, and what the plan asks of it.
-type Pool struct {
+// A PoolDemand is a set of nodes in one cluster, and what the plan asks of it.
+type PoolDemand struct {
 	Cluster string `json:"cluster" validate:"required"`
 	placement.Demand
 } // @name BulkPool
 
 // forecasts holds one snapshot of each cluster on which a plan changes a workload.
 type forecasts struct {
-	*fleet
+	*client
 	byCluster map[string]*editor.Forecast
 }
 
@@ -38,10 +38,10 @@ func (f forecasts) place(ctx context.Context, row *Row, result *editor.Result) {
 	row.Warnings = append(row.Warnings, f.byCluster[row.Cluster].Add(ctx, result.Plan.Before, result.Stored)...)
 }
 
-func (f forecasts) pools() (pools []Pool) {
+func (f forecasts) pools() (pools []PoolDemand) {
 	for _, cluster := range slices.Sorted(maps.Keys(f.byCluster)) {
 		for _, demand := range f.byCluster[cluster].Demands() {
-			pools = append(pools, Pool{cluster, demand})
+			pools = append(pools, PoolDemand{cluster, demand})
 		}
 	}
 	return pools

@@ -14,7 +14,7 @@ import (
 
 // A Job applies or undoes one batch, while it holds the batch's lock.
 type Job struct {
-	*fleet
+	*client
 	service *Service
 	request JobRequest
 	timeout time.Duration
@@ -123,7 +123,7 @@ func (j *Job) perform(ctx context.Context, t *task) {
 		return
 	}
 	options := editor.Options{Batch: j.request.Batch, Confirm: j.request.Confirm, Reason: j.request.Reason}
-	result, err := ask(ctx, j.fleet, t.row.Cluster, func() (*editor.Result, error) {
+	result, err := withRetry(ctx, j.client, t.row.Cluster, func() (*editor.Result, error) {
 		// A write that has begun runs to its end, so that its outcome is known.
 		result, err := j.editor.Write(context.WithoutCancel(ctx), j.caller, t.row.Target, options, j.planner(t))
 		t.unanswered = t.unanswered || problem.Is(err, problem.ClusterUnavailable)

@@ -49,7 +49,7 @@ func (s *Service) List(ctx context.Context, caller k8s.Caller, query ListQuery) 
 			scopes = append(scopes, scope.Target)
 		}
 	}
-	rights := &reviewer{fleet: s.fleetFor(caller)}
+	rights := &reviewer{client: s.clientFor(caller)}
 	mayGet := rights.reviewAll(ctx, "get", scopes)
 	var rows []Summary
 	for _, h := range all {

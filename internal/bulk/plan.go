@@ -18,35 +18,35 @@ type PlanRequest struct {
 	Edits []patch.Edit `json:"edits" validate:"required"`
 } // @name BulkPlanRequest
 
-// A Plan says what a bulk change would do.
-type Plan struct {
+// A PlanResult says what a bulk change would do.
+type PlanResult struct {
 	// Send it with the rows to apply them, and keep it to undo them.
 	Batch string `json:"batch" validate:"required"`
 	Count int    `json:"count" validate:"required"`
 	Rows  []Row  `json:"rows" validate:"required"`
 	// Demand against room, for each set of nodes that the changed workloads ask for.
-	Pools []Pool `json:"pools" validate:"required"`
-	Gaps  []Gap  `json:"gaps" validate:"required"`
+	Pools []PoolDemand `json:"pools" validate:"required"`
+	Gaps  []Gap        `json:"gaps" validate:"required"`
 } // @name BulkPlan
 
 // planStep bounds how many whole objects a plan holds in memory.
 const planStep = 256
 
 // Plan dry-runs the edits on each workload as the caller, and places the results one after another.
-func (s *Service) Plan(ctx context.Context, caller k8s.Caller, request PlanRequest) (*Plan, error) {
+func (s *Service) Plan(ctx context.Context, caller k8s.Caller, request PlanRequest) (*PlanResult, error) {
 	if err := checkEdits(request.Edits); err != nil {
 		return nil, err
 	}
-	f := s.fleetFor(caller)
-	rows, gaps, err := s.choose(ctx, f, request.Choice)
+	c := s.clientFor(caller)
+	rows, gaps, err := s.choose(ctx, c, request.Choice)
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Batch: strings.ToLower(rand.Text()[:16]), Count: len(rows), Rows: rows, Gaps: gaps}
+	plan := &PlanResult{Batch: strings.ToLower(rand.Text()[:16]), Count: len(rows), Rows: rows, Gaps: gaps}
 	results := make([]*editor.Result, len(rows))
-	snapshots := forecasts{f, map[string]*editor.Forecast{}}
+	snapshots := forecasts{c, map[string]*editor.Forecast{}}
 	for step := range slices.Chunk(indexesOf(rows), planStep) {
-		each(ctx, rows, step, func(i int) { results[i] = f.rehearse(ctx, &rows[i], request.Edits) })
+		each(ctx, rows, step, func(i int) { results[i] = c.planRow(ctx, &rows[i], request.Edits) })
 		for _, i := range step {
 			snapshots.place(ctx, &rows[i], results[i])
 			results[i] = nil
@@ -56,23 +56,23 @@ func (s *Service) Plan(ctx context.Context, caller k8s.Caller, request PlanReque
 	return plan, interrupted(ctx)
 }
 
-// rehearse fills in a row. A caller who may read but not write still learns what the edits would do, to export them.
-func (f *fleet) rehearse(ctx context.Context, row *Row, edits []patch.Edit) *editor.Result {
+// planRow fills in a row. A caller who may read but not write still learns what the edits would do, to export them.
+func (c *client) planRow(ctx context.Context, row *Row, edits []patch.Edit) *editor.Result {
 	dryRun := func() (*editor.Result, error) {
-		return f.editor.Edit(ctx, f.caller, row.Target, edits, editor.Options{DryRun: true, Guarded: true, Confirm: row.NeedsConfirmation})
+		return c.editor.Edit(ctx, c.caller, row.Target, edits, editor.Options{DryRun: true, Guarded: true, Confirm: row.NeedsConfirmation})
 	}
-	result, refusal := ask(ctx, f, row.Cluster, dryRun)
+	result, refusal := withRetry(ctx, c, row.Cluster, dryRun)
 	if problem.Is(refusal, problem.NeedsConfirmation) {
 		row.NeedsConfirmation, row.Msg = true, problem.From(refusal).Msg
-		result, refusal = ask(ctx, f, row.Cluster, dryRun)
+		result, refusal = withRetry(ctx, c, row.Cluster, dryRun)
 	}
 	if problem.Is(refusal, problem.Forbidden) {
-		if view, err := f.open(ctx, row.Target); err == nil {
+		if view, err := c.open(ctx, row.Target); err == nil {
 			result, _ = view.Try(edits, "") // the first refusal is the one to tell
 		}
 	}
 	if result != nil {
-		row.take(result, Change)
+		row.take(result, WouldChange)
 		row.Basis = patch.Basis(result.Plan.Before)
 	}
 	if refusal != nil {

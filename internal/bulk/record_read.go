@@ -135,7 +135,7 @@ func (s *Service) confirmRunning(ctx context.Context, h header) (header, error) 
 func (s *Service) readParts(ctx context.Context, h header, earlier *record) (*record, error) {
 	r := &record{header: h, parts: make([]*part, len(h.Parts))}
 	var reads errgroup.Group
-	reads.SetLimit(atOnce)
+	reads.SetLimit(maxInFlight)
 	for i, revision := range h.Parts {
 		reads.Go(func() (err error) {
 			var edits []patch.Edit

@@ -98,7 +98,7 @@ func (r *record) checkpoint() checkpoint {
 // write stores the header last, so that it never names a part that is not there.
 func (s *Service) write(ctx context.Context, batch string, c checkpoint) error {
 	var writes errgroup.Group
-	writes.SetLimit(atOnce)
+	writes.SetLimit(maxInFlight)
 	for i, data := range c.parts {
 		writes.Go(func() error { return s.Store.Put(ctx, partKey(batch, i), data) })
 	}

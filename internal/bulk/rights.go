@@ -26,7 +26,7 @@ const (
 
 // A reviewer asks about one caller's rights for the length of one request.
 type reviewer struct {
-	*fleet
+	*client
 	silent sync.Map // the clusters that have not answered
 }
 

@@ -94,8 +94,8 @@ func (j *Job) lookForReverts(ctx context.Context) {
 }
 
 // changedSince reads an item's object. It gives nil if that fails, or if the batch's write is still the last.
-func (f *fleet) changedSince(ctx context.Context, it *item) *kinds.Object {
-	if view, err := f.openAfter(ctx, it.Apply.Target, it.ResourceVersion); err == nil && view.Version() != it.ResourceVersion {
+func (c *client) changedSince(ctx context.Context, it *item) *kinds.Object {
+	if view, err := c.openAfter(ctx, it.Apply.Target, it.ResourceVersion); err == nil && view.Version() != it.ResourceVersion {
 		return view.Object()
 	}
 	return nil

@@ -41,7 +41,7 @@ func keysOf(t editor.Target) (singular, plural editor.Target) {
 // selectTasks decides which targets the job covers, and for which of them it speaks for the record.
 // Nobody changes the record of a target that they may not patch, unless it was they who named it.
 func (j *Job) selectTasks(ctx context.Context) error {
-	rights := &reviewer{fleet: j.fleet}
+	rights := &reviewer{client: j.client}
 	items := rights.visible(ctx, j.record.items)
 	byID := j.request.Targets == nil
 	if byID && len(items) == 0 {

@@ -17,10 +17,10 @@ import (
 )
 
 const (
-	// lockPatience lets a job that has been cancelled write its record.
-	lockPatience = 2 * time.Second
-	lockEvery    = 100 * time.Millisecond
-	keptJobs     = 20
+	// lockTimeout lets a job that has been cancelled write its record.
+	lockTimeout = 2 * time.Second
+	lockEvery   = 100 * time.Millisecond
+	keptJobs    = 20
 )
 
 // Start records a job and sets it going. If it fails, nothing has been written to any object.
@@ -33,7 +33,7 @@ func (s *Service) Start(ctx context.Context, caller k8s.Caller, request JobReque
 	if err != nil {
 		return nil, err
 	}
-	j := &Job{fleet: s.fleetFor(caller), service: s, request: request, held: held, done: make(chan struct{})}
+	j := &Job{client: s.clientFor(caller), service: s, request: request, held: held, done: make(chan struct{})}
 	defer func() {
 		if j.cancel == nil {
 			unlock()
@@ -47,7 +47,7 @@ func (s *Service) Start(ctx context.Context, caller k8s.Caller, request JobReque
 }
 
 func (s *Service) lock(ctx context.Context, request JobRequest) (context.Context, func(), error) {
-	deadline := time.Now().Add(lockPatience)
+	deadline := time.Now().Add(lockTimeout)
 	if len(request.Targets) > 0 {
 		// A script sends its request again as soon as a replica dies, and cannot know when the lock runs out.
 		deadline = deadline.Add(k8s.LeaseDuration)
@@ -70,7 +70,7 @@ func notRecorded(err error) error {
 }
 
 func (j *Job) prepare(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{j.openRecord, j.selectTasks, j.survey} {
+	for _, step := range []func(context.Context) error{j.openRecord, j.selectTasks, j.preflight} {
 		if err := step(ctx); err != nil {
 			return err
 		}

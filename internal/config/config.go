@@ -42,7 +42,7 @@ type Config struct {
 	// Kinds are added to the built-in catalogue, and take precedence over its rows.
 	Kinds []kinds.Kind `yaml:"kinds"`
 	// Pools are the node groups that an autoscaler can grow, beside Karpenter's.
-	Pools []Pool `yaml:"pools"`
+	Pools []DeclaredPool `yaml:"pools"`
 }
 
 // TLS names the PEM files to serve HTTPS with. Both are set, or neither.

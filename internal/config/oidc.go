@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-func (r *reader) settleProvider(o *OIDC, basePath string) {
+func (r *reader) normalizeProvider(o *OIDC, basePath string) {
 	trim(&o.Issuer, &o.RedirectURL, &o.ClientSecret)
-	r.settleName("oidc.clientID", &o.ClientID)
+	r.normalizeName("oidc.clientID", &o.ClientID)
 	issuer, err := url.Parse(o.Issuer)
 	if err != nil || issuer.Host == "" || issuer.Scheme != "https" && (issuer.Scheme != "http" || !IsLoopback(issuer.Hostname())) {
 		r.fault("oidc.issuer", "must be an https address (http is allowed on loopback)")
@@ -31,7 +31,7 @@ func (r *reader) settleProvider(o *OIDC, basePath string) {
 	o.ClientSecret = strings.TrimSpace(string(secret))
 }
 
-func (r *reader) settleClaims(o *OIDC) {
+func (r *reader) normalizeClaims(o *OIDC) {
 	trim(&o.UsernameClaim, &o.GroupsClaim)
 	o.UsernameClaim, o.GroupsClaim = cmp.Or(o.UsernameClaim, "email"), cmp.Or(o.GroupsClaim, "groups")
 	if o.Scopes == nil {

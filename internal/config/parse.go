@@ -40,7 +40,7 @@ func parse(path string, text []byte) (*Config, error) {
 	if err := root.Decode(config); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if r.settle(config); len(r.faults) > 0 {
+	if r.normalize(config); len(r.faults) > 0 {
 		return nil, errors.Join(r.faults...)
 	}
 	return config, nil

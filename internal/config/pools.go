@@ -13,8 +13,8 @@ import (
 	"berth/internal/placement"
 )
 
-// A Pool is a group of nodes that an autoscaler can grow, where the cluster itself does not say so.
-type Pool struct {
+// A DeclaredPool is a group of nodes that an autoscaler can grow, where the cluster itself does not say so.
+type DeclaredPool struct {
 	Name string `yaml:"name"`
 	// Clusters names the contexts that have the pool. None means all.
 	Clusters []string          `yaml:"clusters"`
@@ -23,7 +23,7 @@ type Pool struct {
 	// Allocatable is what one new node offers, if that is known.
 	Allocatable map[string]string `yaml:"allocatable"`
 
-	settled placement.Pool
+	parsed placement.Pool
 }
 
 // A Taint is one that a pool's nodes have.
@@ -38,43 +38,43 @@ func (c *Config) PoolsOf(cluster string) []placement.Pool {
 	var pools []placement.Pool
 	for _, pool := range c.Pools {
 		if len(pool.Clusters) == 0 || slices.Contains(pool.Clusters, cluster) {
-			pools = append(pools, pool.settled)
+			pools = append(pools, pool.parsed)
 		}
 	}
 	return pools
 }
 
-func (r *reader) settlePool(key string, pool *Pool) {
-	r.settleName(key+".name", &pool.Name)
-	pool.settled = placement.Pool{Name: pool.Name, Declared: true, Labels: map[string]string{}}
+func (r *reader) normalizePool(key string, pool *DeclaredPool) {
+	r.normalizeName(key+".name", &pool.Name)
+	pool.parsed = placement.Pool{Name: pool.Name, Declared: true, Labels: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(pool.Labels)) {
 		value := pool.Labels[name]
-		r.settleLabel(key+".labels", &name, &value)
-		pool.settled.Labels[name] = value
+		r.normalizeLabel(key+".labels", &name, &value)
+		pool.parsed.Labels[name] = value
 	}
 	for i, taint := range pool.Taints {
-		pool.settled.Taints = append(pool.settled.Taints, r.settleTaint(fmt.Sprintf("%s.taints[%d]", key, i), taint))
+		pool.parsed.Taints = append(pool.parsed.Taints, r.normalizeTaint(fmt.Sprintf("%s.taints[%d]", key, i), taint))
 	}
 	if len(pool.Allocatable) > 0 {
-		pool.settled.Allocatable = corev1.ResourceList{}
+		pool.parsed.Allocatable = corev1.ResourceList{}
 	}
 	for name, text := range pool.Allocatable {
 		quantity, err := resource.ParseQuantity(strings.TrimSpace(text))
 		if err != nil || quantity.Sign() < 0 {
 			r.fault(key+".allocatable", "must hold quantities, such as cpu: 8 and memory: 30Gi")
 		}
-		pool.settled.Allocatable[corev1.ResourceName(strings.TrimSpace(name))] = quantity
+		pool.parsed.Allocatable[corev1.ResourceName(strings.TrimSpace(name))] = quantity
 	}
 }
 
-func (r *reader) settleLabel(key string, name, value *string) {
+func (r *reader) normalizeLabel(key string, name, value *string) {
 	if trim(name, value); len(validation.IsQualifiedName(*name))+len(validation.IsValidLabelValue(*value)) > 0 {
 		r.fault(key, "must have keys and values that are valid for a label, such as pool: gpu")
 	}
 }
 
-func (r *reader) settleTaint(key string, taint Taint) corev1.Taint {
-	r.settleLabel(key, &taint.Key, &taint.Value)
+func (r *reader) normalizeTaint(key string, taint Taint) corev1.Taint {
+	r.normalizeLabel(key, &taint.Key, &taint.Value)
 	for _, effect := range []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute} {
 		if strings.EqualFold(strings.TrimSpace(taint.Effect), string(effect)) {
 			return corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: effect}

@@ -35,18 +35,18 @@ type queue struct {
 // a write that timed out are refused, since they would wait as long again.
 func (q *queues) enter(ctx context.Context, s *subject) (leave func(outcome error), err error) {
 	key := queueKey{s.cluster, s.ref.GroupKind(), k8s.Key{Namespace: s.ref.Namespace, Name: s.ref.Name}}
-	line, arrived := q.count(key, +1), time.Now()
+	waiting, arrived := q.count(key, +1), time.Now()
 	select {
-	case line.turn <- struct{}{}:
-		if line.timedOut.After(arrived) {
-			<-line.turn
+	case waiting.turn <- struct{}{}:
+		if waiting.timedOut.After(arrived) {
+			<-waiting.turn
 			break
 		}
 		return func(outcome error) {
 			if errors.Is(outcome, context.DeadlineExceeded) {
-				line.timedOut = time.Now()
+				waiting.timedOut = time.Now()
 			}
-			<-line.turn
+			<-waiting.turn
 			q.count(key, -1)
 		}, nil
 	case <-ctx.Done():
@@ -61,13 +61,13 @@ func (q *queues) count(key queueKey, change int) *queue {
 	if q.byKey == nil {
 		q.byKey = map[queueKey]*queue{}
 	}
-	line := q.byKey[key]
-	if line == nil {
-		line = &queue{turn: make(chan struct{}, 1)}
-		q.byKey[key] = line
+	waiting := q.byKey[key]
+	if waiting == nil {
+		waiting = &queue{turn: make(chan struct{}, 1)}
+		q.byKey[key] = waiting
 	}
-	if line.members += change; line.members == 0 {
+	if waiting.members += change; waiting.members == 0 {
 		delete(q.byKey, key)
 	}
-	return line
+	return waiting
 }

@@ -26,7 +26,7 @@ type Scheduling struct {
 	// Whether the caller can change each section.
 	Editable map[string]bool `json:"editable" validate:"required"`
 	// Why not, for each section that cannot be changed.
-	WhyNot map[string]Hindrance `json:"whyNot" validate:"required"`
+	WhyNot map[string]WriteRefusal `json:"whyNot" validate:"required"`
 	// The rollout keys that the kind has, also those that the present type switches off.
 	RolloutKeys []RolloutKey      `json:"rolloutKeys" validate:"required"`
 	Progress    kinds.Progress    `json:"progress" validate:"required"`
@@ -43,8 +43,8 @@ type TemplateDetails struct {
 	Labels   map[string]string `json:"labels" validate:"required"`
 } // @name TemplateDetails
 
-// A Hindrance is the refusal that a write would get.
-type Hindrance struct {
+// A WriteRefusal is the refusal that a write would get.
+type WriteRefusal struct {
 	Reason problem.Reason `json:"reason" validate:"required"`
 	Msg    i18n.Text      `json:"msg" validate:"required"`
 } // @name Hindrance
@@ -79,7 +79,7 @@ func (v *View) Scheduling(template string, mayWrite bool) (*Scheduling, error) {
 		Sections:        patch.Tables{},
 		Templates:       object.TemplateNames(),
 		Editable:        map[string]bool{},
-		WhyNot:          map[string]Hindrance{},
+		WhyNot:          map[string]WriteRefusal{},
 		RolloutKeys:     rolloutKeys(object.Rollout()),
 		Progress:        object.Progress(),
 		ManagedBy:       managers.Of(&unstructured.Unstructured{Object: object.Content}),
@@ -98,7 +98,7 @@ func (v *View) Scheduling(template string, mayWrite bool) (*Scheduling, error) {
 		scheduling.Sections[section.Name], scheduling.Editable[section.Name] = rows, err == nil
 		if err != nil {
 			refusal := problem.From(err)
-			scheduling.WhyNot[section.Name] = Hindrance{refusal.Reason, refusal.Msg}
+			scheduling.WhyNot[section.Name] = WriteRefusal{refusal.Reason, refusal.Msg}
 		}
 	}
 	return scheduling, nil

@@ -22,12 +22,12 @@ func (w *write) send(ctx context.Context) (*Result, error) {
 	w.sent = true
 	var said []string
 	var err error
-	if w.options.DryRun || !w.plan.Doubt.IsZero() {
+	if w.options.DryRun || !w.plan.MayBeDropped.IsZero() {
 		if said, err = w.patch(ctx, body, true); err != nil {
 			return nil, err
 		}
-		if dropped := w.plan.Dropped(w.stored); len(dropped) > 0 && !w.plan.Doubt.IsZero() {
-			return nil, problem.InField(problem.NotStored, dropped[0], "this cluster would drop the value in silence, probably because %s", w.plan.Doubt)
+		if dropped := w.plan.Dropped(w.stored); len(dropped) > 0 && !w.plan.MayBeDropped.IsZero() {
+			return nil, problem.InField(problem.NotStored, dropped[0], "this cluster would drop the value in silence, probably because %s", w.plan.MayBeDropped)
 		}
 	}
 	if !w.options.DryRun {

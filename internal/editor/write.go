@@ -104,7 +104,7 @@ func (w *write) runFrom(ctx context.Context, snapshot *k8s.Object, live bool) (_
 	for attempt := 0; err == nil; attempt++ {
 		result, refusal := w.attempt(ctx, w.inspect(snapshot))
 		// Only the API server's word, or a live read, may settle a request: the cache can be behind.
-		if !outrun(refusal) && (live || w.sent) {
+		if !isConflict(refusal) && (live || w.sent) {
 			return result, refusal
 		}
 		if attempt == maxAttempts {
@@ -119,8 +119,10 @@ func (w *write) runFrom(ctx context.Context, snapshot *k8s.Object, live bool) (_
 	return nil, err
 }
 
-// outrun reports whether the object changed under a write. A webhook may choose the same status code for a refusal.
-func outrun(err error) bool { return apierrors.IsConflict(err) && problem.Is(err, problem.Conflict) }
+// isConflict reports whether the object changed under a write. A webhook may choose the same status code for a refusal.
+func isConflict(err error) bool {
+	return apierrors.IsConflict(err) && problem.Is(err, problem.Conflict)
+}
 
 func (w *write) attempt(ctx context.Context, object *kinds.Object) (*Result, error) {
 	w.plan, w.sent = nil, false

@@ -63,8 +63,8 @@ type Plan struct {
 	Touched  []Scope
 	Summary  string
 	Warnings []problem.Warning
-	// Doubt, if set, says why a cluster might drop part of the change in silence.
-	Doubt i18n.Text
+	// MayBeDropped, if set, says why a cluster might drop part of the change in silence.
+	MayBeDropped i18n.Text
 	// Undoes is the id of the history entry that this plan reverts.
 	Undoes string
 }
@@ -77,21 +77,21 @@ func Apply(object *kinds.Object, edits []Edit) (*Plan, error) {
 	if err := CheckEdits(edits); err != nil {
 		return nil, err
 	}
-	w, err := applied(object, edits)
+	session, err := applied(object, edits)
 	if err != nil {
 		return nil, err
 	}
-	return w.plan, nil
+	return session.plan, nil
 }
 
-func applied(object *kinds.Object, edits []Edit) (*workbook, error) {
-	w := newWorkbook(object)
+func applied(object *kinds.Object, edits []Edit) (*editSession, error) {
+	session := newEditSession(object)
 	for i, edit := range edits {
-		if err := w.apply(edit); err != nil {
-			return nil, blame(err, i, len(edits))
+		if err := session.apply(edit); err != nil {
+			return nil, inEdit(err, i, len(edits))
 		}
 	}
-	return w, w.finish()
+	return session, session.finish()
 }
 
 // CheckEdits refuses edits that are wrong whatever object they are meant for.
@@ -101,7 +101,7 @@ func CheckEdits(edits []Edit) error {
 	}
 	for i, edit := range edits {
 		if err := edit.check(); err != nil {
-			return blame(err, i, len(edits))
+			return inEdit(err, i, len(edits))
 		}
 	}
 	return nil
@@ -137,8 +137,8 @@ func WithTemplate(edits []Edit, template string) []Edit {
 	return scoped
 }
 
-// blame says which edit of several was refused.
-func blame(err error, index, total int) error {
+// inEdit says which edit of several was refused.
+func inEdit(err error, index, total int) error {
 	refusal := problem.From(err)
 	for i := range refusal.Fields {
 		refusal.Fields[i].Edit = &index

@@ -22,7 +22,7 @@ type body struct {
 	unknown []string
 }
 
-func (s *sheet) read(sent Row) (*body, error) {
+func (s *rowList) read(sent Row) (*body, error) {
 	b := &body{row: make(Row, len(sent))}
 	for _, name := range slices.Sorted(maps.Keys(sent)) {
 		c, known := s.section.Shape.columns[name]
@@ -46,7 +46,7 @@ func (s *sheet) read(sent Row) (*body, error) {
 	if err := b.refuseUnknown(s.asRead); err != nil {
 		return nil, err
 	}
-	if err := s.refuseStrangeChoices(b.row); err != nil {
+	if err := s.refuseUnknownChoices(b.row); err != nil {
 		return nil, err
 	}
 	s.section.tidyRow(s, b.row)
@@ -62,9 +62,9 @@ func (b *body) refuseUnknown(holders []*entry) error {
 	return nil
 }
 
-// refuseStrangeChoices lets through a word that Berth does not know only if the object already uses it,
+// refuseUnknownChoices lets through a word that Berth does not know only if the object already uses it,
 // as on a newer cluster.
-func (s *sheet) refuseStrangeChoices(row Row) error {
+func (s *rowList) refuseUnknownChoices(row Row) error {
 	for _, name := range s.section.Shape.names {
 		choices := s.section.Shape.columns[name].choices
 		word, sent := row[name].(string)

@@ -61,7 +61,7 @@ func Basis(object *kinds.Object) string {
 // finish works out the changes, and refuses those that the kind cannot take.
 func (p *Plan) finish() (*Plan, error) {
 	p.Changes = Diff(p.Before, p.After)
-	if err := p.heedOperator(); err != nil {
+	if err := p.checkOperator(); err != nil {
 		return nil, err
 	}
 	for _, change := range p.Changes {

@@ -13,13 +13,13 @@ import (
 // A checker validates one clean row as Kubernetes validates a Pod. The server of a custom kind will not,
 // and its pods would be refused long after the save.
 type checker struct {
-	*sheet
+	*rowList
 	row    Row
 	faults []problem.Field
 }
 
-func (s *sheet) validate(row Row) error {
-	c := &checker{sheet: s, row: row}
+func (s *rowList) validate(row Row) error {
+	c := &checker{rowList: s, row: row}
 	s.section.check(c)
 	if len(c.faults) > 0 {
 		return problem.InFields(problem.Invalid, c.faults)
@@ -108,12 +108,12 @@ func isInteger(text string) bool {
 // gated notes that a column, if it is set, needs a feature gate.
 func (c *checker) gated(name, gate string) {
 	if c.row[name] != nil && gate != "" && c.object().Kind.BuiltIn {
-		c.plan.doubt(i18n.T("its feature gate %s is off", gate))
+		c.plan.noteMayBeDropped(i18n.T("its feature gate %s is off", gate))
 	}
 }
 
-func (p *Plan) doubt(why i18n.Text) {
-	if p.Doubt.IsZero() {
-		p.Doubt = why
+func (p *Plan) noteMayBeDropped(why i18n.Text) {
+	if p.MayBeDropped.IsZero() {
+		p.MayBeDropped = why
 	}
 }

@@ -66,15 +66,15 @@ func checkClusterAffinity(c *checker) {
 }
 
 type clusterAffinityTable struct {
-	*sheet
+	*rowList
 	// groups are the stored clusterAffinities. Without any, the rows are those of the one clusterAffinity.
 	groups []map[string]any
 	// asLabel holds the rows that were read from matchLabels, and go back there if they still can.
 	asLabel map[*entry]bool
 }
 
-func openClusterAffinity(s *sheet) table {
-	t := &clusterAffinityTable{sheet: s, asLabel: map[*entry]bool{}}
+func openClusterAffinity(s *rowList) table {
+	t := &clusterAffinityTable{rowList: s, asLabel: map[*entry]bool{}}
 	if t.groups = s.objects(t.groupsSlot().Path.Get(s.object().Content)); len(t.groups) == 0 {
 		t.holdAffinity(as[map[string]any](s, s.stored()), nil)
 	}
@@ -91,21 +91,21 @@ func (t *clusterAffinityTable) groupsSlot() kinds.Slot {
 
 func (t *clusterAffinityTable) holdAffinity(affinity map[string]any, common Row) {
 	hold := func(rows ...Row) *entry { return t.hold(maputil.Merge(append(rows, common)...)) }
-	for _, name := range as[[]any](t.sheet, affinity["clusterNames"]) {
+	for _, name := range as[[]any](t.rowList, affinity["clusterNames"]) {
 		hold(Row{"cluster": name}).derived = Row{"exclude": false}
 	}
-	for _, name := range as[[]any](t.sheet, affinity["exclude"]) {
+	for _, name := range as[[]any](t.rowList, affinity["exclude"]) {
 		hold(Row{"cluster": name, "exclude": true})
 	}
-	selector := as[map[string]any](t.sheet, affinity["labelSelector"])
-	labels := as[map[string]any](t.sheet, selector["matchLabels"])
+	selector := as[map[string]any](t.rowList, affinity["labelSelector"])
+	labels := as[map[string]any](t.rowList, selector["matchLabels"])
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		t.asLabel[hold(Row{"key": key, "operator": "In", "values": []any{labels[key]}})] = true
 	}
 	for _, requirement := range t.objects(selector["matchExpressions"]) {
 		hold(requirement)
 	}
-	for _, requirement := range t.objects(as[map[string]any](t.sheet, affinity["fieldSelector"])["matchExpressions"]) {
+	for _, requirement := range t.objects(as[map[string]any](t.rowList, affinity["fieldSelector"])["matchExpressions"]) {
 		hold(requirement, Row{"field": true})
 	}
 }
@@ -114,7 +114,7 @@ func (t *clusterAffinityTable) add(row Row) error {
 	if err := t.settleGroup(row); err != nil {
 		return err
 	}
-	return t.sheet.add(row)
+	return t.rowList.add(row)
 }
 
 func (t *clusterAffinityTable) update(targets []*entry, row Row) error {
@@ -124,7 +124,7 @@ func (t *clusterAffinityTable) update(targets []*entry, row Row) error {
 	if err := t.settleGroup(row); err != nil {
 		return err
 	}
-	return t.sheet.update(targets, row)
+	return t.rowList.update(targets, row)
 }
 
 func (t *clusterAffinityTable) settleGroup(row Row) error {
@@ -147,7 +147,7 @@ func (t *clusterAffinityTable) settleGroup(row Row) error {
 
 func (t *clusterAffinityTable) store() error {
 	if len(t.groups) == 0 {
-		t.set(orNil(t.rebuilt(as[map[string]any](t.sheet, t.stored()), nil)))
+		t.set(orNil(t.rebuilt(as[map[string]any](t.rowList, t.stored()), nil)))
 		return nil
 	}
 	groups := make([]any, len(t.groups))

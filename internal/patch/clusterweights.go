@@ -36,14 +36,14 @@ var clusterWeights = &Section{
 }
 
 type clusterWeightTable struct {
-	*sheet
+	*rowList
 	strategy map[string]any
 	// item is the index of the stored item that a row came from. One item can name several members.
 	item map[*entry]int
 }
 
-func openClusterWeights(s *sheet) table {
-	t := &clusterWeightTable{sheet: s, strategy: as[map[string]any](s, s.stored()), item: map[*entry]int{}}
+func openClusterWeights(s *rowList) table {
+	t := &clusterWeightTable{rowList: s, strategy: as[map[string]any](s, s.stored()), item: map[*entry]int{}}
 	for i, item := range s.objects(as[map[string]any](s, t.strategy["weightPreference"])["staticWeightList"]) {
 		target := as[map[string]any](s, item["targetCluster"])
 		names := as[[]any](s, target["clusterNames"])
@@ -62,14 +62,14 @@ func (t *clusterWeightTable) add(row Row) error {
 	if row["cluster"] == nil {
 		return problem.InField(problem.Invalid, "cluster", "is required")
 	}
-	return t.sheet.add(row)
+	return t.rowList.add(row)
 }
 
 func (t *clusterWeightTable) update(targets []*entry, row Row) error {
 	if targets[0].row["targetCluster"] != nil && row["cluster"] != nil {
 		return problem.InField(problem.Invalid, "cluster", "this weight goes to the members that a selector picks; delete it and add one for the member")
 	}
-	return t.sheet.update(targets, row)
+	return t.rowList.update(targets, row)
 }
 
 func (t *clusterWeightTable) store() error {

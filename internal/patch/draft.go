@@ -26,26 +26,26 @@ type DraftRow struct {
 	Edits []int `json:"edits" validate:"required"`
 } // @name DraftRow
 
-// A trail follows one row through the edits. Its row is nil while the table does not hold it.
-type trail struct {
+// A rowTrace follows one row through the edits. Its row is nil while the table does not hold it.
+type rowTrace struct {
 	row   Row
 	edits []int
 }
 
-// A drafting is a workbook that follows each row through its edits.
-type drafting struct {
-	*workbook
-	trails map[*entry]*trail
+// A tracedSession is an editSession that follows each row through its edits.
+type tracedSession struct {
+	*editSession
+	rowTraces map[*entry]*rowTrace
 }
 
-func newDrafting(object *kinds.Object, edits []Edit) (*drafting, error) {
-	d := &drafting{newWorkbook(object), map[*entry]*trail{}}
+func newTracedSession(object *kinds.Object, edits []Edit) (*tracedSession, error) {
+	d := &tracedSession{newEditSession(object), map[*entry]*rowTrace{}}
 	for i, edit := range edits {
 		if err := d.apply(edit); err != nil {
-			return nil, blame(err, i, len(edits))
+			return nil, inEdit(err, i, len(edits))
 		}
 		for _, t := range d.tables {
-			t.base().follow(d.trails, i)
+			t.base().follow(d.rowTraces, i)
 		}
 	}
 	return d, nil
@@ -53,7 +53,7 @@ func newDrafting(object *kinds.Object, edits []Edit) (*drafting, error) {
 
 // DraftRows says what edits that Apply accepts do to each row of the sections that they touch.
 func DraftRows(object *kinds.Object, edits []Edit) ([]DraftRow, error) {
-	d, err := newDrafting(object, edits)
+	d, err := newTracedSession(object, edits)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func DraftRows(object *kinds.Object, edits []Edit) ([]DraftRow, error) {
 
 // everyDraftRow is DraftRows for every section and template, but for one that is stored malformed.
 func everyDraftRow(object *kinds.Object, edits []Edit) ([]DraftRow, error) {
-	d, err := newDrafting(object, edits)
+	d, err := newTracedSession(object, edits)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func everyDraftRow(object *kinds.Object, edits []Edit) ([]DraftRow, error) {
 	return rows, nil
 }
 
-func (d *drafting) rows(t table) (rows []DraftRow) {
+func (d *tracedSession) rows(t table) (rows []DraftRow) {
 	s := t.base()
 	s.assignIDs()
 	affinity, grouped := t.(*nodeAffinityTable)
@@ -90,7 +90,7 @@ func (d *drafting) rows(t table) (rows []DraftRow) {
 		affinity.assignTermIDs()
 	}
 	for _, e := range s.everyEntry() {
-		row := draftRow(Scope{s.section.Name, s.template}, e, cmp.Or(d.trails[e], &trail{row: e.read}))
+		row := draftRow(Scope{s.section.Name, s.template}, e, cmp.Or(d.rowTraces[e], &rowTrace{row: e.read}))
 		if grouped {
 			row.TermID = affinity.termOf(row.Rule).id
 		}
@@ -102,27 +102,27 @@ func (d *drafting) rows(t table) (rows []DraftRow) {
 }
 
 // everyEntry lists the rows as read, removed ones too, and then the new ones.
-func (s *sheet) everyEntry() []*entry {
+func (s *rowList) everyEntry() []*entry {
 	return slices.Concat(s.asRead, s.matching(func(e *entry) bool { return e.read == nil }))
 }
 
 // follow credits an edit with every row that differs from when it was last seen.
-func (s *sheet) follow(trails map[*entry]*trail, edit int) {
+func (s *rowList) follow(rowTraces map[*entry]*rowTrace, edit int) {
 	held := make(map[*entry]Row, len(s.entries))
 	for _, e := range s.entries {
 		held[e] = e.row
 	}
 	for _, e := range s.everyEntry() {
-		if trails[e] == nil {
-			trails[e] = &trail{row: e.read}
+		if rowTraces[e] == nil {
+			rowTraces[e] = &rowTrace{row: e.read}
 		}
-		if t := trails[e]; !reflect.DeepEqual(t.row, held[e]) {
+		if t := rowTraces[e]; !reflect.DeepEqual(t.row, held[e]) {
 			t.row, t.edits = held[e], append(t.edits, edit)
 		}
 	}
 }
 
-func draftRow(scope Scope, e *entry, t *trail) DraftRow {
+func draftRow(scope Scope, e *entry, t *rowTrace) DraftRow {
 	row := DraftRow{Section: scope.Section, Template: scope.Template, ID: e.id, State: "kept", Rule: maps.Clone(t.row), Edits: t.edits}
 	switch {
 	case e.read == nil:

@@ -15,14 +15,14 @@ func CheckForm(edits []Edit) error {
 	}
 	for i, edit := range edits {
 		if err := edit.checkForm(); err != nil {
-			return blame(err, i, len(edits))
+			return inEdit(err, i, len(edits))
 		}
 	}
 	return nil
 }
 
 func (e Edit) checkForm() error {
-	blank := &sheet{section: FindSection(e.Section), plan: &Plan{After: &kinds.Object{Kind: &kinds.Kind{}}}}
+	blank := &rowList{section: FindSection(e.Section), plan: &Plan{After: &kinds.Object{Kind: &kinds.Kind{}}}}
 	b := &body{row: Row{}}
 	for _, name := range slices.Sorted(maps.Keys(e.Rule)) {
 		if c, known := blank.section.Shape.columns[name]; !known {
@@ -35,7 +35,7 @@ func (e Edit) checkForm() error {
 		return nil
 	}
 	b.row = blank.section.Shape.Known(e.Rule)
-	if err := blank.refuseStrangeChoices(b.row); err != nil || e.verb() == Update {
+	if err := blank.refuseUnknownChoices(b.row); err != nil || e.verb() == Update {
 		return err
 	}
 	// What these two sections take depends on the kind.

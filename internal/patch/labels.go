@@ -39,9 +39,9 @@ func checkLabel(c *checker) {
 	c.labelValue("value", c.word("value"))
 }
 
-type labelTable struct{ *sheet }
+type labelTable struct{ *rowList }
 
-func openLabels(s *sheet) table {
+func openLabels(s *rowList) table {
 	labels := as[map[string]any](s, s.stored())
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		s.hold(Row{"key": key, "value": as[string](s, labels[key])})

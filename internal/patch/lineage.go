@@ -142,43 +142,43 @@ func (g *group) list() string {
 	return preferredKey
 }
 
-// traits are what terms are compared by: each row, and each key. A row counts for more.
-func (g *group) traits() map[string]int {
-	traits := map[string]int{}
+// features are what terms are compared by: each row, and each key. A row counts for more.
+func (g *group) features() map[string]int {
+	features := map[string]int{}
 	for _, i := range g.items {
-		traits[g.list()+i.content], traits[g.list()+wordIn(i.says, "key")] = 4, 1
+		features[g.list()+i.content], features[g.list()+wordIn(i.says, "key")] = 4, 1
 	}
-	return traits
+	return features
 }
 
-// maxSharing is how many terms may have a trait before it no longer tells them apart. It keeps the work linear.
+// maxSharing is how many terms may have a feature before it no longer tells them apart. It keeps the work linear.
 const maxSharing = 64
 
-type likeness struct {
+type similarity struct {
 	from, to *group
-	// shared counts the traits in common, and apart the rows by which the sizes differ.
+	// shared counts the features in common, and apart the rows by which the sizes differ.
 	shared, apart int
 }
 
-func likenesses(from, to []*group) []likeness {
+func similarities(from, to []*group) []similarity {
 	holders := map[string][]*group{}
 	for _, g := range to {
-		for trait := range g.traits() {
-			holders[trait] = append(holders[trait], g)
+		for feature := range g.features() {
+			holders[feature] = append(holders[feature], g)
 		}
 	}
-	var all []likeness
+	var all []similarity
 	for _, was := range from {
 		shared := map[*group]int{}
-		for trait, worth := range was.traits() {
-			if len(holders[trait]) <= maxSharing {
-				for _, g := range holders[trait] {
+		for feature, worth := range was.features() {
+			if len(holders[feature]) <= maxSharing {
+				for _, g := range holders[feature] {
 					shared[g] += worth
 				}
 			}
 		}
 		for g, worth := range shared {
-			all = append(all, likeness{was, g, worth, max(len(g.items)-len(was.items), len(was.items)-len(g.items))})
+			all = append(all, similarity{was, g, worth, max(len(g.items)-len(was.items), len(was.items)-len(g.items))})
 		}
 	}
 	return all
@@ -187,16 +187,16 @@ func likenesses(from, to []*group) []likeness {
 // linkAlikeTerms pairs terms that were edited, the most alike first. Where two are as alike as each other it pairs
 // neither, since a guess would put a row into the wrong term.
 func (l *lineage) linkAlikeTerms(from, to []*group) {
-	closer := func(a, b likeness) int { return cmp.Or(b.shared-a.shared, a.apart-b.apart) }
-	all := likenesses(from, to)
+	closer := func(a, b similarity) int { return cmp.Or(b.shared-a.shared, a.apart-b.apart) }
+	all := similarities(from, to)
 	slices.SortFunc(all, closer)
 	claims := map[*group]int{}
 	for len(all) > 0 {
-		end := slices.IndexFunc(all, func(other likeness) bool { return closer(all[0], other) != 0 })
+		end := slices.IndexFunc(all, func(other similarity) bool { return closer(all[0], other) != 0 })
 		if end < 0 {
 			end = len(all)
 		}
-		tied := slices.DeleteFunc(all[:end], func(p likeness) bool { return l.groups.became[p.from] != nil || l.groups.was[p.to] != nil })
+		tied := slices.DeleteFunc(all[:end], func(p similarity) bool { return l.groups.became[p.from] != nil || l.groups.was[p.to] != nil })
 		for _, pair := range tied {
 			claims[pair.from]++
 			claims[pair.to]++

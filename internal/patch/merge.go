@@ -87,23 +87,23 @@ func (m *merge) mergeRow(was *item) {
 		m.placed[mine] = true
 		return
 	}
-	var rivals []*item
+	var clashes []*item
 	if mine != nil && !moves {
-		rivals = slice.Without(m.rivals(mine, m.theirs.groups.became[was.group]), theirs)
+		clashes = slice.Without(m.clashes(mine, m.theirs.groups.became[was.group]), theirs)
 	}
-	if theirs == nil || !m.theirs.kept(theirs) || len(rivals) > 0 {
-		if !m.keepMine(conflict{base: some(was), mine: some(mine), theirs: append(some(theirs), rivals...)}) {
+	if theirs == nil || !m.theirs.kept(theirs) || len(clashes) > 0 {
+		if !m.keepMine(conflict{base: some(was), mine: some(mine), theirs: append(some(theirs), clashes...)}) {
 			m.placed[mine] = true
 			return
 		}
-		m.remove(rivals...)
+		m.remove(clashes...)
 	}
 	switch {
 	case theirs == nil: // mine is added again
 	case moves:
 		m.carried[mine] = theirs.entry
 		m.remove(theirs)
-	case mine == nil || m.twin(mine, theirs.group) != nil:
+	case mine == nil || m.duplicate(mine, theirs.group) != nil:
 		m.placed[mine] = true
 		m.remove(theirs)
 	default:
@@ -121,7 +121,7 @@ func (m *merge) alreadyMade(was, mine, theirs *item) bool {
 			return other.content == mine.content && other.group.weight == mine.group.weight
 		})
 	case theirs == nil:
-		return m.twin(mine, m.theirs.groups.became[was.group]) != nil
+		return m.duplicate(mine, m.theirs.groups.became[was.group]) != nil
 	}
 	return theirs.content == mine.content
 }
@@ -136,21 +136,21 @@ func (m *merge) addRows(mine, theirs *group) {
 		if m.mine.kept(row) || m.placed[row] || row.fixed || m.everyTerm.copies[row] {
 			continue
 		}
-		if twin := m.twin(row, theirs); twin != nil {
+		if duplicate := m.duplicate(row, theirs); duplicate != nil {
 			m.found++
-			previous = twin.entry
+			previous = duplicate.entry
 			continue
 		}
-		rivals := m.rivals(row, theirs)
-		if len(rivals) == 0 || m.keepMine(conflict{mine: some(row), theirs: rivals}) {
-			m.remove(rivals...)
+		clashes := m.clashes(row, theirs)
+		if len(clashes) == 0 || m.keepMine(conflict{mine: some(row), theirs: clashes}) {
+			m.remove(clashes...)
 			m.insert(row, theirs.term, previous)
 		}
 	}
 }
 
-// twin finds a row like mine that they have put into a group, and that no other change of mine contests.
-func (m *merge) twin(mine *item, theirs *group) *item {
+// duplicate finds a row like mine that they have put into a group, and that no other change of mine contests.
+func (m *merge) duplicate(mine *item, theirs *group) *item {
 	found, _ := slice.FindBy(theirs.rows(), func(_ int, other *item) bool {
 		if other.content != mine.content || m.theirs.kept(other) || m.removed[other.entry] {
 			return false
@@ -162,8 +162,8 @@ func (m *merge) twin(mine *item, theirs *group) *item {
 	return found
 }
 
-// rivals finds the rows that they have put into a group, and that cannot stand beside mine.
-func (m *merge) rivals(mine *item, theirs *group) []*item {
+// clashes finds the rows that they have put into a group, and that cannot stand beside mine.
+func (m *merge) clashes(mine *item, theirs *group) []*item {
 	columns := m.table.base().section.exclusive()
 	if columns == nil || mine.group.ordered {
 		return nil

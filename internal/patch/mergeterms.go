@@ -14,18 +14,18 @@ func (m *merge) settleLists() {
 	if m.table.base().section != nodeAffinity {
 		return
 	}
-	doubted := map[string]bool{requiredKey: m.requiredTermsClash()}
-	for _, pair := range likenesses(m.theirs.groups.removed(m.base), m.theirs.groups.added(m.theirs.version)) {
-		if !doubted[pair.from.list()] && m.changedByMe(pair.from) && m.twinTerm(m.mine.groups.became[pair.from]) == nil {
-			doubted[pair.from.list()] = true
+	inConflict := map[string]bool{requiredKey: m.requiredTermsClash()}
+	for _, pair := range similarities(m.theirs.groups.removed(m.base), m.theirs.groups.added(m.theirs.version)) {
+		if !inConflict[pair.from.list()] && m.changedByMe(pair.from) && m.equalTerm(m.mine.groups.became[pair.from]) == nil {
+			inConflict[pair.from.list()] = true
 		}
 	}
 	for _, row := range m.mine.rows() {
-		if m.mine.moved(row) && (doubted[requiredKey] || doubted[preferredKey]) {
-			doubted[requiredKey], doubted[preferredKey] = true, true
+		if m.mine.moved(row) && (inConflict[requiredKey] || inConflict[preferredKey]) {
+			inConflict[requiredKey], inConflict[preferredKey] = true, true
 		}
 	}
-	within := func(g *group) bool { return doubted[g.list()] }
+	within := func(g *group) bool { return inConflict[g.list()] }
 	base, mine, theirs := m.base.where(within), m.mine.where(within), m.theirs.where(within)
 	switch {
 	case len(base)+len(mine) == 0:
@@ -50,7 +50,7 @@ func (m *merge) settle(groups ...*group) {
 func (m *merge) requiredTermsClash() bool {
 	base, mine, theirs := m.base.where((*group).required), m.mine.where((*group).required), m.theirs.where((*group).required)
 	if len(base) == 0 {
-		return len(mine) > 1 && len(theirs) > 0 && slices.ContainsFunc(mine, func(g *group) bool { return m.twinTerm(g) == nil })
+		return len(mine) > 1 && len(theirs) > 0 && slices.ContainsFunc(mine, func(g *group) bool { return m.equalTerm(g) == nil })
 	}
 	if !m.draft {
 		return false
@@ -83,7 +83,7 @@ func (m *merge) settleTerm(was *group) {
 	case mine == nil && theirs == nil:
 	case mine == nil:
 		m.removeTerm(was, theirs, whole)
-	case theirs == nil && m.twinTerm(mine) != nil:
+	case theirs == nil && m.equalTerm(mine) != nil:
 		m.found++
 		m.settle(was, mine)
 	case theirs == nil && mine.weight == was.weight && len(m.mine.fresh(m.everyTerm.others(mine))) == 0:
@@ -150,8 +150,8 @@ func (m *merge) replaceTerm(was *group, whole conflict) {
 	}
 }
 
-// twinTerm finds a term like mine that they have opened. For an undo it may hold more rows, added since.
-func (m *merge) twinTerm(mine *group) *group {
+// equalTerm finds a term like mine that they have opened. For an undo it may hold more rows, added since.
+func (m *merge) equalTerm(mine *group) *group {
 	if mine == nil {
 		return nil
 	}
@@ -176,21 +176,21 @@ func (m *merge) addTerms() {
 	if !isAffinity {
 		return
 	}
-	twins := map[*term]bool{}
+	duplicates := map[*term]bool{}
 	opened := version(m.mine.groups.added(m.mine.version)).where(func(mine *group) bool {
 		if m.settled[mine] || !m.hasOwnRows(mine) {
 			return false
 		}
-		twin := m.twinTerm(mine)
-		if twin != nil {
-			twins[twin.term] = true
+		duplicate := m.equalTerm(mine)
+		if duplicate != nil {
+			duplicates[duplicate.term] = true
 			m.found++
 		}
-		return twin == nil
+		return duplicate == nil
 	})
 	for _, row := range m.everyTerm.rows {
 		if !m.placed[row.item] {
-			m.addToEveryTerm(t, row.item, twins)
+			m.addToEveryTerm(t, row.item, duplicates)
 		}
 	}
 	for _, mine := range opened {

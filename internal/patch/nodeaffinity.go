@@ -70,14 +70,14 @@ type term struct {
 }
 
 type nodeAffinityTable struct {
-	*sheet
+	*rowList
 	affinity map[string]any
 	// terms holds the required terms under false, and the preferred ones under true.
 	terms map[bool][]*term
 }
 
-func openNodeAffinity(s *sheet) table {
-	t := &nodeAffinityTable{sheet: s, affinity: as[map[string]any](s, s.stored()), terms: map[bool][]*term{}}
+func openNodeAffinity(s *rowList) table {
+	t := &nodeAffinityTable{rowList: s, affinity: as[map[string]any](s, s.stored()), terms: map[bool][]*term{}}
 	for _, selector := range s.objects(as[map[string]any](s, t.affinity[requiredKey])["nodeSelectorTerms"]) {
 		t.holdTerm(&term{selector: selector}, Row{})
 	}
@@ -119,7 +119,7 @@ func (t *nodeAffinityTable) store() error {
 	affinity := maputil.Merge(t.affinity)
 	putList(affinity, preferredKey, lists[true])
 	if len(lists[false]) > 0 {
-		affinity[requiredKey] = maputil.Merge(as[map[string]any](t.sheet, affinity[requiredKey]), Row{"nodeSelectorTerms": lists[false]})
+		affinity[requiredKey] = maputil.Merge(as[map[string]any](t.rowList, affinity[requiredKey]), Row{"nodeSelectorTerms": lists[false]})
 	} else if len(t.terms[false]) > 0 {
 		delete(affinity, requiredKey)
 	}

@@ -32,7 +32,7 @@ func forEveryTerm(row Row) bool { return row["term"] == nil && !preferred(row) }
 // placesFor returns a copy of the row for each term that should hold it and does not yet.
 func (t *nodeAffinityTable) placesFor(row Row) ([]Row, error) {
 	soft := preferred(row)
-	twins := t.agreeing(t.entries, row, requirementColumns...)
+	duplicates := t.agreeing(t.entries, row, requirementColumns...)
 	var indexes []int64
 	switch index, chosen := row["term"].(int64); {
 	case chosen:
@@ -40,7 +40,7 @@ func (t *nodeAffinityTable) placesFor(row Row) ([]Row, error) {
 			return nil, err
 		}
 		indexes = []int64{index}
-	case soft && len(twins) > 0:
+	case soft && len(duplicates) > 0:
 		return nil, nil
 	case !soft:
 		indexes = t.requiredTermsInUse()
@@ -49,7 +49,7 @@ func (t *nodeAffinityTable) placesFor(row Row) ([]Row, error) {
 		indexes = []int64{int64(len(t.terms[soft]))}
 	}
 	var places []Row
-	holding := slice.KeyBy(twins, func(e *entry) any { return e.row["term"] })
+	holding := slice.KeyBy(duplicates, func(e *entry) any { return e.row["term"] })
 	for _, index := range indexes {
 		if index == int64(len(t.terms[soft])) {
 			t.openTerm(row["weight"], "")

@@ -13,8 +13,8 @@ func Readable(object *kinds.Object) error {
 	return nil
 }
 
-// heedOperator refuses a plan that the kind's operator would turn into other rules, and passes on what else it does.
-func (p *Plan) heedOperator() error {
+// checkOperator refuses a plan that the kind's operator would turn into other rules, and passes on what else it does.
+func (p *Plan) checkOperator() error {
 	switch why, fatal := p.After.Unmet(); {
 	case fatal:
 		return &problem.Error{Reason: problem.Unsupported, Msg: why}

@@ -12,8 +12,8 @@ import (
 )
 
 // override makes way for a node selector entry or a required node affinity row that is about to be added.
-// The two sections are ANDed, so rules on the same key that no node could meet together with it are lifted.
-func (w *workbook) override(section *Section, template string, added Row) error {
+// The two sections are ANDed, so rules on the same key that no node could meet together with it are removed.
+func (session *editSession) override(section *Section, template string, added Row) error {
 	if preferred(added) || added["field"] != nil {
 		return nil
 	}
@@ -23,7 +23,7 @@ func (w *workbook) override(section *Section, template string, added Row) error 
 		contradicts = func(row Row) bool {
 			return row["operator"] == "In" && !slices.ContainsFunc(wordsOf(row["values"]), admitted)
 		}
-		selector, err := w.table(nodeSelector, template)
+		selector, err := session.table(nodeSelector, template)
 		if err != nil {
 			return err
 		}
@@ -33,32 +33,32 @@ func (w *workbook) override(section *Section, template string, added Row) error 
 			s.warnOfOverride(pinned[0].row)
 		}
 	}
-	affinity, err := w.table(nodeAffinity, template)
+	affinity, err := session.table(nodeAffinity, template)
 	if err == nil {
-		affinity.(*nodeAffinityTable).giveWay(added, contradicts)
+		affinity.(*nodeAffinityTable).removeContradicting(added, contradicts)
 	}
 	return err
 }
 
-// giveWay leaves the terms alone if any of them can still be met.
-func (t *nodeAffinityTable) giveWay(added Row, contradicts func(Row) bool) {
+// removeContradicting leaves the terms alone if any of them can still be met.
+func (t *nodeAffinityTable) removeContradicting(added Row, contradicts func(Row) bool) {
 	rows := t.matching(func(e *entry) bool {
 		return !preferred(e.row) && e.row["field"] == nil && wordIn(e.row, "key") == added["key"] && contradicts(e.row)
 	})
 	if len(slice.KeyBy(rows, func(e *entry) any { return e.row["term"] })) < len(t.requiredTermsInUse()) {
 		return
 	}
-	var lifted []*entry
+	var removed []*entry
 	for _, e := range rows {
 		t.warnOfOverride(without(e.row, "term"))
 		if e.row["operator"] != "NotIn" || !t.shorten(e, []string{wordIn(added, "value")}) {
-			lifted = append(lifted, e)
+			removed = append(removed, e)
 		}
 	}
-	t.lift(lifted)
+	t.removeRequired(removed)
 }
 
-func (s *sheet) warnOfOverride(row Row) {
+func (s *rowList) warnOfOverride(row Row) {
 	s.plan.warn(problem.Warn(problem.AlsoChanged, "The %s row %q gives way, because no node could meet both it and the new rule.", s.section.Name, s.section.label(row)))
 }
 

@@ -27,7 +27,7 @@ func pick(t table, b *body, verb string) ([]*entry, error) {
 	return candidates, b.refuseUnknown(candidates)
 }
 
-func (s *sheet) candidates(b *body, verb string) ([]*entry, error) {
+func (s *rowList) candidates(b *body, verb string) ([]*entry, error) {
 	if b.id != "" {
 		s.assignIDs()
 		return s.matching(func(e *entry) bool { return e.id == b.id }), nil
@@ -44,7 +44,7 @@ func (s *sheet) candidates(b *body, verb string) ([]*entry, error) {
 		columns = append(columns, first)
 	}
 	candidates := s.agreeing(s.entries, b.row, columns...)
-	// A whole row with no weight is the required one, not its preferred twin.
+	// A whole row with no weight is the required one, not its preferred copy.
 	if s.section.Shape.has("weight") && len(candidates) > 1 {
 		if whole := s.agreeing(candidates, b.row, slices.DeleteFunc(slices.Clone(s.section.Shape.names), isTerm)...); len(whole) > 0 {
 			return whole, nil
@@ -57,7 +57,7 @@ func isTerm(column string) bool { return column == "term" }
 
 // narrow goes through the section's selectors until one row is left. It stops at a column whose value
 // no candidate has, because choosing by a later one could pick a row that the caller ruled out.
-func (s *sheet) narrow(row Row) []*entry {
+func (s *rowList) narrow(row Row) []*entry {
 	columns := []string{s.section.selectors[0]}
 	for _, position := range []string{"term", "step", "cluster", "group"} {
 		if row[position] != nil {
@@ -85,7 +85,7 @@ func (s *sheet) narrow(row Row) []*entry {
 func preferred(row Row) bool { return row["weight"] != nil }
 
 // oneRequirement reports whether the rows are one required node affinity row, once in each of several terms.
-func (s *sheet) oneRequirement(rows []*entry) bool {
+func (s *rowList) oneRequirement(rows []*entry) bool {
 	first := rows[0].row
 	if first["term"] == nil || preferred(first) {
 		return false
@@ -99,7 +99,7 @@ func (s *sheet) oneRequirement(rows []*entry) bool {
 
 const maxCandidatesNamed = 10
 
-func (s *sheet) ambiguous(candidates []*entry) error {
+func (s *rowList) ambiguous(candidates []*entry) error {
 	s.assignIDs()
 	var names []string
 	for _, e := range candidates[:min(len(candidates), maxCandidatesNamed)] {

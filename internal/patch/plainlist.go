@@ -1,9 +1,9 @@
 package patch
 
 // A listTable is a section whose field is simply a list of its rows.
-type listTable struct{ *sheet }
+type listTable struct{ *rowList }
 
-func openList(s *sheet) table {
+func openList(s *rowList) table {
 	for _, row := range s.objects(s.stored()) {
 		s.hold(row)
 	}

@@ -61,11 +61,11 @@ func checkPodAffinity(c *checker) {
 }
 
 type podAffinityTable struct {
-	*sheet
+	*rowList
 	affinity map[string]any
 }
 
-func openPodAffinity(s *sheet) table {
+func openPodAffinity(s *rowList) table {
 	affinity := as[map[string]any](s, s.stored())
 	for _, term := range s.objects(affinity[requiredKey]) {
 		s.hold(without(term, "weight")).wrapper = term
@@ -82,7 +82,7 @@ func (t podAffinityTable) update(targets []*entry, row Row) error {
 		e.wrapper = nil
 		t.moveToEnd(e)
 	}
-	return t.sheet.update(targets, row)
+	return t.rowList.update(targets, row)
 }
 
 func (t podAffinityTable) store() error {

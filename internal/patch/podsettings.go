@@ -34,9 +34,9 @@ var podSettings = &Section{
 	},
 }
 
-type settingsTable struct{ *sheet }
+type settingsTable struct{ *rowList }
 
-func openSettings(s *sheet) table {
+func openSettings(s *rowList) table {
 	t := settingsTable{s}
 	for _, field := range settingFields {
 		if value := t.setting(field); value != "" {
@@ -47,7 +47,7 @@ func openSettings(s *sheet) table {
 }
 
 func (t settingsTable) setting(field kinds.Field) string {
-	return as[string](t.sheet, t.object().Value(t.template, field))
+	return as[string](t.rowList, t.object().Value(t.template, field))
 }
 
 func (t settingsTable) store() error {

@@ -106,22 +106,22 @@ func (d Draft) check() error {
 
 // tidyDraft sets apart the edits to templates that the object has lost since the draft began, and tidies the rest.
 func tidyDraft(base *kinds.Object, draft Draft) (typed, orphans []Edit, err error) {
-	w := newWorkbook(base)
+	session := newEditSession(base)
 	for i, edit := range draft.Edits {
-		switch err := w.apply(edit); {
+		switch err := session.apply(edit); {
 		case problem.Is(err, problem.NotFound) && draft.Base != "":
 			orphans = append(orphans, edit)
 		case err != nil:
-			return nil, nil, blame(err, i, len(draft.Edits))
+			return nil, nil, inEdit(err, i, len(draft.Edits))
 		}
 	}
-	if err := w.finish(); err != nil {
+	if err := session.finish(); err != nil {
 		return nil, nil, err
 	}
 	typed = []Edit{}
-	for _, scope := range w.plan.Touched {
+	for _, scope := range session.plan.Touched {
 		// Edits that cancel each other out come to nothing.
-		if t := w.tables[scope]; !currentVersion(t).equal(versionAsRead(t)) {
+		if t := session.tables[scope]; !currentVersion(t).equal(versionAsRead(t)) {
 			typed = append(typed, tidyEdits(t)...)
 		}
 	}
@@ -169,7 +169,7 @@ func loadNamed(scope Scope, object *kinds.Object) (table, error) {
 	return t, err
 }
 
-func (r *rebase) moveTable(scope Scope, drafted *workbook) ([]Edit, error) {
+func (r *rebase) moveTable(scope Scope, drafted *editSession) ([]Edit, error) {
 	live, err := loadNamed(scope, r.object)
 	if err != nil {
 		return nil, err

@@ -37,7 +37,7 @@ var rollout = &Section{
 	check:       checkRolloutSetting,
 }
 
-func tidyRolloutValue(s *sheet, row Row) {
+func tidyRolloutValue(s *rowList, row Row) {
 	if amount, ok := kinds.ParseAmount(row["value"]); ok {
 		row["value"] = amount.Value()
 	} else if word, isWord := row["value"].(string); isWord && s.object().Rollout().Key(kinds.Type) != nil {
@@ -46,14 +46,14 @@ func tidyRolloutValue(s *sheet, row Row) {
 }
 
 type rolloutTable struct {
-	*sheet
+	*rowList
 	spec  *kinds.Rollout
 	steps []map[string]any
 }
 
-func openRollout(s *sheet) table {
+func openRollout(s *rowList) table {
 	object := s.object()
-	t := &rolloutTable{sheet: s, spec: object.Rollout()}
+	t := &rolloutTable{rowList: s, spec: object.Rollout()}
 	for i := range t.spec.Keys {
 		key := &t.spec.Keys[i]
 		value := object.Setting(key.Key)
@@ -97,7 +97,7 @@ func (t *rolloutTable) rolling() bool { return t.object().Setting(kinds.Type) ==
 
 func (t *rolloutTable) add(row Row) error {
 	if row["key"] != kinds.SetWeight {
-		return t.sheet.add(row)
+		return t.rowList.add(row)
 	}
 	if row["step"] == nil {
 		if len(t.agreeing(t.entries, row, "key", "value")) > 0 {
@@ -108,7 +108,7 @@ func (t *rolloutTable) add(row Row) error {
 	if row["step"] == int64(len(t.steps)) {
 		t.appendStep(row["value"])
 	}
-	return t.sheet.add(row)
+	return t.rowList.add(row)
 }
 
 func (t *rolloutTable) appendStep(weight any) (index int64) {
@@ -122,7 +122,7 @@ func (t *rolloutTable) update(targets []*entry, row Row) error {
 			return problem.InField(problem.Invalid, column, "cannot be changed in an update; delete this row and add the other")
 		}
 	}
-	return t.sheet.update(targets, row)
+	return t.rowList.update(targets, row)
 }
 
 func (t *rolloutTable) store() error {

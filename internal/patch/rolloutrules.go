@@ -42,7 +42,7 @@ func checkAmount(c *checker, key *kinds.RolloutKey) {
 		c.fault("value", i18n.T("%s cannot be 0, or no pod could ever be replaced", key.Key))
 	case amount.Value() == c.plan.Before.Setting(key.Key):
 	case len(c.object().Kind.Versions) > 0:
-		c.plan.doubt(i18n.T("its definition stores another version, and has no conversion webhook"))
+		c.plan.noteMayBeDropped(i18n.T("its definition stores another version, and has no conversion webhook"))
 	default:
 		c.gated("value", key.Gate)
 	}

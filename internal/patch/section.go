@@ -33,9 +33,9 @@ type Section struct {
 	// labelled are the columns that name a row in a summary or a message.
 	labelled []string
 
-	open func(*sheet) table
+	open func(*rowList) table
 	// tidy, if set, rewrites a row into its clean form.
-	tidy  func(*sheet, Row)
+	tidy  func(*rowList, Row)
 	check func(*checker)
 }
 
@@ -153,7 +153,7 @@ func (s *Section) exclusive() []string {
 	return s.unique
 }
 
-func (s *Section) tidyRow(in *sheet, row Row) {
+func (s *Section) tidyRow(in *rowList, row Row) {
 	if s.tidy != nil {
 		s.tidy(in, row)
 	}

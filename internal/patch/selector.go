@@ -119,7 +119,7 @@ func selectorText(value map[string]any) string {
 
 // fillOwnSelector replaces "self": true with the workload's own selector. Keys in matchLabelKeys are
 // left out of it, because the API server refuses a Pod that has a key in both.
-func fillOwnSelector(s *sheet, row Row) {
+func fillOwnSelector(s *rowList, row Row) {
 	if row["self"] == nil {
 		return
 	}

@@ -33,7 +33,7 @@ func tolerationSection(name string, field kinds.Field, wholeObject bool) *Sectio
 		implied:     Row{"operator": "Equal"},
 		labelled:    []string{"key", "operator", "value", "effect", "tolerationSeconds"},
 		open:        openList,
-		tidy: func(_ *sheet, row Row) {
+		tidy: func(_ *rowList, row Row) {
 			if row["operator"] == "Exists" {
 				delete(row, "value")
 			}

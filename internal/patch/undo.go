@@ -63,11 +63,11 @@ func restorable(change Change) bool {
 	if change.Field == kinds.Steps {
 		return reflect.DeepEqual(otherSteps(change.Before), otherSteps(change.After))
 	}
-	return change.Field != kinds.NodeAffinity || emptyShells(change.Before) <= emptyShells(change.After)
+	return change.Field != kinds.NodeAffinity || emptyTerms(change.Before) <= emptyTerms(change.After)
 }
 
-// emptyShells counts the required terms that match no node, or the required block itself if it has no terms.
-func emptyShells(nodeAffinity any) int {
+// emptyTerms counts the required terms that match no node, or the required block itself if it has no terms.
+func emptyTerms(nodeAffinity any) int {
 	required := kinds.Path{requiredKey}.Get(nodeAffinity)
 	terms, _ := kinds.Path{"nodeSelectorTerms"}.Get(required).([]any)
 	if required != nil && len(terms) == 0 {
@@ -122,7 +122,7 @@ func (p *Plan) validateRestored(scope Scope) error {
 }
 
 // validateStored is validate for a row that will be written as it is, without being cleaned first.
-func (s *sheet) validateStored(row Row) error {
+func (s *rowList) validateStored(row Row) error {
 	known := Row{}
 	for _, name := range s.section.Shape.names {
 		known[name] = row[name]

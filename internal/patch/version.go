@@ -65,7 +65,7 @@ func (t *nodeAffinityTable) version(entries []*entry, rowOf func(*entry) Row) ve
 		if groups[in] == nil {
 			groups[in] = &group{term: in, weight: row["weight"]}
 		}
-		groups[in].hold(t.sheet, e, row, "term", "weight")
+		groups[in].hold(t.rowList, e, row, "term", "weight")
 	}
 	return slice.FilterMap(t.allTerms(), func(_ int, in *term) (*group, bool) { return groups[in], groups[in] != nil })
 }
@@ -77,20 +77,20 @@ func (t *rolloutTable) version(entries []*entry, rowOf func(*entry) Row) version
 		if step := rowOf(e)["step"]; step != nil {
 			weights[step] = e
 		} else {
-			keys.hold(t.sheet, e, rowOf(e))
+			keys.hold(t.rowList, e, rowOf(e))
 		}
 	}
 	for i, step := range t.steps {
 		if e := weights[int64(i)]; e != nil {
-			steps.hold(t.sheet, e, rowOf(e), "step")
+			steps.hold(t.rowList, e, rowOf(e), "step")
 		} else if step[kinds.SetWeight] == nil {
-			steps.hold(t.sheet, &entry{}, step).fixed = true
+			steps.hold(t.rowList, &entry{}, step).fixed = true
 		}
 	}
 	return version{keys, steps}
 }
 
-func (g *group) hold(s *sheet, e *entry, row Row, place ...string) *item {
+func (g *group) hold(s *rowList, e *entry, row Row, place ...string) *item {
 	says := without(s.meaning(row), place...)
 	for name, value := range says {
 		if list, isList := value.([]any); isList {

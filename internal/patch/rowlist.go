@@ -17,9 +17,9 @@ import (
 	"berth/internal/problem"
 )
 
-// A table is one section of one template, opened for editing. A sheet supplies all but store.
+// A table is one section of one template, opened for editing. A rowList supplies all but store.
 type table interface {
-	base() *sheet
+	base() *rowList
 	add(row Row) error
 	update(targets []*entry, row Row) error
 	// store writes the rows back into the object.
@@ -44,8 +44,8 @@ type entry struct {
 	everyTerm bool
 }
 
-// A sheet is a flat list of rows.
-type sheet struct {
+// A rowList is a flat list of rows.
+type rowList struct {
 	section  *Section
 	plan     *Plan
 	template string
@@ -62,42 +62,42 @@ type sheet struct {
 }
 
 func (s *Section) load(plan *Plan, template string) (table, error) {
-	return (&sheet{section: s, plan: plan, template: template}).open()
+	return (&rowList{section: s, plan: plan, template: template}).open()
 }
 
 // loadSlot opens the rows that one slot holds, as a Change records them.
 func (s *Section) loadSlot(plan *Plan, slot kinds.Slot) (table, error) {
-	base := &sheet{section: s, plan: plan, template: slot.Template}
+	base := &rowList{section: s, plan: plan, template: slot.Template}
 	if slot.Field == s.fields[0] {
 		base.layer = &slot
 	}
 	return base.open()
 }
 
-func (s *sheet) open() (table, error) {
+func (s *rowList) open() (table, error) {
 	t := s.section.open(s)
 	s.asRead = slices.Clone(s.entries)
 	return t, s.malformed
 }
 
-func (s *sheet) base() *sheet { return s }
+func (s *rowList) base() *rowList { return s }
 
-func (s *sheet) object() *kinds.Object { return s.plan.After }
+func (s *rowList) object() *kinds.Object { return s.plan.After }
 
 // slot is where the section's first field lives.
-func (s *sheet) slot() kinds.Slot {
+func (s *rowList) slot() kinds.Slot {
 	slot, _ := s.object().Slot(s.template, s.section.fields[0])
 	return slot
 }
 
-func (s *sheet) stored() any {
+func (s *rowList) stored() any {
 	if s.layer != nil {
 		return s.layer.Get(s.object().Content)
 	}
 	return s.object().Value(s.template, s.section.fields[0])
 }
 
-func (s *sheet) set(value any) {
+func (s *rowList) set(value any) {
 	if s.layer != nil {
 		s.layer.Set(s.object().Content, value)
 		return
@@ -106,14 +106,14 @@ func (s *sheet) set(value any) {
 }
 
 // hold adds a stored row while the table is being opened.
-func (s *sheet) hold(row Row) *entry {
+func (s *rowList) hold(row Row) *entry {
 	e := &entry{row: row, read: row}
 	s.entries = append(s.entries, e)
 	return e
 }
 
 // as reads a stored value. A schemaless kind can hold anything, and overwriting that would lose it.
-func as[T any](s *sheet, value any) T {
+func as[T any](s *rowList, value any) T {
 	typed, ok := value.(T)
 	if !ok && value != nil && s.malformed == nil {
 		s.malformed = problem.New(problem.Invalid,
@@ -122,7 +122,7 @@ func as[T any](s *sheet, value any) T {
 	return typed
 }
 
-func (s *sheet) objects(value any) []map[string]any {
+func (s *rowList) objects(value any) []map[string]any {
 	return slice.Map(as[[]any](s, value), func(_ int, item any) map[string]any { return as[map[string]any](s, item) })
 }
 
@@ -137,7 +137,7 @@ func (seen contentIDs) next(content ...any) string {
 }
 
 // assignIDs names each row by its content as read.
-func (s *sheet) assignIDs() {
+func (s *rowList) assignIDs() {
 	ids := contentIDs{}
 	for _, e := range s.asRead {
 		if e.id != "" {
@@ -148,35 +148,35 @@ func (s *sheet) assignIDs() {
 }
 
 // isDefault reports whether a stored row only shows what applies where nothing is set, so that deleting it changes nothing.
-func (s *sheet) isDefault(e *entry) bool {
+func (s *rowList) isDefault(e *entry) bool {
 	return e.derived["default"] == true ||
 		(s.object().Kind.BuiltIn && s.section == podSettings && e.read["key"] == string(kinds.SchedulerName) && e.read["value"] == corev1.DefaultSchedulerName)
 }
 
-func (s *sheet) matching(keep func(*entry) bool) []*entry {
+func (s *rowList) matching(keep func(*entry) bool) []*entry {
 	return slice.Filter(s.entries, func(_ int, e *entry) bool { return keep(e) })
 }
 
 // meaning is a row's known fields, with what is implied filled in, so that rows can be compared.
-func (s *sheet) meaning(row Row) Row {
+func (s *rowList) meaning(row Row) Row {
 	clean := maputil.Merge(s.section.implied, s.section.Shape.Known(row))
 	s.section.tidyRow(s, clean)
 	return clean
 }
 
-func (s *sheet) meaningOf(e *entry) Row {
+func (s *rowList) meaningOf(e *entry) Row {
 	if e.clean == nil {
 		e.clean = s.meaning(e.row)
 	}
 	return e.clean
 }
 
-func (s *sheet) same(e *entry, row Row) bool {
+func (s *rowList) same(e *entry, row Row) bool {
 	return reflect.DeepEqual(s.meaningOf(e), s.meaning(row))
 }
 
 // agreeing returns the rows that mean the same as row in all those columns.
-func (s *sheet) agreeing(among []*entry, row Row, columns ...string) []*entry {
+func (s *rowList) agreeing(among []*entry, row Row, columns ...string) []*entry {
 	want := s.meaning(row)
 	for _, column := range columns {
 		equal := equalTo(want[column])
@@ -185,7 +185,7 @@ func (s *sheet) agreeing(among []*entry, row Row, columns ...string) []*entry {
 	return among
 }
 
-func (s *sheet) add(row Row) error {
+func (s *rowList) add(row Row) error {
 	if s.section.keyed {
 		if held := s.agreeing(s.entries, row, s.section.selectors...); len(held) > 0 {
 			s.rewrite(held[0], row)
@@ -199,37 +199,37 @@ func (s *sheet) add(row Row) error {
 }
 
 // insert adds a row, with an id by which the edits that follow can name it.
-func (s *sheet) insert(row Row) *entry {
+func (s *rowList) insert(row Row) *entry {
 	e := &entry{id: "added-" + strconv.Itoa(s.written), row: row, edited: true}
 	s.entries, s.dirty = append(s.entries, e), true
 	s.written++
 	return e
 }
 
-func (s *sheet) update(targets []*entry, row Row) error {
+func (s *rowList) update(targets []*entry, row Row) error {
 	s.rewrite(targets[0], row)
 	return nil
 }
 
 // rewrite replaces the fields that Berth knows, and keeps the others.
-func (s *sheet) rewrite(e *entry, row Row) {
+func (s *rowList) rewrite(e *entry, row Row) {
 	e.row = maputil.Merge(s.section.Shape.unknown(e.row), row)
 	e.edited, e.clean, s.dirty = true, nil, true
 	s.written++
 }
 
-func (s *sheet) remove(rows ...*entry) {
+func (s *rowList) remove(rows ...*entry) {
 	gone := sets.New(rows...)
 	s.entries = slices.DeleteFunc(s.entries, gone.Has)
 	s.dirty = s.dirty || len(rows) > 0
 }
 
-func (s *sheet) moveToEnd(e *entry) {
+func (s *rowList) moveToEnd(e *entry) {
 	s.remove(e)
 	s.entries = append(s.entries, e)
 }
 
-func (s *sheet) refuseDuplicates() error {
+func (s *rowList) refuseDuplicates() error {
 	columns := s.section.unique
 	for _, e := range s.entries {
 		if e.edited && len(columns) > 0 && len(s.agreeing(s.entries, e.row, columns...)) > 1 {

@@ -9,14 +9,14 @@ import (
 	"berth/internal/problem"
 )
 
-// survey reads the targets before anything is written, notes what each write will change, and sorts them into waves.
-func (j *Job) survey(ctx context.Context) error {
+// preflight reads the targets before anything is written, notes what each write will change, and sorts them into waves.
+func (j *Job) preflight(ctx context.Context) error {
 	tasks := slice.Filter(j.tasks, func(_ int, t *task) bool {
 		return t.pending || t.row.Outcome == Changed && !t.row.Skipped && !t.readOnly
 	})
-	budgets := &budgets{fleet: j.fleet}
+	budgets := &budgets{client: j.client}
 	eachTask(ctx, tasks, func(t *task) {
-		object := j.examine(ctx, t)
+		object := j.compareWithRecord(ctx, t)
 		if object == nil || j.record.WaveSize == 0 {
 			return
 		}
@@ -27,7 +27,7 @@ func (j *Job) survey(ctx context.Context) error {
 		}
 	})
 	if !j.request.Confirm {
-		if err := j.refuseHazards(ctx); err != nil {
+		if err := j.requireConfirmation(ctx); err != nil {
 			return err
 		}
 	}
@@ -43,8 +43,8 @@ func (j *Job) survey(ctx context.Context) error {
 	return interrupted(ctx)
 }
 
-// examine compares a target with the record. It gives nil if the object cannot be read.
-func (j *Job) examine(ctx context.Context, t *task) *kinds.Object {
+// compareWithRecord compares a target with the record. It gives nil if the object cannot be read.
+func (j *Job) compareWithRecord(ctx context.Context, t *task) *kinds.Object {
 	view, err := j.openAfter(ctx, t.row.Target, t.ResourceVersion)
 	if err != nil {
 		j.update(t, func() {

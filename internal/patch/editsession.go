@@ -12,8 +12,8 @@ import (
 // template, so a small request could otherwise build gigabytes.
 const maxWritten = 1536 << 10
 
-// A workbook holds the tables that one request has opened.
-type workbook struct {
+// An editSession holds the tables that one request has opened.
+type editSession struct {
 	plan   *Plan
 	tables map[Scope]table
 	notes  []string
@@ -21,12 +21,12 @@ type workbook struct {
 	size int
 }
 
-func newWorkbook(object *kinds.Object) *workbook {
-	return &workbook{plan: &Plan{Before: object, After: object.Clone()}, tables: map[Scope]table{}}
+func newEditSession(object *kinds.Object) *editSession {
+	return &editSession{plan: &Plan{Before: object, After: object.Clone()}, tables: map[Scope]table{}}
 }
 
-func (w *workbook) apply(edit Edit) error {
-	section, object := FindSection(edit.Section), w.plan.Before
+func (session *editSession) apply(edit Edit) error {
+	section, object := FindSection(edit.Section), session.plan.Before
 	if err := section.Editable(object); err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (w *workbook) apply(edit Edit) error {
 	var notFound error
 	found := false
 	for _, template := range templates {
-		switch err := w.applyTo(section, template, edit); {
+		switch err := session.applyTo(section, template, edit); {
 		case err == nil:
 			found = true
 		case problem.Is(err, problem.RuleNotFound):
@@ -62,8 +62,8 @@ func chosenTemplate(edit Edit) string {
 	return strings.TrimSpace(edit.Template)
 }
 
-func (w *workbook) applyTo(section *Section, template string, edit Edit) error {
-	t, err := w.table(section, template)
+func (session *editSession) applyTo(section *Section, template string, edit Edit) error {
+	t, err := session.table(section, template)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (w *workbook) applyTo(section *Section, template string, edit Edit) error {
 		return err
 	}
 	if edit.Override {
-		if err := w.override(section, template, b.row); err != nil {
+		if err := session.override(section, template, b.row); err != nil {
 			return err
 		}
 	}
@@ -81,11 +81,11 @@ func (w *workbook) applyTo(section *Section, template string, edit Edit) error {
 	if err != nil {
 		return err
 	}
-	if w.size += (t.base().written - before) * len(canonicalJSON(row)); w.size > maxWritten {
+	if session.size += (t.base().written - before) * len(canonicalJSON(row)); session.size > maxWritten {
 		return problem.New(problem.TooLarge, "with a copy in each term and template that they go into, these rows are more than a cluster stores of one object")
 	}
-	if note := edit.verb() + " " + section.Name + " " + section.label(row); !slices.Contains(w.notes, note) {
-		w.notes = append(w.notes, note)
+	if note := edit.verb() + " " + section.Name + " " + section.label(row); !slices.Contains(session.notes, note) {
+		session.notes = append(session.notes, note)
 	}
 	return nil
 }
@@ -110,17 +110,17 @@ func editTable(t table, edit Edit, b *body) (Row, error) {
 	return deleteRow(t, b)
 }
 
-func (w *workbook) table(section *Section, template string) (table, error) {
+func (session *editSession) table(section *Section, template string) (table, error) {
 	scope := Scope{section.Name, template}
-	if t, open := w.tables[scope]; open {
+	if t, open := session.tables[scope]; open {
 		return t, nil
 	}
-	t, err := section.load(w.plan, template)
+	t, err := section.load(session.plan, template)
 	if err != nil {
 		return nil, err
 	}
-	w.tables[scope] = t
-	w.plan.Touched = append(w.plan.Touched, scope)
+	session.tables[scope] = t
+	session.plan.Touched = append(session.plan.Touched, scope)
 	return t, nil
 }
 
@@ -170,14 +170,14 @@ func deleteRow(t table, b *body) (Row, error) {
 }
 
 // finish stores the tables in the plan.
-func (w *workbook) finish() error {
-	for _, scope := range w.plan.Touched {
-		if err := commit(w.tables[scope]); err != nil {
+func (session *editSession) finish() error {
+	for _, scope := range session.plan.Touched {
+		if err := commit(session.tables[scope]); err != nil {
 			return err
 		}
 	}
-	w.plan.Summary = summarize(w.notes)
-	_, err := w.plan.finish()
+	session.plan.Summary = summarize(session.notes)
+	_, err := session.plan.finish()
 	return err
 }
 

@@ -20,8 +20,8 @@ var (
 	bcryptHash = regexp.MustCompile(`^\$2[aby]\$(0[4-9]|1\d)\$[./A-Za-z0-9]{53}$`)
 )
 
-// settle checks the values, and puts each in the one form that the rest of Berth expects.
-func (r *reader) settle(c *Config) {
+// normalize checks the values, and puts each in the one form that the rest of Berth expects.
+func (r *reader) normalize(c *Config) {
 	if c.Format != Format {
 		r.fault("format", "this release of Berth reads format %d", Format)
 	}
@@ -39,11 +39,11 @@ func (r *reader) settle(c *Config) {
 			r.fault(fmt.Sprintf("kubeconfigs[%d]", i), "must name a file")
 		}
 	}
-	r.settleServer(c)
-	r.settleState(c)
-	r.settleUsers(c.Users)
+	r.normalizeServer(c)
+	r.normalizeState(c)
+	r.normalizeUsers(c.Users)
 	for i := range c.Pools {
-		r.settlePool(fmt.Sprintf("pools[%d]", i), &c.Pools[i])
+		r.normalizePool(fmt.Sprintf("pools[%d]", i), &c.Pools[i])
 	}
 	for i, preset := range c.Presets {
 		if key, err := preset.Validate(); err != nil {
@@ -56,12 +56,12 @@ func (r *reader) settle(c *Config) {
 		}
 	}
 	if c.OIDC != nil {
-		r.settleProvider(c.OIDC, c.BasePath)
-		r.settleClaims(c.OIDC)
+		r.normalizeProvider(c.OIDC, c.BasePath)
+		r.normalizeClaims(c.OIDC)
 	}
 }
 
-func (r *reader) settleServer(c *Config) {
+func (r *reader) normalizeServer(c *Config) {
 	trim(&c.Listen, &c.BasePath)
 	_, port, _ := net.SplitHostPort(c.Listen)
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
@@ -82,7 +82,7 @@ func (r *reader) settleServer(c *Config) {
 	}
 }
 
-func (r *reader) settleState(c *Config) {
+func (r *reader) normalizeState(c *Config) {
 	trim(&c.StateNamespace, &c.StateCluster)
 	switch c.StateDir = r.resolve(c.StateDir); {
 	case c.StateNamespace == "" && c.StateCluster != "":
@@ -95,11 +95,11 @@ func (r *reader) settleState(c *Config) {
 	}
 }
 
-func (r *reader) settleUsers(users []User) {
+func (r *reader) normalizeUsers(users []User) {
 	listed := map[string]bool{}
 	for i := range users {
 		user, key := &users[i], fmt.Sprintf("users[%d]", i)
-		r.settleName(key+".name", &user.Name)
+		r.normalizeName(key+".name", &user.Name)
 		if listed[user.Name] {
 			r.fault(key+".name", "another user has this name")
 		}
@@ -108,12 +108,12 @@ func (r *reader) settleUsers(users []User) {
 			r.fault(key+".passwordHash", "must be a bcrypt hash; make one with berth hash-password")
 		}
 		for j := range user.Groups {
-			r.settleName(fmt.Sprintf("%s.groups[%d]", key, j), &user.Groups[j])
+			r.normalizeName(fmt.Sprintf("%s.groups[%d]", key, j), &user.Groups[j])
 		}
 	}
 }
 
-func (r *reader) settleName(key string, name *string) {
+func (r *reader) normalizeName(key string, name *string) {
 	if trim(name); !IsName(*name) {
 		r.fault(key, "must be one line, and not empty")
 	}

@@ -53,7 +53,7 @@ func deleteAdmitting(t table, b *body) error {
 	return nil
 }
 
-// dropValues lifts the required In rows that list one of the values, and takes the values out of the preferred ones.
+// dropValues removes the required In rows that list one of the values, and takes the values out of the preferred ones.
 func (t *nodeAffinityTable) dropValues(rows []*entry, values []string) {
 	var required []*entry
 	for _, e := range rows {
@@ -66,7 +66,7 @@ func (t *nodeAffinityTable) dropValues(rows []*entry, values []string) {
 			t.remove(e)
 		}
 	}
-	t.lift(required)
+	t.removeRequired(required)
 }
 
 // shorten takes values out of a row, unless that would leave it none.
@@ -81,9 +81,9 @@ func (t *nodeAffinityTable) shorten(e *entry, values []string) bool {
 	return len(rest) > 0
 }
 
-// lift removes required rows so that no node is lost. A term that is left with no rows asks for nothing, so the
+// removeRequired removes required rows so that no node is lost. A term that is left with no rows asks for nothing, so the
 // terms that it was ORed with go too: by themselves they would start to bind.
-func (t *nodeAffinityTable) lift(rows []*entry) {
+func (t *nodeAffinityTable) removeRequired(rows []*entry) {
 	before := len(t.requiredTermsInUse())
 	t.remove(rows...)
 	left := len(t.requiredTermsInUse())

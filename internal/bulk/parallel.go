@@ -10,8 +10,8 @@ import (
 	"github.com/duke-git/lancet/v2/slice"
 )
 
-// atOnce bounds the requests that one job has in flight on one cluster.
-const atOnce = 16
+// maxInFlight bounds the requests that one job has in flight on one cluster.
+const maxInFlight = 16
 
 // A crew is a WaitGroup that hands a panic to whoever waits, so that it fails one request and not the process.
 type crew struct {
@@ -54,7 +54,7 @@ func byCluster[T any](ctx context.Context, all []T, clusterOf func(T) string, vi
 			queue <- i
 		}
 		close(queue)
-		for range min(atOnce, len(ofCluster)) {
+		for range min(maxInFlight, len(ofCluster)) {
 			workers.Go(func() {
 				for i := range queue {
 					if ctx.Err() == nil {

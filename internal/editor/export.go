@@ -39,7 +39,7 @@ func (v *View) Exportable(ctx context.Context, edits []patch.Edit, basis string,
 	if err != nil || !result.Changed {
 		return result, nil, err
 	}
-	if err := v.warnOfHarm(ctx, target, edits, result); err != nil {
+	if err := v.addDisruptionWarnings(ctx, target, edits, result); err != nil {
 		return nil, nil, err
 	}
 	object := export.Object{
@@ -55,8 +55,8 @@ func (v *View) Exportable(ctx context.Context, edits []patch.Edit, basis string,
 	return result, worded, err
 }
 
-// warnOfHarm adds the preview's warnings for a kind whose edits can destroy something. It names the pods that the caller may see.
-func (v *View) warnOfHarm(ctx context.Context, target Target, edits []patch.Edit, result *Result) error {
+// addDisruptionWarnings adds the preview's warnings for a kind whose edits can destroy something. It names the pods that the caller may see.
+func (v *View) addDisruptionWarnings(ctx context.Context, target Target, edits []patch.Edit, result *Result) error {
 	if may, err := v.editor.MayDestroy(ctx, v.subject.caller, target); !may {
 		return err
 	}
