@@ -5,6 +5,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -15,16 +16,23 @@ import (
 // user is the named caller of every row. Berth impersonates it, so RBAC is on the measured path.
 const user = "operator"
 
-// A bench gives one row its clusters, Berth processes and random numbers.
+// A bench gives one group of rows its clusters, Berth processes and random numbers.
 type bench struct {
 	options
 	ctx      context.Context
 	random   *rand.Rand
 	cleanups []func()
+	// twins, large and medium are set up by the first row that asks for them.
+	twins         func() (*twins, error)
+	large, medium func() (*estate, error)
 }
 
 func newBench(ctx context.Context, o options) *bench {
-	return &bench{options: o, ctx: ctx, random: rand.New(rand.NewPCG(o.seed, 0))}
+	b := &bench{options: o, ctx: ctx, random: rand.New(rand.NewPCG(o.seed, 0))}
+	b.twins = sync.OnceValues(b.startTwins)
+	b.large = sync.OnceValues(func() (*estate, error) { return b.startEstate(b.size(5000), b.size(150_000), b.size(10_000)) })
+	b.medium = sync.OnceValues(func() (*estate, error) { return b.startEstate(b.size(1000), b.size(10_000), b.size(1000)) })
+	return b
 }
 
 func (b *bench) close() {
@@ -74,6 +82,15 @@ func mean(n int, do func() error) sampler {
 		}
 		return time.Since(start) / time.Duration(n), nil
 	}
+}
+
+// median times n calls one by one.
+func median(n int, do func() error) (_ time.Duration, err error) {
+	samples := make([]time.Duration, n)
+	for i := 0; i < n && err == nil; i++ {
+		samples[i], err = mean(1, do)()
+	}
+	return percentile(samples, 50), err
 }
 
 // interleave takes turns among the samplers, so that noise falls on all alike, and gives each one's median.

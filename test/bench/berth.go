@@ -6,24 +6,27 @@ import (
 	"os"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
+
 	"berth/test/harness"
-	"berth/test/sandbox"
 )
 
 // A server is a Berth process, and the endpoint at which the user reaches it.
 type server struct {
 	endpoint
 	pid int
+	// stop ends it before the bench does.
+	stop func()
 }
 
-// serve starts Berth on a cluster, whose name there is "sandbox".
-func (b *bench) serve(c *sandbox.Cluster, flags ...string) (*server, error) {
-	berth, err := harness.Start(harness.Options{Kubeconfigs: []string{c.Kubeconfig}, Args: flags})
+// serve starts Berth on the cluster that a kubeconfig calls "sandbox".
+func (b *bench) serve(kubeconfig string) (*server, error) {
+	berth, err := harness.Start(harness.Options{Kubeconfigs: []string{kubeconfig}})
 	if err != nil {
 		return nil, err
 	}
 	b.cleanups = append(b.cleanups, berth.Stop)
-	return &server{endpoint{address: strings.TrimPrefix(berth.URL, "http://"), token: berth.As(user).Bearer}, berth.PID()}, nil
+	return &server{endpoint{address: strings.TrimPrefix(berth.URL, "http://"), token: berth.As(user).Bearer}, berth.PID(), berth.Stop}, nil
 }
 
 // peakMemory is the most memory that the process has had resident, in MB. It needs Linux.
@@ -39,6 +42,14 @@ func (s *server) peakMemory() (float64, error) {
 	var kibibytes float64
 	_, err = fmt.Sscan(figure, &kibibytes)
 	return kibibytes * 1024 / 1e6, err
+}
+
+// tolerateDrain is a change to any of the Deployments.
+const tolerateDrain = `"edits":[{"verb":"add","section":"tolerations","rule":{"key":"drain"}}]`
+
+// target names a Deployment in a bulk request.
+func target(d *appsv1.Deployment) string {
+	return fmt.Sprintf(`{"cluster":"sandbox","group":"apps","version":"v1","kind":"Deployment","ns":%q,"name":%q}`, d.Namespace, d.Name)
 }
 
 // actionPath is Berth's route for an action on a Deployment.

@@ -21,17 +21,19 @@ const (
 type fleet struct {
 	*bench
 	deployments []*appsv1.Deployment
-	apart       *sandbox.Cluster
-	berth       *client
-	raw         []*client
-	round       int
-	planned     struct {
+	// selection is the part of a plan's request that picks them.
+	selection string
+	apart     *sandbox.Cluster
+	berth     *client
+	raw       []*client
+	round     int
+	planned   struct {
 		Data struct{ Batch, Rows json.RawMessage }
 	}
 }
 
 func bulkEdit(b *bench) ([]result, error) {
-	f, err := b.fleet()
+	f, err := b.fleet(b.size(1000))
 	if err != nil {
 		return nil, err
 	}
@@ -46,13 +48,13 @@ func bulkEdit(b *bench) ([]result, error) {
 	plan, apply, raw := took[0], took[1], took[2]
 	return []result{
 		within(fmt.Sprintf("bulk edit of %d workloads, beside parallel PATCHes", len(f.deployments)), apply, raw, 1.5),
-		faster("  beside a kubectl loop", apply, loop[0], 20).atFullSize(),
+		faster("  beside a kubectl loop", apply, loop[0], 25).atFullSize(),
 		within("  its plan, beside the edit", plan, apply, 1.5).atFullSize(),
 	}, nil
 }
 
-func (b *bench) fleet() (*fleet, error) {
-	f := &fleet{bench: b, deployments: b.deployments(b.size(1000)), raw: make([]*client, connections)}
+func (b *bench) fleet(size int) (*fleet, error) {
+	f := &fleet{bench: b, deployments: b.deployments(size), selection: `"clusters":["sandbox"]`, raw: make([]*client, connections)}
 	_, berth, err := b.served(f.deployments)
 	if err != nil {
 		return nil, err
@@ -82,8 +84,8 @@ func (f *fleet) rawPatch() string {
 }
 
 // allAre checks a reply, so that no job that skipped a target is timed.
-func (f *fleet) allAre(outcome string, body []byte, err error) error {
-	if err == nil && bytes.Count(body, []byte(`"outcome":"`+outcome+`"`)) != len(f.deployments) {
+func allAre(targets int, outcome string, body []byte, err error) error {
+	if err == nil && bytes.Count(body, []byte(`"outcome":"`+outcome+`"`)) != targets {
 		return fmt.Errorf("not every outcome is %s: %.500s", outcome, body)
 	}
 	return err
@@ -92,9 +94,9 @@ func (f *fleet) allAre(outcome string, body []byte, err error) error {
 func (f *fleet) plan() (time.Duration, error) {
 	f.round++
 	start := time.Now()
-	body, err := f.berth.post("/k8s/bulk/plan", `{"clusters":["sandbox"],`+f.edits()+`}`)
+	body, err := f.berth.post("/k8s/bulk/plan", "{"+f.selection+","+f.edits()+"}")
 	took := time.Since(start)
-	if err := f.allAre("change", body, err); err != nil {
+	if err := allAre(len(f.deployments), "change", body, err); err != nil {
 		return 0, err
 	}
 	return took, json.Unmarshal(body, &f.planned)
@@ -102,13 +104,13 @@ func (f *fleet) plan() (time.Duration, error) {
 
 func (f *fleet) apply() error {
 	body, err := f.berth.post("/k8s/bulk/apply", fmt.Sprintf(`{"wave":0,"batch":%s,"targets":%s,%s}`, f.planned.Data.Batch, f.planned.Data.Rows, f.edits()))
-	return f.allAre("changed", body, err)
+	return allAre(len(f.deployments), "changed", body, err)
 }
 
 func (f *fleet) patchInParallel() error {
-	return f.inParallel(connections, connections, func(lane int) (err error) {
-		for i := lane; i < len(f.deployments) && err == nil; i += connections {
-			_, err = f.raw[lane].patch(apiPath(f.deployments[i]), f.rawPatch())
+	return f.inParallel(connections, connections, func(connection int) (err error) {
+		for i := connection; i < len(f.deployments) && err == nil; i += connections {
+			_, err = f.raw[connection].patch(apiPath(f.deployments[i]), f.rawPatch())
 		}
 		return err
 	})

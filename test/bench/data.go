@@ -24,7 +24,8 @@ var (
 
 func (b *bench) oneOf(choices []string) string { return choices[b.random.IntN(len(choices))] }
 
-// deployments makes up n Deployments such as kubectl apply leaves, a hundred to a namespace.
+// deployments makes up n Deployments such as kubectl apply leaves, a hundred to a namespace. A tenth each have
+// a node selector, anti-affinity and a hard spread.
 func (b *bench) deployments(n int) []*appsv1.Deployment {
 	all := make([]*appsv1.Deployment, n)
 	for i := range all {
@@ -36,7 +37,7 @@ func (b *bench) deployments(n int) []*appsv1.Deployment {
 			Spec: appsv1.DeploymentSpec{
 				Replicas: new(1 + b.random.Int32N(8)),
 				Selector: &metav1.LabelSelector{MatchLabels: own},
-				Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: own}, Spec: b.podSpec(name, own)},
+				Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: own}, Spec: b.podSpec(i, name, own)},
 			},
 		}
 		applied, _ := json.Marshal(d) // API types always encode
@@ -46,8 +47,7 @@ func (b *bench) deployments(n int) []*appsv1.Deployment {
 	return all
 }
 
-func (b *bench) podSpec(name string, own map[string]string) corev1.PodSpec {
-	pool := b.oneOf(pools)
+func (b *bench) podSpec(i int, name string, own map[string]string) corev1.PodSpec {
 	main := corev1.Container{
 		Name: "main", Image: fmt.Sprintf("example.com/%s:1.%d", name, b.random.IntN(50)),
 		Ports: []corev1.ContainerPort{{Name: "http", ContainerPort: 8080}},
@@ -56,20 +56,30 @@ func (b *bench) podSpec(name string, own map[string]string) corev1.PodSpec {
 		}},
 		ReadinessProbe: &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/ready", Port: intstr.FromString("http")}}},
 	}
-	for i := range 3 {
-		main.Env = append(main.Env, corev1.EnvVar{Name: fmt.Sprint("SETTING_", i), Value: b.oneOf(products)})
+	for setting := range 3 {
+		main.Env = append(main.Env, corev1.EnvVar{Name: fmt.Sprint("SETTING_", setting), Value: b.oneOf(products)})
 	}
-	spec := corev1.PodSpec{
-		Containers:   []corev1.Container{main},
-		NodeSelector: map[string]string{"pool": pool},
-		Tolerations:  []corev1.Toleration{{Key: "pool", Value: pool, Effect: corev1.TaintEffectNoSchedule}},
+	spec, pool := corev1.PodSpec{Containers: []corev1.Container{main}}, b.oneOf(pools)
+	switch selector := (&metav1.LabelSelector{MatchLabels: own}); i % 10 {
+	case 0:
+		spec.NodeSelector = map[string]string{"pool": pool}
+	case 1:
+		spec.Affinity = separateNodes(selector)
+	case 2:
+		spec.TopologySpreadConstraints = evenZones(selector)
 	}
-	if b.random.IntN(3) == 0 {
-		spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{
-			TopologyKey: corev1.LabelTopologyZone, MaxSkew: 1, WhenUnsatisfiable: corev1.ScheduleAnyway, LabelSelector: &metav1.LabelSelector{MatchLabels: own},
-		}}
-	}
+	spec.Tolerations = []corev1.Toleration{{Key: "pool", Value: pool, Effect: corev1.TaintEffectNoSchedule}}
 	return spec
+}
+
+func separateNodes(pods *metav1.LabelSelector) *corev1.Affinity {
+	return &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
+		RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{TopologyKey: corev1.LabelHostname, LabelSelector: pods}},
+	}}
+}
+
+func evenZones(pods *metav1.LabelSelector) []corev1.TopologySpreadConstraint {
+	return []corev1.TopologySpreadConstraint{{TopologyKey: corev1.LabelTopologyZone, MaxSkew: 1, WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: pods}}
 }
 
 // create stores Deployments, and their namespaces.
@@ -106,7 +116,7 @@ func (b *bench) served(deployments []*appsv1.Deployment) (*sandbox.Cluster, *ser
 	if err != nil {
 		return nil, nil, err
 	}
-	berth, err := b.serve(c)
+	berth, err := b.serve(c.Kubeconfig)
 	return c, berth, err
 }
 

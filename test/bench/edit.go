@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
-
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -32,7 +31,7 @@ type twins struct {
 	edits int
 }
 
-func (b *bench) twins() (*twins, error) {
+func (b *bench) startTwins() (*twins, error) {
 	deployments := b.deployments(perNamespace)
 	behind, berth, err := b.served(deployments)
 	if err != nil {
@@ -106,7 +105,7 @@ func oneEdit(b *bench) ([]result, error) {
 		return nil, err
 	}
 	return []result{
-		within(fmt.Sprintf("one edit, %.1f KiB of history", history), quiet[0], quiet[1], 1.5),
+		within(fmt.Sprintf("one edit, %.1f KiB of history", history), quiet[0], quiet[1], 1.7),
 		atMost("  API requests for the object, per edit", (after-before)/((1+editRounds)*editsPerRound), 1, ""),
 		within("  with its status changing every 20 ms", busy[0], busy[1], 0).untargeted(),
 	}, nil

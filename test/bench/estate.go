@@ -3,7 +3,10 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"log"
 	"maps"
+	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -14,8 +17,8 @@ import (
 )
 
 const (
-	usualReplicas = 15
-	revision      = "5d8f7c9b64"
+	namespaces = 100
+	revision   = "5d8f7c9b64"
 )
 
 // An estate is a made-up cluster: nodes in four pools and three zones, and Deployments with all their pods running.
@@ -25,30 +28,28 @@ type estate struct {
 	// pods holds the Deployment of each pod.
 	pods []*appsv1.Deployment
 	// sample is a pod that a real API server has stored and a kubelet's stand-in has started.
-	sample *corev1.Pod
+	sample  *corev1.Pod
+	cluster *sandbox.Cluster
+	// berth is nil until a row asks for it, and replaced counts the pods that churn has replaced.
+	berth    *server
+	replaced int
 }
 
-// newEstate gives the first Deployment a pod on every tenth node. It, and every third one, keeps its pods on
-// separate nodes and spread over the zones.
-func (b *bench) newEstate(nodes, pods int) *estate {
+// newEstate gives the first Deployment a pod on every tenth node, with both anti-affinity and a hard spread. The others
+// share the remaining pods. Each hundred of them lie in a hundred namespaces.
+func (b *bench) newEstate(nodes, pods, workloads int) *estate {
 	e := &estate{nodes: nodes}
-	for i, d := range b.deployments(pods/usualReplicas + 1) {
-		replicas := int32(min(usualReplicas, pods-len(e.pods)))
+	for i, d := range b.deployments(workloads) {
+		replicas := int32((pods - len(e.pods) + workloads - i - 1) / (workloads - i))
+		spec := &d.Spec.Template.Spec
 		if i == 0 {
 			replicas = int32(nodes / 10)
+			spec.NodeSelector, spec.Affinity, spec.TopologySpreadConstraints = nil, separateNodes(d.Spec.Selector), evenZones(d.Spec.Selector)
 		}
-		if replicas <= 0 {
-			break
+		if spec.NodeSelector == nil {
+			spec.Tolerations = nil
 		}
-		if spec := &d.Spec.Template.Spec; i%3 == 0 {
-			spec.NodeSelector, spec.Tolerations = nil, nil
-			spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
-				RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{TopologyKey: corev1.LabelHostname, LabelSelector: d.Spec.Selector}},
-			}}
-			spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{
-				TopologyKey: corev1.LabelTopologyZone, MaxSkew: 1, WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: d.Spec.Selector,
-			}}
-		}
+		d.Namespace = fmt.Sprint("team-", (i+i/namespaces)%namespaces)
 		d.TypeMeta, d.Generation, d.Spec.Replicas = metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"}, 1, &replicas
 		d.Status = appsv1.DeploymentStatus{ObservedGeneration: 1, Replicas: replicas, UpdatedReplicas: replicas, ReadyReplicas: replicas, AvailableReplicas: replicas}
 		e.deployments = append(e.deployments, d)
@@ -57,6 +58,13 @@ func (b *bench) newEstate(nodes, pods int) *estate {
 		}
 	}
 	return e
+}
+
+// constrained gives the Deployments of the usual size that have anti-affinity or a hard spread.
+func (e *estate) constrained() []*appsv1.Deployment {
+	return slices.DeleteFunc(slices.Clone(e.deployments[1:]), func(d *appsv1.Deployment) bool {
+		return d.Spec.Template.Spec.Affinity == nil && d.Spec.Template.Spec.TopologySpreadConstraints == nil
+	})
 }
 
 func nodeName(i int) string { return fmt.Sprintf("ip-10-%d-%d-17.internal", i/250, i%250) }
@@ -111,7 +119,8 @@ func (e *estate) pod(i int) *corev1.Pod {
 	return pod
 }
 
-func (b *bench) startEstate(e *estate) (*sandbox.Cluster, error) {
+func (b *bench) startEstate(nodes, pods, workloads int) (*estate, error) {
+	e := b.newEstate(nodes, pods, workloads)
 	c, err := b.cluster(sandbox.Options{})
 	if err != nil {
 		return nil, err
@@ -119,9 +128,10 @@ func (b *bench) startEstate(e *estate) (*sandbox.Cluster, error) {
 	if e.sample, err = b.samplePod(c, e.deployments[0]); err != nil {
 		return nil, err
 	}
+	e.cluster = c
 	c.StopAPIServer()
-	return c, cmp.Or(
-		b.store(c, "namespaces", len(e.deployments)/perNamespace+1, func(i int) storable {
+	return e, cmp.Or(
+		b.store(c, "namespaces", namespaces, func(i int) storable {
 			return &corev1.Namespace{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"}, ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("team-", i)}}
 		}),
 		b.store(c, "minions", e.nodes, e.node),
@@ -129,6 +139,24 @@ func (b *bench) startEstate(e *estate) (*sandbox.Cluster, error) {
 		b.store(c, "replicasets", len(e.deployments), e.replicaSet),
 		b.store(c, "pods", len(e.pods), func(i int) storable { return e.pod(i) }),
 		c.StartAPIServer())
+}
+
+// loaded gives an estate and its Berth, once that has loaded the nodes and pods.
+func (b *bench) loaded(start func() (*estate, error)) (*estate, *server, error) {
+	e, err := start()
+	if err != nil {
+		return nil, nil, err
+	}
+	if e.berth == nil {
+		if e.berth, err = b.serve(e.cluster.Kubeconfig); err != nil {
+			return nil, nil, err
+		}
+		began := time.Now()
+		defer func() {
+			log.Printf("Berth loaded %d nodes and %d pods in %s", e.nodes, len(e.pods), brief(time.Since(began)))
+		}()
+	}
+	return e, e.berth, b.awaitPlacement(e.berth, e)
 }
 
 func (b *bench) samplePod(c *sandbox.Cluster, d *appsv1.Deployment) (*corev1.Pod, error) {

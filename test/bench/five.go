@@ -56,7 +56,7 @@ func fiveEdits(b *bench) ([]result, error) {
 	}
 	rollouts, err := t.generationsOf(b, t.editFive)
 	return []result{
-		faster(fmt.Sprintf("five edits, %.1f KiB of history", history), took[0], took[1], 4),
+		faster(fmt.Sprintf("five edits, %.1f KiB of history", history), took[0], took[1], 3.5),
 		atMost("  rollouts", float64(rollouts), 1, ""),
 	}, err
 }

@@ -43,8 +43,8 @@ func listPage(b *bench) ([]result, error) {
 	}
 	memory, err := berth.peakMemory()
 	return []result{
-		faster(fmt.Sprintf("a searched, sorted page of %d workloads", len(deployments)), took[1], took[0], 300).atFullSize(),
-		faster("  sorted, with no search", took[2], took[0], 300).atFullSize(),
+		faster(fmt.Sprintf("a searched, sorted page of %d workloads", len(deployments)), took[1], took[0], 1000).atFullSize(),
+		faster("  sorted, with no search", took[2], took[0], 1000).atFullSize(),
 		atMost("  peak memory, after opening each one", memory, 150, " MB"),
 	}, err
 }

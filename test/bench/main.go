@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"berth/test/harness"
 )
@@ -23,16 +24,15 @@ type row struct {
 	run  func(*bench) ([]result, error)
 }
 
-var rows = []row{
-	{"read", readRules},
-	{"edit", oneEdit},
-	{"five", fiveEdits},
-	{"list", listPage},
-	{"preview", previewLarge},
-	{"preview-small", previewSmall},
-	{"bulk", bulkEdit},
-	{"routes", otherRoutes},
-	{"browser", inBrowser},
+// The rows of a group run on one bench, and so share their clusters. Nothing of another group runs meanwhile.
+var groups = [][]row{
+	{{"read", readRules}},
+	{{"edit", oneEdit}, {"five", fiveEdits}, {"five-remote", fiveEditsRemote}},
+	{{"list", listPage}},
+	{{"preview", previewLarge}, {"routes", otherRoutes}, {"browser", inBrowser}},
+	{{"remote", previewsRemote}, {"reset", resetConnections}, {"preview-small", previewSmall}},
+	{{"bulk", bulkEdit}},
+	{{"batch", largestBatch}},
 }
 
 type options struct {
@@ -68,33 +68,38 @@ func run(o options, only string) error {
 	defer stop()
 	var results []result
 	var failures error
-	for _, r := range picked {
-		log.Printf("running %s", r.name)
+	began := time.Now()
+	for _, group := range groups {
 		b := newBench(ctx, o)
-		measured, err := r.run(b)
-		b.close()
-		if results = append(results, measured...); err != nil {
-			failures = errors.Join(failures, fmt.Errorf("%s: %w", r.name, err))
+		for _, r := range group {
+			if !slices.Contains(picked, r.name) || ctx.Err() != nil {
+				continue
+			}
+			log.Printf("running %s", r.name)
+			measured, err := r.run(b)
+			if results = append(results, measured...); err != nil {
+				failures = errors.Join(failures, fmt.Errorf("%s: %w", r.name, err))
+			}
 		}
+		b.close()
 	}
-	return errors.Join(failures, report(os.Stdout, o, results))
+	log.Printf("done in %s", time.Since(began).Round(time.Second))
+	return errors.Join(failures, ctx.Err(), report(os.Stdout, o, results))
 }
 
-func pick(only string) ([]row, error) {
-	if only == "" {
-		return rows, nil
+func pick(only string) ([]string, error) {
+	var names []string
+	for _, r := range slices.Concat(groups...) {
+		names = append(names, r.name)
 	}
-	var picked []row
-	for name := range strings.SplitSeq(only, ",") {
-		i := slices.IndexFunc(rows, func(r row) bool { return r.name == strings.TrimSpace(name) })
-		if i < 0 {
-			var names []string
-			for _, r := range rows {
-				names = append(names, r.name)
-			}
+	if only == "" {
+		return names, nil
+	}
+	picked := strings.Fields(strings.ReplaceAll(only, ",", " "))
+	for _, name := range picked {
+		if !slices.Contains(names, name) {
 			return nil, fmt.Errorf("there is no row %q; the rows are %s", name, strings.Join(names, ", "))
 		}
-		picked = append(picked, rows[i])
 	}
 	return picked, nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -24,52 +23,46 @@ const (
 	churnEvery = 40 * time.Millisecond
 )
 
-func previewLarge(b *bench) ([]result, error) { return b.preview(b.size(5000), b.size(150_000), 500) }
+func previewLarge(b *bench) ([]result, error) { return b.preview(b.large, 1000) }
 
-func previewSmall(b *bench) ([]result, error) { return b.preview(b.size(1000), b.size(10_000), 100) }
+func previewSmall(b *bench) ([]result, error) { return b.preview(b.medium, 100) }
 
-func (b *bench) preview(nodes, pods int, times float64) ([]result, error) {
-	e := b.newEstate(nodes, pods)
-	c, err := b.startEstate(e)
+func (b *bench) preview(start func() (*estate, error), times float64) ([]result, error) {
+	e, berth, err := b.loaded(start)
 	if err != nil {
 		return nil, err
 	}
-	berth, err := b.serve(c)
-	if err != nil {
-		return nil, err
-	}
-	log.Printf("stored %d nodes and %d pods", nodes, len(e.pods))
-	began := time.Now()
-	if err := b.awaitPlacement(berth, e); err != nil {
-		return nil, err
-	}
-	log.Printf("Berth loaded them in %s", brief(time.Since(began)))
-	stop := b.churn(c, e)
-	usual, errUsual := b.timePreviews(berth, e, e.deployments[3:], "")
+	stop, hard := b.churn(e), e.constrained()
+	usual, errUsual := b.timePreviews(berth, e, hard, "")
 	large, errLarge := b.timePreviews(berth, e, e.deployments[:1], "")
-	mapped, errMapped := b.timePreviews(berth, e, e.deployments[3:], "?quick=true&limit=10000")
+	mapped, errMapped := b.timePreviews(berth, e, hard, "?quick=true&limit=10000")
 	memory, errMemory := berth.peakMemory()
 	if err := cmp.Or(stop(), errUsual, errLarge, errMapped, errMemory); err != nil {
 		return nil, err
 	}
-	asJSON, errJSON := b.timeListing(c, runtime.ContentTypeJSON)
-	asProtobuf, errProtobuf := b.timeListing(c, runtime.ContentTypeProtobuf)
+	asJSON, errJSON := b.timeListing(e.cluster, runtime.ContentTypeJSON)
+	asProtobuf, errProtobuf := b.timeListing(e.cluster, runtime.ContentTypeProtobuf)
 	p95 := func(work string, samples []time.Duration) result {
-		return atMost(work, percentile(samples, 95).Seconds()*1000, 50, " ms")
+		return atMostTime(work, percentile(samples, 95), 50)
 	}
 	return []result{
-		faster(fmt.Sprintf("a preview, %d nodes and %d pods", nodes, pods), percentile(usual, 50), asJSON, times).atFullSize(),
+		faster(fmt.Sprintf("a preview, %d nodes and %d pods", e.nodes, len(e.pods)), percentile(usual, 50), asJSON, times).atFullSize(),
 		faster("  against a listing in protobuf", percentile(usual, 50), asProtobuf, 0).untargeted(),
-		p95(fmt.Sprintf("  p95, %d replicas", usualReplicas), usual),
+		p95(fmt.Sprintf("  p95, %d replicas", *hard[0].Spec.Replicas), usual),
 		p95(fmt.Sprintf("  p95, %d replicas", *e.deployments[0].Spec.Replicas), large),
 		p95("  p95, quick, every node named", mapped),
-		atMost("  peak memory", memory, 500, " MB"),
+		atMost("  peak memory", memory, 350, " MB"),
 	}, cmp.Or(errJSON, errProtobuf)
 }
 
-// ask previews a new toleration, and checks that every replica was placed.
+// ask previews a toleration of the GPU pool.
 func (e *estate) ask(through *client, d *appsv1.Deployment, query string) error {
-	const edits = `{"edits": [{"verb": "add", "section": "tolerations", "rule": {"key": "pool", "value": "gpu", "effect": "NoSchedule"}}]}`
+	return e.tolerate(through, d, "gpu", query)
+}
+
+// tolerate previews a new toleration, and checks that every replica was placed.
+func (e *estate) tolerate(through *client, d *appsv1.Deployment, pool, query string) error {
+	edits := `{"edits": [{"verb": "add", "section": "tolerations", "rule": {"key": "pool", "value": "` + pool + `", "effect": "NoSchedule"}}]}`
 	body, err := through.post(actionPath("preview_scheduling", d.Namespace, d.Name)+query, edits)
 	return cmp.Or(
 		holding(fmt.Sprintf(`"total":%d,`, e.nodes))(body, err),
@@ -84,30 +77,31 @@ func (b *bench) awaitPlacement(berth *server, e *estate) error {
 	return sandbox.AwaitContext(b.ctx, func() error { return e.ask(through, e.deployments[0], "") })
 }
 
-// timePreviews goes round those of the Deployments that have anti-affinity and a hard spread. While
-// they last, each preview is the first of its Deployment.
+// timePreviews goes round the Deployments. While they last, each preview is the first of its Deployment.
 func (b *bench) timePreviews(berth *server, e *estate, among []*appsv1.Deployment, query string) ([]time.Duration, error) {
 	through, err := b.dial(berth.endpoint)
 	samples := make([]time.Duration, previewsTimed)
 	for i := 0; i < len(samples) && err == nil; i++ {
-		d := among[i%((len(among)+2)/3)*3]
+		d := among[i%len(among)]
 		samples[i], err = mean(1, func() error { return e.ask(through, d, query) })()
 	}
 	return samples, err
 }
 
 // churn keeps replacing pods until the function that it returns is called.
-func (b *bench) churn(c *sandbox.Cluster, e *estate) (stop func() error) {
+func (b *bench) churn(e *estate) (stop func() error) {
 	ctx, cancel := context.WithCancel(b.ctx)
 	failed := make(chan error, 1)
 	go func() {
 		var err error
 		ticks := time.Tick(churnEvery)
-		for i := len(e.pods) - 1; err == nil && ctx.Err() == nil && i >= 0; i-- {
+		for ; err == nil && ctx.Err() == nil; e.replaced++ {
 			<-ticks
+			// From the last pod to the first, and then their successors.
+			i := e.replaced/len(e.pods)*len(e.pods) + len(e.pods) - 1 - e.replaced%len(e.pods)
 			old, successor := e.pod(i), e.pod(i+len(e.pods))
 			successor.ManagedFields, successor.Spec.NodeName = nil, old.Spec.NodeName
-			pods := c.Client.CoreV1().Pods(old.Namespace)
+			pods := e.cluster.Client.CoreV1().Pods(old.Namespace)
 			if _, err = pods.Create(b.ctx, successor, metav1.CreateOptions{}); err == nil {
 				err = pods.Delete(b.ctx, old.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64)})
 			}

@@ -40,6 +40,12 @@ func atMost(work string, value, limit float64, unit string) result {
 	return result{work: work, berth: fmt.Sprintf("%.3g%s", value, unit), target: fmt.Sprintf("≤ %g%s", limit, unit), missed: value > limit}
 }
 
+func atMostTime(work string, took time.Duration, milliseconds float64) result {
+	r := atMost(work, took.Seconds()*1000, milliseconds, " ms")
+	r.berth = brief(took)
+	return r
+}
+
 // untargeted keeps the figures and drops the target.
 func (r result) untargeted() result {
 	r.target, r.missed = "", false
