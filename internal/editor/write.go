@@ -93,11 +93,18 @@ const (
 )
 
 func (w *write) run(ctx context.Context) (*Result, error) {
-	snapshot, live, err := w.cluster.Read(ctx, w.caller, w.ref, "")
+	snapshot, live, err := w.cluster.ReadToPatch(ctx, w.caller, w.ref)
 	if err != nil {
 		return nil, err
 	}
-	return w.runFrom(ctx, snapshot, live)
+	result, err := w.runFrom(ctx, snapshot, live)
+	if !live && problem.Is(err, problem.Forbidden) {
+		// That a PATCH was tried shows what the object holds, so whoever may not read it is told only that.
+		if _, _, unread := w.cluster.Read(ctx, w.caller, w.ref, ""); unread != nil {
+			return nil, unread
+		}
+	}
+	return result, err
 }
 
 func (w *write) runFrom(ctx context.Context, snapshot *k8s.Object, live bool) (_ *Result, err error) {

@@ -12,13 +12,15 @@ import (
 )
 
 const (
-	maxReviews    = 32768
-	reviewsAtOnce = 16
-	// allowedFor is how long a revoked right lingers; deniedFor, how long a granted one is missed.
-	allowedFor      = 5 * time.Second
-	deniedFor       = time.Second
-	deniedForEach   = 10 * time.Millisecond
-	deniedForAtMost = 10 * time.Second
+	maxReviews = 32768
+	// reviewsAtOnce leaves half of maxInFlight to other callers.
+	reviewsAtOnce = 64
+	// reviewedFor is how long a change of rights can go unnoticed.
+	reviewedFor = 5 * time.Second
+	// renewReviewAt leaves a slow cluster a second to answer.
+	renewReviewAt = reviewedFor - time.Second
+	// renewRefusalAt lets whoever keeps trying use a new right soon.
+	renewRefusalAt = time.Second
 )
 
 // An Access is something to do to a resource. An empty Namespace or Name means all of them.
@@ -34,8 +36,6 @@ type Access struct {
 type question struct {
 	who  identity
 	what Access
-	// inBulk keeps the long-lived refusals of CanEach from answering Can.
-	inBulk bool
 }
 
 // detached keeps the table's size in bytes bounded. Names are typed by callers, and a short one may be
@@ -47,46 +47,71 @@ func (q question) detached() (question, bool) {
 }
 
 // Can asks the cluster whether the caller has a right, and remembers the answer for a few seconds.
+// While an answer is in use, it is renewed in the background.
 func (c *Cluster) Can(ctx context.Context, caller Caller, access Access) (bool, error) {
 	if access.Name != "" {
 		// A right is rarely granted by name, and one answer for a namespace serves all its objects.
 		unnamed := access
 		unnamed.Name = ""
-		if allowed, err := c.can(ctx, caller, unnamed, deniedFor); allowed || err != nil {
+		if allowed, err := c.can(ctx, caller, unnamed, renewRefusalAt); allowed || err != nil {
 			return allowed, err
 		}
 	}
-	return c.can(ctx, caller, access, deniedFor)
+	return c.can(ctx, caller, access, renewRefusalAt)
 }
 
-// CanEach is Can for many rights at once. The more there are, the longer it remembers the refusals,
-// so that one caller's sweep of every namespace does not keep the API server busy.
+// CanEach is Can for many rights at once.
 func (c *Cluster) CanEach(ctx context.Context, caller Caller, accesses []Access) ([]bool, error) {
-	refusalsLast := min(max(deniedFor, time.Duration(len(accesses))*deniedForEach), deniedForAtMost)
-	allowed := make([]bool, len(accesses))
+	return reviewEach(accesses, func(access Access) (bool, error) { return c.can(ctx, caller, access, renewReviewAt) })
+}
+
+// reviewEach has many reviews in flight. A worker stops at its first failure.
+func reviewEach[Q, A any](questions []Q, review func(Q) (A, error)) ([]A, error) {
+	answers := make([]A, len(questions))
 	var reviews errgroup.Group
-	lanes := min(reviewsAtOnce, len(accesses))
-	for lane := range lanes {
+	workers := min(reviewsAtOnce, len(questions))
+	for first := range workers {
 		reviews.Go(func() (err error) {
-			for i := lane; i < len(accesses) && err == nil; i += lanes {
-				allowed[i], err = c.can(ctx, caller, accesses[i], refusalsLast)
+			for i := first; i < len(questions) && err == nil; i += workers {
+				answers[i], err = review(questions[i])
 			}
 			return err
 		})
 	}
-	return allowed, reviews.Wait()
+	return answers, reviews.Wait()
 }
 
-func (c *Cluster) can(ctx context.Context, caller Caller, access Access, refusalLasts time.Duration) (bool, error) {
-	key := question{caller.identity(), access, refusalLasts > deniedFor}
-	allowed, err := c.rights.get(ctx, key, func(ctx context.Context) (bool, time.Duration, error) {
+func (c *Cluster) can(ctx context.Context, caller Caller, access Access, refusalRenewedAt time.Duration) (bool, error) {
+	allowed, err := c.rights.get(ctx, question{caller.identity(), access}, func(ctx context.Context) (bool, time.Duration, error) {
 		allowed, err := c.reviewAccess(ctx, caller, access)
+		return allowed, reviewedFor, err
+	}, renewal[bool]{until: c.ctx, at: func(allowed bool) time.Duration {
 		if allowed {
-			return true, allowedFor, err
+			return renewReviewAt
 		}
-		return false, refusalLasts, err
-	})
+		return refusalRenewedAt
+	}})
 	return allowed, c.Explain(caller, err)
+}
+
+// ReadToPatch is Read for a write, which waits for no access review if the caller's last one passed: the PATCH is
+// checked by the cluster, and gives the object to whoever may make it. Unless live, nothing that is worked out from the
+// object may reach the caller before a PATCH or a Read of it has succeeded. Strangers do wait, or the time that a
+// refusal takes would tell them what the object holds.
+func (c *Cluster) ReadToPatch(ctx context.Context, caller Caller, ref Ref) (obj *Object, live bool, err error) {
+	if ref.check() == nil && (caller.AsKubeconfig || c.lastCould(caller, ref.Access("get"))) {
+		if obj := c.Cache(ctx, ref.Resource, ref.Namespace).find(ref.key(), 0); obj != nil {
+			return obj, false, nil
+		}
+	}
+	return c.Read(ctx, caller, ref, "")
+}
+
+// lastCould is the last answer of Can, however old.
+func (c *Cluster) lastCould(caller Caller, access Access) bool {
+	unnamed := access
+	unnamed.Name = ""
+	return c.rights.last(question{caller.identity(), unnamed}) || c.rights.last(question{caller.identity(), access})
 }
 
 func (c *Cluster) reviewAccess(ctx context.Context, caller Caller, access Access) (bool, error) {

@@ -17,6 +17,8 @@ const (
 	maxCallers = 4096
 	// honouredFor is how long a passed impersonation check stands.
 	honouredFor = time.Minute
+	// The check is renewed for so long after a caller's last request, so that their next write need not wait for it.
+	honouredKeptWarm = 30 * time.Minute
 )
 
 // asKubeconfig fills the shared caches.
@@ -63,7 +65,7 @@ func (c *Cluster) admit(ctx context.Context, caller Caller) error {
 	}
 	_, err := c.honoured.get(ctx, caller.identity(), func(ctx context.Context) (struct{}, time.Duration, error) {
 		return struct{}{}, honouredFor, c.checkImpersonation(ctx, caller)
-	})
+	}, renewal[struct{}]{c.ctx, func(struct{}) time.Duration { return honouredFor - requestTimeout }, honouredKeptWarm})
 	return c.Explain(caller, err)
 }
 

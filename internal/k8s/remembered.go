@@ -56,34 +56,101 @@ func (a *answer[V]) wait(ctx context.Context) (V, error) {
 	return a.value, a.err
 }
 
+// inUseAfter tells an answer that is in use from one that a single request, or a page's burst of them, has consulted.
+const inUseAfter = time.Second
+
+// A renewal says when to fetch an answer again before it lapses, so that nobody waits for it. The zero value never does.
+type renewal[V any] struct {
+	// until ends all renewing.
+	until context.Context
+	// at is the age at which an answer that is in use is fetched again.
+	at func(V) time.Duration
+	// keepWarm is how long after its last use an answer still counts as in use.
+	keepWarm time.Duration
+}
+
+// An entry holds one key's answer, and the one that is on its way to replace it.
+type entry[V any] struct {
+	current, next *answer[V]
+	used          time.Time
+	renewing      bool
+}
+
+// answer gives the newest answer that has arrived and is good, or else the one to wait for.
+func (e *entry[V]) answer() *answer[V] {
+	if e.next != nil && (e.next.arrived() || e.current.spent()) {
+		e.current, e.next = e.next, nil
+	}
+	return e.current
+}
+
 // remembered keeps a bounded number of answers, and fetches each one once however many ask at a time.
 type remembered[K comparable, V any] struct {
 	mu      sync.Mutex
-	answers *simplelru.LRU[K, *answer[V]]
+	entries *simplelru.LRU[K, *entry[V]]
 	// keep, if set, gives the copy of a key to store, or false for one that is not to be remembered.
 	keep func(K) (K, bool)
 }
 
 func newRemembered[K comparable, V any](size int) *remembered[K, V] {
-	answers, _ := simplelru.NewLRU[K, *answer[V]](size, nil) // fails only for a size below 1
-	return &remembered[K, V]{answers: answers}
+	entries, _ := simplelru.NewLRU[K, *entry[V]](size, nil) // fails only for a size below 1
+	return &remembered[K, V]{entries: entries}
 }
 
-func (r *remembered[K, V]) get(ctx context.Context, key K, fetch fetcher[V]) (V, error) {
+func (r *remembered[K, V]) get(ctx context.Context, key K, fetch fetcher[V], renew renewal[V]) (V, error) {
 	r.mu.Lock()
-	a, _ := r.answers.Get(key)
-	if a.spent() {
-		a = ask(ctx, fetch)
+	e, _ := r.entries.Get(key)
+	if e == nil || e.answer().spent() {
+		e = &entry[V]{current: ask(ctx, fetch)}
 		worthKeeping := true
 		if r.keep != nil {
 			key, worthKeeping = r.keep(key)
 		}
 		if worthKeeping {
-			r.answers.Add(key, a)
+			r.entries.Add(key, e)
 		}
+	}
+	a := e.current
+	e.used = time.Now()
+	if renew.at != nil && !e.renewing && (renew.keepWarm > 0 || a.arrived() && e.used.Sub(a.asked) >= inUseAfter) {
+		e.renewing = true
+		go r.renew(key, e, a, fetch, renew)
 	}
 	r.mu.Unlock()
 	return a.wait(ctx)
+}
+
+// renew replaces an answer once, and again for as long as it is kept warm.
+func (r *remembered[K, V]) renew(key K, e *entry[V], a *answer[V], fetch fetcher[V], renew renewal[V]) {
+	for again := true; again; {
+		<-a.done
+		if a.err != nil || Sleep(renew.until, renew.at(a.value)-time.Since(a.asked)) != nil {
+			return
+		}
+		r.mu.Lock()
+		if held, _ := r.entries.Peek(key); held != e {
+			r.mu.Unlock()
+			return
+		}
+		a = ask(renew.until, fetch)
+		e.current, e.next = e.answer(), a
+		r.mu.Unlock()
+		<-a.done
+		r.mu.Lock()
+		again = time.Since(e.used) < renew.keepWarm
+		e.renewing = again
+		r.mu.Unlock()
+	}
+}
+
+// last gives the latest answer that has arrived, even if it has lapsed, or else the zero value.
+func (r *remembered[K, V]) last(key K) (value V) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e, ok := r.entries.Peek(key); ok && e.answer().arrived() && e.current.err == nil {
+		return e.current.value
+	}
+	return value
 }
 
 // recent keeps one answer, and can fall back on the one before it while a slow fetch is under way.
