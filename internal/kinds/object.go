@@ -16,12 +16,14 @@ type Object struct {
 	Content   map[string]any
 	Templates []*Template
 	Slots     []Slot
+	// positions gives the index of each template by its name. It is nil if there is one template at most.
+	positions map[string]int
 	// parent is the object that this one inherits from, once it has been looked up.
 	parent map[string]any
 	// doubt says why a kind without a row cannot be read by its shape.
 	doubt i18n.Text
-	// asked holds what Set was given for fields that have several layers.
-	asked []*request
+	// asked holds what Set was given for fields that have several layers, in the order of Templates.
+	asked map[Field][]request
 }
 
 // Inspect finds the templates and scheduling fields of an object. It keeps content, and does not change it.
@@ -36,7 +38,12 @@ func (c *Catalogue) Inspect(gvk schema.GroupVersionKind, content map[string]any)
 // Inspect reads content as an object of this kind.
 func (k *Kind) Inspect(content map[string]any) *Object {
 	o := &Object{Kind: k, Content: content}
-	o.Templates = o.findTemplates()
+	if o.Templates = o.findTemplates(); len(o.Templates) > 1 {
+		o.positions = make(map[string]int, len(o.Templates))
+		for i, template := range o.Templates {
+			o.positions[template.Name] = i
+		}
+	}
 	o.Slots = o.findSlots()
 	if k.byShape() {
 		o.doubt = o.doubtOfShape()
@@ -46,13 +53,21 @@ func (k *Kind) Inspect(content map[string]any) *Object {
 
 // Clone returns a copy whose scheduling fields can be changed freely.
 func (o *Object) Clone() *Object {
-	clone := &Object{Kind: o.Kind, Content: runtime.DeepCopyJSON(o.Content), Slots: o.Slots, parent: o.parent, doubt: o.doubt}
+	clone := &Object{Kind: o.Kind, Content: runtime.DeepCopyJSON(o.Content), Slots: o.Slots, positions: o.positions, parent: o.parent, doubt: o.doubt}
 	for _, template := range o.Templates {
 		copied := *template
 		copied.object = clone
 		clone.Templates = append(clone.Templates, &copied)
 	}
 	return clone
+}
+
+// Only gives a view of the same content that has one template, which must exist, and its slots alone.
+func (o *Object) Only(name string) *Object {
+	view, template := *o, *o.Template(name)
+	template.object = &view
+	view.Templates, view.Slots, view.positions, view.asked = []*Template{&template}, template.slots, nil, nil
+	return &view
 }
 
 // Name is the object's name.
@@ -75,10 +90,8 @@ func (o *Object) Annotation(key string) string {
 
 // Template finds a pod template by name, or returns nil.
 func (o *Object) Template(name string) *Template {
-	for _, template := range o.Templates {
-		if template.Name == name {
-			return template
-		}
+	if i := o.positions[name]; i < len(o.Templates) && o.Templates[i].Name == name {
+		return o.Templates[i]
 	}
 	return nil
 }

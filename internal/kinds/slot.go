@@ -139,7 +139,7 @@ func setBelow(parent map[string]any, path Path, value any) {
 // Slot finds a field of a template, or with an empty template, of the object.
 // Of a field that has several slots, it gives the one in the template's own pod spec.
 func (o *Object) Slot(template string, field Field) (Slot, bool) {
-	for _, slot := range o.Slots {
+	for _, slot := range o.slotsOf(template) {
 		if slot.Field == field && slot.Template == template {
 			return slot, true
 		}
@@ -149,7 +149,7 @@ func (o *Object) Slot(template string, field Field) (Slot, bool) {
 
 // SlotAt is Slot for a recorded change, whose path tells several slots of a field apart.
 func (o *Object) SlotAt(template string, field Field, path string) (Slot, bool) {
-	for _, slot := range o.Slots {
+	for _, slot := range o.slotsOf(template) {
 		if slot.Field == field && slot.Template == template && slot.Path.String() == path {
 			return slot, true
 		}
@@ -157,14 +157,24 @@ func (o *Object) SlotAt(template string, field Field, path string) (Slot, bool) 
 	return o.Slot(template, field)
 }
 
+// slotsOf narrows the search for a slot.
+func (o *Object) slotsOf(template string) []Slot {
+	if t := o.Template(template); t != nil {
+		return t.slots
+	}
+	return o.Slots
+}
+
 func (o *Object) findSlots() []Slot {
 	slots := make([]Slot, 0, len(o.Templates)*len(podFields)+4)
 	for _, template := range o.Templates {
+		start := len(slots)
 		for _, field := range podFields {
 			if !slices.Contains(template.spec.Omit, field) {
 				slots = template.appendSlots(slots, field)
 			}
 		}
+		template.slots = slots[start:]
 	}
 	for _, field := range sortedKeys(o.Kind.Fields) {
 		slot := Slot{Field: field, Path: ParsePath(o.Kind.Fields[field])}

@@ -22,6 +22,7 @@ type Template struct {
 	anchor Path
 	spec   *TemplateSpec
 	object *Object
+	slots  []Slot
 }
 
 func (o *Object) findTemplates() []*Template {

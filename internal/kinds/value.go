@@ -41,27 +41,39 @@ func (o *Object) Set(template string, field Field, value any) {
 		return
 	}
 	if !o.wasSet(field) {
+		if o.asked == nil {
+			o.asked = map[Field][]request{}
+		}
 		for _, other := range o.Templates {
 			was := o.Value(other.Name, field)
-			o.asked = append(o.asked, &request{template: other.Name, field: field, was: was, wanted: was})
+			o.asked[field] = append(o.asked[field], request{template: other.Name, field: field, was: was, wanted: was})
 		}
 	}
-	for _, r := range o.asked {
-		if r.field == field && r.template == template {
-			r.wanted, r.edited = value, true
-		}
-	}
+	r := &o.asked[field][o.positions[template]]
+	r.wanted, r.edited = value, true
 	t.stack(field).set(value)
 }
 
-func (o *Object) wasSet(field Field) bool {
-	return slices.ContainsFunc(o.asked, func(r *request) bool { return r.field == field })
+func (o *Object) wasSet(field Field) bool { return o.asked[field] != nil }
+
+// Shared is what a template's field holds in a place that other templates use too, or nil.
+func (o *Object) Shared(template string, field Field) any {
+	if t := o.Template(template); t != nil && t.layered() {
+		if all := t.sources(field); all.sharedInUse() >= 0 {
+			return all[all.sharedInUse()].value
+		}
+	}
+	return nil
 }
 
 // Unmet says why the pods would get something else than Set was given, or is zero. Unless it is fatal,
 // the operator only lays the rules over a default of its own.
 func (o *Object) Unmet() (why i18n.Text, fatal bool) {
-	for _, r := range o.asked {
+	var requests []request
+	for _, field := range podFields {
+		requests = append(requests, o.asked[field]...)
+	}
+	for _, r := range requests {
 		got := o.Value(r.template, r.field)
 		if sameRules(got, r.wanted) {
 			continue
