@@ -29,14 +29,11 @@ const (
 func (j *Job) await(ctx context.Context, wave []*task) (stalled bool) {
 	var lastProgress atomic.Pointer[time.Time]
 	lastProgress.Store(new(time.Now()))
-	var watchers crew
-	for _, t := range wave {
+	inParallel(wave, len(wave), func(t *task) {
 		if t.waiting() {
-			w := &watcher{job: j, task: t, waveProgress: &lastProgress, ownProgress: time.Now(), best: math.MinInt}
-			watchers.Go(func() { w.watch(ctx) })
+			(&watcher{job: j, task: t, waveProgress: &lastProgress, ownProgress: time.Now(), best: math.MinInt}).watch(ctx)
 		}
-	}
-	watchers.Wait()
+	})
 	return slices.ContainsFunc(wave, func(t *task) bool { return t.row.State == Stalled })
 }
 

@@ -54,11 +54,7 @@ func (s *Service) listAll(ctx context.Context, c *client, clusters []string, fil
 		}
 	}
 	lists, failures := make([]*inventory.WorkloadList, len(clusters)), make([]error, len(clusters))
-	var listing crew
-	for i, name := range clusters {
-		listing.Go(func() { lists[i], failures[i] = s.list(ctx, c, name, filter) })
-	}
-	listing.Wait()
+	inParallel(indexesOf(clusters), len(clusters), func(i int) { lists[i], failures[i] = s.list(ctx, c, clusters[i], filter) })
 	if !slices.Contains(failures, nil) {
 		return nil, nil, cmp.Or(failures...)
 	}

@@ -3,38 +3,45 @@ package bulk
 import (
 	"context"
 	"fmt"
+	"maps"
 	"runtime/debug"
-	"sync"
-	"sync/atomic"
+	"slices"
 
 	"github.com/duke-git/lancet/v2/slice"
+	"golang.org/x/sync/errgroup"
 )
 
 // maxInFlight bounds the requests that one job has in flight on one cluster.
 const maxInFlight = 16
 
-// A crew is a WaitGroup that hands a panic to whoever waits, so that it fails one request and not the process.
-type crew struct {
-	group    sync.WaitGroup
-	panicked atomic.Pointer[string]
-}
-
-func (c *crew) Go(work func()) {
-	c.group.Go(func() {
+// recovering makes an error of a panic, which in a goroutine of its own would end the process.
+func recovering(work func()) func() error {
+	return func() (err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				c.panicked.Store(new(fmt.Sprintf("%v\n%s", cause, debug.Stack())))
+				err = fmt.Errorf("%v\n%s", cause, debug.Stack())
 			}
 		}()
 		work()
-	})
+		return nil
+	}
 }
 
-func (c *crew) Wait() {
-	c.group.Wait()
-	if cause := c.panicked.Load(); cause != nil {
-		panic(*cause)
+// waitFor raises such a panic again in the goroutine of the request or the job, which recovers from it.
+func waitFor(group *errgroup.Group) {
+	if err := group.Wait(); err != nil {
+		panic(err)
 	}
+}
+
+// inParallel visits each item, up to limit at a time.
+func inParallel[T any](items []T, limit int, visit func(T)) {
+	var group errgroup.Group
+	group.SetLimit(limit)
+	for _, item := range items {
+		group.Go(recovering(func() { visit(item) }))
+	}
+	waitFor(&group)
 }
 
 // each visits the indexes, several at a time on each cluster, until ctx ends.
@@ -47,24 +54,14 @@ func eachTask(ctx context.Context, tasks []*task, visit func(*task)) {
 }
 
 func byCluster[T any](ctx context.Context, all []T, clusterOf func(T) string, visit func(T)) {
-	var workers crew
-	for _, ofCluster := range slice.GroupWith(all, clusterOf) {
-		queue := make(chan T, len(ofCluster))
-		for _, i := range ofCluster {
-			queue <- i
-		}
-		close(queue)
-		for range min(maxInFlight, len(ofCluster)) {
-			workers.Go(func() {
-				for i := range queue {
-					if ctx.Err() == nil {
-						visit(i)
-					}
-				}
-			})
-		}
-	}
-	workers.Wait()
+	clusters := slices.Collect(maps.Values(slice.GroupWith(all, clusterOf)))
+	inParallel(clusters, len(clusters), func(items []T) {
+		inParallel(items, maxInFlight, func(item T) {
+			if ctx.Err() == nil {
+				visit(item)
+			}
+		})
+	})
 }
 
 func indexesOf[T any](all []T) []int {

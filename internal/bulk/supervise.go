@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
 
 	"berth/internal/i18n"
 	"berth/internal/problem"
@@ -46,10 +47,10 @@ func (j *Job) runSupervised(ctx context.Context) (stopped string, why i18n.Text)
 			stopped, why = stoppedInterrupted, i18n.T("Berth failed on this job; its log has the details.")
 		}
 	}()
-	var supervisor crew
-	defer supervisor.Wait()
+	var supervisor errgroup.Group
+	defer waitFor(&supervisor)
 	defer j.cancel(nil)
-	supervisor.Go(func() { j.supervise(ctx) })
+	supervisor.Go(recovering(func() { j.supervise(ctx) }))
 	return j.run(ctx)
 }
 
