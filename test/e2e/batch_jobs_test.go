@@ -124,7 +124,7 @@ func TestTheRowsOfAClusterThatWasDownAreRetried(t *testing.T) {
 	harness.Same(t, plan.record().At("state"), "incomplete")
 
 	replanned := planBatch(t, berth.Client, targetsOf(apps[1]), tolerateSpot)
-	harness.Same(t, plan.byID("apply", "targets: "+asJSON(t, replanned.At("rows"))).OK(t).At("state"), "done")
+	harness.Same(t, plan.byID("apply", "targets: "+asJSON(t, replanned.At("rows"))+", wave: 0").OK(t).At("state"), "done")
 }
 
 func TestPodsThatWerePendingBeforeDoNotHoldABatchUp(t *testing.T) {

@@ -295,7 +295,7 @@ func TestAWaveWaitsForAnElasticsearchToBeReadyAgain(t *testing.T) {
 	job := planAll(t, e.berth.Client, e.ns, 1, tolerateSpot).start("wave: 1")
 	job.until(waitingFor(o)...)
 	o.patch("{status: {observedGeneration: 2, phase: ApplyingChanges, inProgressOperations: {upgrade: {nodes: [{name: a}, {name: b}]}}}}", "status")
-	job.until(`"state":"waiting"`, "1 of 3 pods are updated")
+	job.until(`"state":"waiting"`, "New pods: 1 of 3")
 	o.patch("{status: {phase: Ready, inProgressOperations: null}}", "status")
 	job.until(`"state":"done"`)
 }
