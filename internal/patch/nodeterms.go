@@ -16,13 +16,14 @@ func (t *nodeAffinityTable) add(row Row) error {
 	if err != nil {
 		return err
 	}
-	for _, placed := range places {
-		t.insert(placed)
-	}
+	// The copies are compared with nothing: the size check that follows may refuse them all.
 	if forEveryTerm(row) {
 		for _, e := range t.agreeing(t.entries, row, requirementColumns...) {
 			e.everyTerm = true
 		}
+	}
+	for _, placed := range places {
+		t.insert(placed).everyTerm = forEveryTerm(row)
 	}
 	return nil
 }
