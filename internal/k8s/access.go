@@ -2,13 +2,12 @@ package k8s
 
 import (
 	"context"
-	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 const (
@@ -118,20 +117,12 @@ func (c *Cluster) reviewAccess(ctx context.Context, caller Caller, access Access
 	if err := c.admit(ctx, caller); err != nil {
 		return false, err
 	}
-	body, err := json.Marshal(map[string]any{
-		"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview",
-		"spec": map[string]any{"resourceAttributes": access},
-	}, lenient)
-	if err != nil {
-		return false, fmt.Errorf("encode an access review: %w", err)
+	review := &authorizationv1.SelfSubjectAccessReview{}
+	review.Spec.ResourceAttributes = &authorizationv1.ResourceAttributes{
+		Verb: access.Verb, Group: access.Group, Resource: access.Resource, Subresource: access.Subresource, Namespace: access.Namespace, Name: access.Name,
 	}
-	type accessReview struct {
-		Status struct {
-			Allowed bool `json:"allowed"`
-		} `json:"status"`
-	}
-	reply, err := fetchAs[accessReview](ctx, c, caller, request{
-		method: http.MethodPost, path: "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", body: body,
+	return call(ctx, c, caller, func(ctx context.Context, conn *connection) (bool, error) {
+		reply, err := conn.typed.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, review, metav1.CreateOptions{})
+		return reply.Status.Allowed, err
 	})
-	return reply.Status.Allowed, err
 }

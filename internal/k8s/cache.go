@@ -45,7 +45,7 @@ func revision(resourceVersion string) uint64 {
 
 func newCache(c *Cluster, resource Resource, namespace string) *Cache {
 	cache := &Cache{resource: resource, namespace: namespace, objects: map[Key]*Object{}, ahead: map[Key]sighting{}}
-	cache.Watch = newWatch(c, resource.In(namespace), objectFeed(resource, cacheSink{cache}))
+	cache.Watch = newWatch(c, resource.In(namespace), objectFeed(cacheSink{cache}))
 	cache.start()
 	return cache
 }
@@ -58,7 +58,7 @@ func (c *Cache) Healthy() bool {
 	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	stalled := len(c.ahead) > 0 && time.Since(c.moved) > stalledAfter
+	stalled := len(c.ahead) > 0 && min(time.Since(c.moved), time.Since(c.state.Load().since)) > stalledAfter
 	if stalled {
 		c.restart()
 	}
@@ -69,7 +69,7 @@ func (c *Cache) Healthy() bool {
 func (c *Cache) Filling() bool {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return c.running() && c.unseen != nil && c.reached > 0 && time.Since(c.moved) < stalledAfter
+	return c.state.Load().err == nil && c.unseen != nil && c.reached > 0 && time.Since(c.moved) < stalledAfter
 }
 
 // Reached reports whether the watch has delivered every change up to a Floor.
@@ -100,8 +100,8 @@ func (c *Cache) observe(obj *Object, sameVersion bool) {
 	seen := sighting{revision: revision(obj.ResourceVersion)}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// A watch that is not running lists afresh before it is believed again.
-	if !c.running() || seen.revision <= max(c.reached, c.ahead[obj.Key].revision) {
+	// A watch that has failed for good lists afresh before it is believed again.
+	if c.state.Load().failed() || seen.revision <= max(c.reached, c.ahead[obj.Key].revision) {
 		return
 	}
 	if len(c.ahead) == 0 {

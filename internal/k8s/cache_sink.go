@@ -72,7 +72,7 @@ func (s cacheSink) Synced() {
 		}
 	}
 	s.unseen, s.moved = nil, time.Now()
-	s.reached = max(s.reached, revision(s.version))
+	s.reached = max(s.reached, revision(s.listVersion))
 	// What the list's revision covers and the list did not hold has been deleted since.
 	maps.DeleteFunc(s.ahead, func(key Key, seen sighting) bool {
 		if seen.revision <= s.reached {

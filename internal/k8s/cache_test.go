@@ -64,7 +64,8 @@ func TestABrokenWatchFallsBackAndRecovers(t *testing.T) {
 	for name, answer := range map[string]http.HandlerFunc{
 		"refused": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) },
 		"expired": func(w http.ResponseWriter, _ *http.Request) {
-			_, _ = fmt.Fprint(w, `{"type": "ERROR", "object": {"kind": "Status", "status": "Failure", "code": 410}}`)
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = fmt.Fprint(w, `{"type": "ERROR", "object": {"apiVersion": "v1", "kind": "Status", "status": "Failure", "code": 410}}`)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

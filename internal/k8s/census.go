@@ -19,7 +19,7 @@ func (w *Watch) stateName() string {
 		return "broken"
 	case state.following:
 		return "current"
-	case state.err == nil:
+	case state.err == nil || state.patience() > 0:
 		return "loading"
 	case state.err.Reason == problem.Forbidden:
 		return "forbidden"

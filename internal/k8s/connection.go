@@ -1,11 +1,16 @@
 package k8s
 
 import (
+	"context"
+	"errors"
 	"net"
 	"net/http"
-	"net/url"
 	"time"
 
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/connrotation"
 )
@@ -17,11 +22,14 @@ const (
 	userAgent      = "berth"
 )
 
-// A connection is the way to one API server.
+// A connection holds the clients of one API server. They share one transport, and act as the caller in a request's context.
 type connection struct {
-	base *url.URL
-	// own carries the kubeconfig's credentials; bare carries none, and is for callers' own tokens.
-	own, bare http.RoundTripper
+	config    *rest.Config
+	http      *http.Client
+	dynamic   dynamic.Interface
+	typed     kubernetes.Interface
+	metadata  metadata.Interface
+	discovery *discovery.DiscoveryClient
 }
 
 func (c *Cluster) dial() (*connection, error) {
@@ -52,61 +60,48 @@ func newConnection(config *rest.Config) (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	own, err := rest.TransportFor(config)
+	transport, err := newTransport(config)
 	if err != nil {
 		return nil, err
 	}
-	bare, err := rest.TransportFor(rest.AnonymousClientConfig(config))
+	conn := &connection{
+		config: &rest.Config{Host: base.String(), QPS: -1, UserAgent: userAgent, WarningHandlerWithContext: warningCollector{}},
+		http: &http.Client{
+			Transport: transport,
+			// A redirect would carry the credentials to wherever it points.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}
+	var errs [4]error
+	conn.dynamic, errs[0] = dynamic.NewForConfigAndClient(conn.config, conn.http)
+	conn.typed, errs[1] = kubernetes.NewForConfigAndClient(conn.config, conn.http)
+	conn.metadata, errs[2] = metadata.NewForConfigAndClient(conn.config, conn.http)
+	conn.discovery, errs[3] = discovery.NewDiscoveryClientForConfigAndClient(conn.config, conn.http)
+	return conn, errors.Join(errs[:]...)
+}
+
+// call uses the cluster's clients as the caller, within the time limit, and explains a failure.
+func call[T any](ctx context.Context, c *Cluster, caller Caller, do func(context.Context, *connection) (T, error)) (T, error) {
+	reply, err := callWithin(ctx, c, caller, requestTimeout, do)
+	return reply, c.Explain(caller, err)
+}
+
+func callWithin[T any](ctx context.Context, c *Cluster, caller Caller, limit time.Duration, do func(context.Context, *connection) (T, error)) (reply T, err error) {
+	conn, err := c.connect()
 	if err != nil {
-		return nil, err
+		return reply, err
 	}
-	slots := make(chan struct{}, maxInFlight)
-	own, bare = bounded{own, slots}, bounded{bare, slots}
-	if config.ExecProvider != nil || config.AuthProvider != nil {
-		own = abandonable{own}
-	}
-	return &connection{base: base, own: own, bare: bare}, nil
+	ctx, cancel := context.WithTimeout(withCaller(ctx, caller), limit)
+	defer cancel()
+	return do(ctx, conn)
 }
 
-// bounded limits how many requests wait for the server's answer at once.
-type bounded struct {
-	next  http.RoundTripper
-	slots chan struct{}
-}
-
-func (b bounded) RoundTrip(req *http.Request) (*http.Response, error) {
+// Sleep pauses between calls to a cluster. If ctx ends first, it says why.
+func Sleep(ctx context.Context, d time.Duration) error {
 	select {
-	case b.slots <- struct{}{}:
-		defer func() { <-b.slots }()
-		return b.next.RoundTrip(req)
-	case <-req.Context().Done():
-		return nil, req.Context().Err()
-	}
-}
-
-// abandonable lets a request end on time though its credential plugin, which takes no deadline, hangs.
-type abandonable struct{ next http.RoundTripper }
-
-func (a abandonable) RoundTrip(req *http.Request) (*http.Response, error) {
-	type outcome struct {
-		resp *http.Response
-		err  error
-	}
-	done := make(chan outcome)
-	go func() {
-		resp, err := a.next.RoundTrip(req)
-		select {
-		case done <- outcome{resp, err}:
-		case <-req.Context().Done():
-			if err == nil {
-				_ = resp.Body.Close()
-			}
-		}
-	}()
-	select {
-	case o := <-done:
-		return o.resp, o.err
-	case <-req.Context().Done():
-		return nil, req.Context().Err()
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
 }

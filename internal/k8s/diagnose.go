@@ -5,15 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"berth/internal/problem"
 )
 
-const (
-	crdPath      = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-	metadataOnly = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
-)
+var crds = schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
 
 type definition struct {
 	Spec struct {
@@ -70,25 +69,37 @@ func otherVersions(kind string, gv schema.GroupVersion, served []string) error {
 // findDefinition looks among the group's CRDs that discovery does not show. It reads them as the
 // kubeconfig, and tells a caller no more than discovery is about to tell everyone.
 func (c *Cluster) findDefinition(ctx context.Context, gv schema.GroupVersion, kind string) (definition, bool) {
-	type metadataList struct {
-		Items []envelope `json:"items"`
-	}
 	if !strings.Contains(gv.Group, ".") {
 		return definition{}, false
 	}
-	all, _ := pacedGet[metadataList](ctx, c, asKubeconfig, request{path: crdPath, accept: metadataOnly}) // the diagnosis can do without
+	all, err := paced(ctx, c, asKubeconfig, crds.Resource, func(ctx context.Context, conn *connection) (*metav1.PartialObjectMetadataList, error) {
+		return conn.metadata.Resource(crds).List(ctx, metav1.ListOptions{})
+	})
+	if err != nil {
+		return definition{}, false // the diagnosis can do without
+	}
 	for _, item := range all.Items {
-		plural, group, _ := strings.Cut(item.Metadata.Name, ".")
+		plural, group, _ := strings.Cut(item.Name, ".")
 		if _, discovered := c.kinds.find(gv, plural); discovered || group != gv.Group {
 			continue
 		}
-		crd, err := pacedGet[definition](ctx, c, asKubeconfig, request{path: crdPath + "/" + item.Metadata.Name})
+		crd, err := c.readDefinition(ctx, item.Name)
 		names := []string{crd.Spec.Names.Plural, crd.Spec.Names.Singular, strings.ToLower(crd.Spec.Names.Kind)}
 		if err == nil && slices.Contains(names, strings.ToLower(kind)) {
 			return crd, true
 		}
 	}
 	return definition{}, false
+}
+
+func (c *Cluster) readDefinition(ctx context.Context, name string) (definition, error) {
+	return paced(ctx, c, asKubeconfig, name, func(ctx context.Context, conn *connection) (crd definition, err error) {
+		raw, err := conn.dynamic.Resource(crds).Get(ctx, name, metav1.GetOptions{})
+		if err == nil {
+			err = runtime.DefaultUnstructuredConverter.FromUnstructured(raw.Object, &crd)
+		}
+		return crd, err
+	})
 }
 
 func (d definition) resource(gv schema.GroupVersion) (Resource, error) {

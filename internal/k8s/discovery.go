@@ -85,7 +85,11 @@ func (c *Cluster) versionsOf(ctx context.Context, caller Caller, group string) (
 	if group == "" {
 		return []string{"v1"}, nil
 	}
-	groups, err := pacedGet[metav1.APIGroupList](ctx, c, caller, request{path: "/apis"})
+	groups, err := paced(ctx, c, caller, "groups", func(ctx context.Context, conn *connection) (groups metav1.APIGroupList, err error) {
+		// ServerGroups would ask for the core group too, and leave out the versions that are down.
+		err = conn.discovery.RESTClient().Get().AbsPath("/apis").Do(ctx).Into(&groups)
+		return groups, err
+	})
 	var versions []string
 	for _, g := range groups.Groups {
 		for _, v := range g.Versions {
@@ -98,10 +102,15 @@ func (c *Cluster) versionsOf(ctx context.Context, caller Caller, group string) (
 }
 
 func (c *Cluster) refresh(ctx context.Context, caller Caller, gv schema.GroupVersion) error {
-	list, err := pacedGet[metav1.APIResourceList](ctx, c, caller, request{path: groupVersionPath(gv)})
+	list, err := paced(ctx, c, caller, gv.String(), func(ctx context.Context, conn *connection) (*metav1.APIResourceList, error) {
+		return conn.discovery.ServerResourcesForGroupVersionWithContext(ctx, gv.String())
+	})
 	switch {
-	case err == nil || apierrors.IsNotFound(err):
+	case err == nil:
 		c.kinds.learn(gv, list.APIResources)
+		return nil
+	case apierrors.IsNotFound(err):
+		c.kinds.learn(gv, nil)
 		return nil
 	case gv.Group != "" && problem.Is(c.Explain(caller, err), problem.ClusterUnavailable):
 		// The list of groups has just answered, so the fault is this group's alone.

@@ -127,7 +127,7 @@ func TestDeadAPIGroupsCostNothingElsewhere(t *testing.T) {
 	config := rest.CopyConfig(box.Config)
 	config.Host = serveTLS(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		const group = `{"name": "%[1]s", "versions": [{"groupVersion": "%[1]s/v1", "version": "v1"}]}`
-		w.Header().Set("Content-Type", jsonType)
+		w.Header().Set("Content-Type", "application/json")
 		switch req.URL.Path {
 		case "/api":
 			_, _ = fmt.Fprint(w, `{"versions": []}`)

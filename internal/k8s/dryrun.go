@@ -2,13 +2,10 @@ package k8s
 
 import (
 	"context"
-	"fmt"
-	"net/http"
-	"net/url"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth/internal/problem"
 )
@@ -18,27 +15,9 @@ func (c *Cluster) DryRunPod(ctx context.Context, caller Caller, pod *corev1.Pod)
 	if err := c.admit(ctx, caller); err != nil {
 		return nil, err
 	}
-	raw, err := pod.Marshal()
-	if err == nil {
-		raw, err = (&runtime.Unknown{TypeMeta: runtime.TypeMeta{APIVersion: "v1", Kind: "Pod"}, Raw: raw}).Marshal()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("encode a Pod: %w", err)
-	}
-	reply, _, err := c.fetch(ctx, caller, request{
-		method: http.MethodPost, path: collectionPath(corev1.SchemeGroupVersion.WithResource("pods"), pod.Namespace),
-		query:  url.Values{"dryRun": {"All"}, "fieldManager": {FieldManager}},
-		accept: protobufType + "," + jsonType, contentType: protobufType, body: append([]byte(string(protobufMagic)), raw...),
+	return call(ctx, c, caller, func(ctx context.Context, conn *connection) (*corev1.Pod, error) {
+		return conn.typed.CoreV1().Pods(pod.Namespace).Create(ctx, pod, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: FieldManager})
 	})
-	if err != nil {
-		return nil, err
-	}
-	admitted := &corev1.Pod{}
-	it, err := unwrap(reply)
-	if err == nil {
-		err = it.decode(admitted)
-	}
-	return admitted, c.Explain(caller, err)
 }
 
 // LacksRight tells a refusal by the authorizer from one by admission, which has the same status.

@@ -3,10 +3,9 @@ package k8s
 import (
 	"context"
 	"errors"
-	"io"
 	"net"
 	"net/http"
-	"strconv"
+	"net/url"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,24 +15,7 @@ import (
 	"berth/internal/problem"
 )
 
-const maxErrorBody = 4 << 20
-
-// statusError reads and closes a failed response. Proxies and aggregated APIs may answer in plain text.
-func statusError(resp *http.Response) *apierrors.StatusError {
-	defer discard(resp.Body)
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody))
-	status, err := decodeStatus(body)
-	if err != nil || status.Status != metav1.StatusFailure {
-		status = metav1.Status{Status: metav1.StatusFailure, Message: resp.Status}
-	}
-	status.Code = int32(resp.StatusCode)
-	if seconds, err := strconv.ParseInt(resp.Header.Get("Retry-After"), 10, 32); err == nil && resp.StatusCode == http.StatusTooManyRequests {
-		status.Details = &metav1.StatusDetails{RetryAfterSeconds: int32(seconds)}
-	}
-	return &apierrors.StatusError{ErrStatus: status}
-}
-
-// Explain turns an error from a Dynamic client into a *problem.Error. Nil stays nil.
+// Explain turns an error from one of client-go's clients into a *problem.Error. Nil stays nil.
 func (c *Cluster) Explain(caller Caller, err error) error { return c.explain(err, caller, false) }
 
 func (c *Cluster) explain(err error, caller Caller, stores bool) error {
@@ -50,6 +32,9 @@ func (c *Cluster) explain(err error, caller Caller, stores bool) error {
 }
 
 func (c *Cluster) explainSilence(err error, stores bool) *problem.Error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err // the request's URL tells the caller nothing
+	}
 	dial, ok := errors.AsType[*net.OpError](err)
 	neverSent := ok && dial.Op == "dial"
 	switch {

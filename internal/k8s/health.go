@@ -16,59 +16,6 @@ const (
 	probeTimeout = 4 * time.Second
 )
 
-// A watchState that is neither following nor failed is listing, or between two watch requests.
-type watchState struct {
-	following  bool
-	err        *problem.Error
-	superseded chan struct{}
-}
-
-func (w *Watch) enter(next watchState) {
-	next.superseded = make(chan struct{})
-	close(w.state.Swap(&next).superseded)
-}
-
-// Healthy reports whether the sink holds the collection as it is now.
-func (w *Watch) Healthy() bool {
-	return w.state.Load().following && w.cluster.unreachable.Load() == nil
-}
-
-// Forbidden reports whether the kubeconfig lacks the right to list or to watch the collection.
-// The watch starts by itself once that is granted.
-func (w *Watch) Forbidden() bool {
-	err := w.state.Load().err
-	return err != nil && err.Reason == problem.Forbidden
-}
-
-func (w *Watch) running() bool { return w.state.Load().err == nil }
-
-// Wait waits for a list that is under way, until ctx ends. It is nil if the watch is healthy; otherwise
-// the reason is Forbidden, KindNotFound (the cluster has no such resource) or ClusterUnavailable.
-func (w *Watch) Wait(ctx context.Context) error {
-	c := w.cluster
-	for {
-		state := w.state.Load()
-		if down := c.unreachable.Load(); down != nil {
-			return down
-		}
-		if state.err != nil {
-			return state.err
-		}
-		if state.following {
-			return nil
-		}
-		select {
-		case <-state.superseded:
-		case <-time.After(probeEvery / 4):
-		case <-c.ctx.Done():
-			return c.Explain(asKubeconfig, c.ctx.Err())
-		case <-ctx.Done():
-			return problem.New(problem.ClusterUnavailable, "the %s of the cluster %q are still being loaded; try again shortly",
-				w.source.Resource.Resource, c.name).Because(ctx.Err())
-		}
-	}
-}
-
 // probe notices a server that hangs, which to a watch looks like one where nothing changes.
 func (c *Cluster) probe() {
 	for Sleep(c.ctx, probeEvery) == nil {
@@ -108,7 +55,7 @@ func (c *Cluster) Answers(ctx context.Context) bool { return c.ping(ctx) == nil 
 func (c *Cluster) ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	_, _, err := c.fetch(ctx, asKubeconfig, request{path: "/livez", accept: "*/*"})
+	err := c.getPath(ctx, asKubeconfig, "/livez")
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Code < http.StatusBadGateway {
 		return nil
 	}

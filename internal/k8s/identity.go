@@ -3,12 +3,12 @@ package k8s
 import (
 	"context"
 	"crypto/rand"
-	"net/http"
 	"strings"
 	"time"
 	"unicode"
 
-	"k8s.io/client-go/transport"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth/internal/problem"
 )
@@ -35,24 +35,6 @@ func (c Caller) identity() identity {
 }
 
 func (c Caller) reaches(cluster string) bool { return c.Token == "" || c.Cluster == cluster }
-
-// roundTrip signs a request, which it may change, as the caller.
-func (conn *connection) roundTrip(caller Caller, req *http.Request) (*http.Response, error) {
-	switch {
-	case caller.Token != "":
-		req.Header.Set("Authorization", "Bearer "+caller.Token)
-		return conn.bare.RoundTrip(req)
-	case caller.AsKubeconfig:
-		return conn.own.RoundTrip(req)
-	case caller.User == "":
-		return nil, problem.New(problem.Unauthorized, "the request is made on nobody's behalf; sign in first")
-	}
-	req.Header.Set(transport.ImpersonateUserHeader, caller.User)
-	for _, group := range caller.Groups {
-		req.Header.Add(transport.ImpersonateGroupHeader, group)
-	}
-	return conn.own.RoundTrip(req)
-}
 
 // admit checks that the cluster will take requests as this caller's. Some proxies ignore impersonation,
 // and would give every caller the kubeconfig's rights.
@@ -86,23 +68,12 @@ func (c *Cluster) checkImpersonation(ctx context.Context, caller Caller) error {
 	return err
 }
 
-type userInfo struct {
-	Username string   `json:"username"`
-	Groups   []string `json:"groups"`
-}
-
 // review asks the cluster whom it takes the caller for.
-func (c *Cluster) review(ctx context.Context, caller Caller) (userInfo, error) {
-	type selfSubjectReview struct {
-		Status struct {
-			UserInfo userInfo `json:"userInfo"`
-		} `json:"status"`
-	}
-	reply, err := fetchAs[selfSubjectReview](ctx, c, caller, request{
-		method: http.MethodPost, path: "/apis/authentication.k8s.io/v1/selfsubjectreviews",
-		body: []byte(`{"apiVersion":"authentication.k8s.io/v1","kind":"SelfSubjectReview"}`),
+func (c *Cluster) review(ctx context.Context, caller Caller) (authenticationv1.UserInfo, error) {
+	return call(ctx, c, caller, func(ctx context.Context, conn *connection) (authenticationv1.UserInfo, error) {
+		reply, err := conn.typed.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
+		return reply.Status.UserInfo, err
 	})
-	return reply.Status.UserInfo, err
 }
 
 // Self says whom the cluster takes a caller for. For a named caller it is an error if that is someone else.

@@ -67,7 +67,7 @@ func TestNamedCallersAreRefusedWhereImpersonationIsIgnored(t *testing.T) {
 	refused(t, err, problem.Forbidden, "ignores impersonation")
 	_, err = c.Dynamic(t.Context(), ann)
 	refused(t, err, problem.Forbidden, "ignores impersonation")
-	if n := relay.count("PATCH " + ref.path()); n != 0 {
+	if n := relay.count("PATCH " + "/apis/apps/v1/namespaces/" + ref.Namespace + "/deployments/web"); n != 0 {
 		t.Errorf("%d patches were sent", n)
 	}
 }

@@ -2,25 +2,33 @@ package k8s
 
 import (
 	"context"
-	"errors"
-	"io"
-	"net/http"
-	"net/url"
-	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"berth/internal/problem"
 )
 
-const (
-	pageSize = "500"
-	// pageTimeout is for the lists that fill caches, which nobody need wait for.
-	pageTimeout = time.Minute
-)
+const pageSize = 500
+
+// List reads a collection once, as the caller, a page at a time.
+func List[T any, P Versioned[T]](ctx context.Context, c *Cluster, caller Caller, source Collection, each func(P)) error {
+	return c.listAs(ctx, caller, source, feedOf(eachSink[P](each)))
+}
+
+// ListObjects is List for trimmed objects, as a Cache would hold them.
+func (c *Cluster) ListObjects(ctx context.Context, caller Caller, resource Resource, namespace string, each func(*Object)) error {
+	return c.listAs(ctx, caller, resource.In(namespace), objectFeed(eachSink[*Object](each)))
+}
+
+type eachSink[P any] func(P)
+
+func (eachSink[P]) BeginRelist()      {}
+func (each eachSink[P]) Upsert(obj P) { each(obj) }
+func (eachSink[P]) Delete(P)          {}
+func (eachSink[P]) Synced()           {}
 
 func (c *Cluster) listAs(ctx context.Context, caller Caller, source Collection, f feed) error {
 	if source.Namespace != "" && !isSegment(source.Namespace) {
@@ -33,80 +41,25 @@ func (c *Cluster) listAs(ctx context.Context, caller Caller, source Collection, 
 	return c.Explain(caller, err)
 }
 
-// list delivers a consistent snapshot, one object at a time, and gives its resource version.
+// list delivers a consistent snapshot, and gives its resource version. It holds one page at a time.
 func (c *Cluster) list(ctx context.Context, caller Caller, source Collection, f feed, perPage time.Duration) (string, error) {
-	query := url.Values{"limit": {pageSize}}
-	for {
-		page, err := c.listPage(ctx, caller, source.request(f.accept, query), f, perPage)
-		if err != nil || page.Continue == "" {
-			return page.ResourceVersion, err
+	for options := (metav1.ListOptions{Limit: pageSize}); ; {
+		page, err := callWithin(ctx, c, caller, perPage, func(ctx context.Context, conn *connection) (metav1.ListInterface, error) {
+			page, err := source.list(ctx, conn, f.typed, options)
+			if err == nil {
+				// Copies, because an item that the sink keeps would hold its whole page in memory.
+				err = meta.EachListItemWithAlloc(page, func(obj runtime.Object) error { return f.upsert(obj) })
+			}
+			if err != nil {
+				return nil, err
+			}
+			return meta.ListAccessor(page)
+		})
+		if err != nil {
+			return "", err
 		}
-		query.Set("continue", page.Continue)
-	}
-}
-
-func (c *Cluster) listPage(ctx context.Context, caller Caller, r request, f feed, timeout time.Duration) (metav1.ListMeta, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	resp, err := c.open(ctx, caller, r)
-	if err != nil {
-		return metav1.ListMeta{}, err
-	}
-	defer discard(resp.Body)
-	each := func(it item) error {
-		_, err := f.deliver(it, false)
-		return err
-	}
-	if isProtobuf(resp) {
-		return readProtobufList(resp.Body, each)
-	}
-	return readJSONList(resp.Body, each)
-}
-
-func isProtobuf(resp *http.Response) bool {
-	return strings.HasPrefix(resp.Header.Get("Content-Type"), protobufType)
-}
-
-func readJSONList(body io.Reader, each func(item) error) (metav1.ListMeta, error) {
-	var page metav1.ListMeta
-	dec := jsontext.NewDecoder(body, lenient)
-	err := readMembers(dec, func(name string) error {
-		switch {
-		case name == "metadata":
-			return json.UnmarshalDecode(dec, &page)
-		case name == "items" && dec.PeekKind() == '[':
-			return readItems(dec, each)
-		}
-		return dec.SkipValue()
-	})
-	return page, err
-}
-
-func readItems(dec *jsontext.Decoder, each func(item) error) error {
-	_, err := dec.ReadToken()
-	for err == nil && dec.PeekKind() != ']' {
-		var data jsontext.Value
-		if data, err = dec.ReadValue(); err == nil {
-			err = each(item{data: data})
+		if options.Continue = page.GetContinue(); options.Continue == "" {
+			return page.GetResourceVersion(), nil
 		}
 	}
-	if err == nil {
-		_, err = dec.ReadToken()
-	}
-	return err
-}
-
-// readMembers reads one object from a stream. The callback must consume the value of each member.
-func readMembers(dec *jsontext.Decoder, member func(name string) error) error {
-	token, err := dec.ReadToken()
-	if err == nil && token.Kind() != '{' {
-		return errors.New("the reply is not a JSON object")
-	}
-	for err == nil {
-		if token, err = dec.ReadToken(); err != nil || token.Kind() == '}' {
-			break
-		}
-		err = member(token.String())
-	}
-	return err
 }

@@ -1,16 +1,16 @@
 package k8s
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"strconv"
-	"sync"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
 // lenient skips checks that the API server has made already.
@@ -21,6 +21,7 @@ type Object struct {
 	Key
 	UID, ResourceVersion string
 
+	// data is JSON, which takes a fraction of the memory of the same content in maps.
 	data       []byte
 	controller schema.GroupKind
 	// serial tells this snapshot's memos from those of all others.
@@ -30,48 +31,27 @@ type Object struct {
 
 var serials atomic.Uint64
 
-// An envelope is the little of an object that this package reads for itself.
-type envelope struct {
-	Metadata metadata `json:"metadata"`
-}
-
-type metadata struct {
-	Namespace       string `json:"namespace"`
-	Name            string `json:"name"`
-	UID             string `json:"uid"`
-	ResourceVersion string `json:"resourceVersion"`
-	OwnerReferences []struct {
-		APIVersion string `json:"apiVersion"`
-		Kind       string `json:"kind"`
-		Controller bool   `json:"controller"`
-	} `json:"ownerReferences"`
-}
-
-// newObject keeps data, which it checks to be JSON so that Content cannot fail.
-func newObject(data []byte) (*Object, error) {
-	var e envelope
-	if err := json.Unmarshal(data, &e, lenient); err != nil {
-		return nil, fmt.Errorf("decode an object: %w", err)
-	}
-	m := e.Metadata
-	if m.Name == "" {
+func newObject(content *unstructured.Unstructured) (*Object, error) {
+	if content.GetName() == "" {
 		return nil, errors.New("the reply is not a Kubernetes object")
 	}
-	o := &Object{Key: Key{m.Namespace, m.Name}, UID: m.UID, ResourceVersion: m.ResourceVersion, data: data, serial: serials.Add(1)}
-	for _, owner := range m.OwnerReferences {
-		if owner.Controller {
-			o.controller = schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
-		}
+	data, err := json.Marshal(content.Object, lenient)
+	if err != nil {
+		return nil, fmt.Errorf("encode an object: %w", err)
+	}
+	o := &Object{
+		Key: Key{content.GetNamespace(), content.GetName()}, UID: string(content.GetUID()), ResourceVersion: content.GetResourceVersion(),
+		data: data, serial: serials.Add(1),
+	}
+	if owner := metav1.GetControllerOfNoCopy(content); owner != nil {
+		o.controller = schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
 	}
 	return o, nil
 }
 
-func newTrimmedObject(data []byte, resource Resource) (*Object, error) {
-	kept, err := trim(data, resource)
-	if err != nil {
-		return nil, err
-	}
-	return newObject(kept)
+func newTrimmedObject(content *unstructured.Unstructured) (*Object, error) {
+	trim(content.Object)
+	return newObject(content)
 }
 
 // Controller is the kind of the object's controlling owner, or empty.
@@ -79,9 +59,8 @@ func (o *Object) Controller() schema.GroupKind { return o.controller }
 
 // Content gives a private copy in unstructured form: whole numbers are int64.
 func (o *Object) Content() map[string]any {
-	dec := borrowDecoder(o.data)
-	defer decoders.Put(dec)
-	content, _ := decodeValue(dec).(map[string]any)
+	var content map[string]any
+	_ = utiljson.Unmarshal(o.data, &content) // newObject has encoded it
 	return content
 }
 
@@ -92,58 +71,4 @@ func (o *Object) Memo(key string, build func() ([]byte, error)) ([]byte, error) 
 		return build()
 	}
 	return o.memos.get(memoKey{o.serial, key}, build)
-}
-
-var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
-
-func borrowDecoder(data []byte) *jsontext.Decoder {
-	dec := decoders.Get().(*jsontext.Decoder)
-	dec.Reset(bytes.NewBuffer(data), lenient)
-	return dec
-}
-
-// decodeValue reads JSON that is known to be valid.
-func decodeValue(dec *jsontext.Decoder) any {
-	token, _ := dec.ReadToken()
-	switch byte(token.Kind()) {
-	case '{':
-		members := map[string]any{}
-		for more(dec) {
-			token, _ := dec.ReadToken()
-			name := token.String()
-			members[name] = decodeValue(dec)
-		}
-		return members
-	case '[':
-		elements := []any{}
-		for more(dec) {
-			elements = append(elements, decodeValue(dec))
-		}
-		return elements
-	case '"':
-		return token.String()
-	case '0':
-		return decodeNumber(token.String())
-	case 't', 'f':
-		return token.Bool()
-	}
-	return nil
-}
-
-func decodeNumber(text string) any {
-	if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return whole
-	}
-	fraction, _ := strconv.ParseFloat(text, 64)
-	return fraction
-}
-
-// more reports whether the open object or array goes on, and consumes its end if not.
-// It is false on an error too, which leaves the decoder's depth above what it should be.
-func more(dec *jsontext.Decoder) bool {
-	if kind := dec.PeekKind(); kind != '}' && kind != ']' && kind != 0 {
-		return true
-	}
-	_, _ = dec.ReadToken()
-	return false
 }

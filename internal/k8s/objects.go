@@ -2,13 +2,13 @@ package k8s
 
 import (
 	"context"
-	"net/http"
-	"net/url"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/dynamic"
 
 	"berth/internal/problem"
 )
@@ -51,7 +51,9 @@ func (c *Cluster) Read(ctx context.Context, caller Caller, ref Ref, after string
 
 // Get reads the whole object from the API server, as the caller.
 func (c *Cluster) Get(ctx context.Context, caller Caller, ref Ref) (*Object, error) {
-	obj, _, err := c.exchange(ctx, caller, ref, request{})
+	obj, err := c.exchange(ctx, caller, ref, false, func(ctx context.Context, client dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
+		return client.Get(ctx, ref.Name, metav1.GetOptions{})
+	})
 	if err == nil {
 		c.caches.observe(ref.Resource, obj)
 	}
@@ -61,12 +63,13 @@ func (c *Cluster) Get(ctx context.Context, caller Caller, ref Ref) (*Object, err
 // Patch sends one PATCH as the caller, and gives the server's warnings and the object as stored: trimmed
 // as in a cache, or whole after a dry run.
 func (c *Cluster) Patch(ctx context.Context, caller Caller, ref Ref, patchType types.PatchType, body []byte, dryRun bool) (*Object, []string, error) {
-	query := url.Values{"fieldManager": {FieldManager}, "fieldValidation": {"Strict"}}
+	options := metav1.PatchOptions{FieldManager: FieldManager, FieldValidation: metav1.FieldValidationStrict}
 	if dryRun {
-		query.Set("dryRun", "All")
+		options.DryRun = []string{metav1.DryRunAll}
 	}
-	obj, header, err := c.exchange(ctx, caller, ref, request{
-		method: http.MethodPatch, query: query, contentType: string(patchType), body: body, stores: !dryRun,
+	var warnings []string
+	obj, err := c.exchange(ctx, caller, ref, !dryRun, func(ctx context.Context, client dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
+		return client.Patch(context.WithValue(ctx, warningsKey{}, &warnings), ref.Name, patchType, body, options)
 	})
 	if err != nil {
 		return nil, nil, err
@@ -74,33 +77,41 @@ func (c *Cluster) Patch(ctx context.Context, caller Caller, ref Ref, patchType t
 	if !dryRun {
 		c.caches.observe(ref.Resource, obj)
 	}
-	parsed, _ := utilnet.ParseWarningHeaders(header["Warning"]) // a malformed warning is no reason to fail a write
-	var warnings []string
-	for _, warning := range parsed {
-		warnings = append(warnings, warning.Text)
-	}
 	return obj, warnings, nil
 }
 
-func (c *Cluster) exchange(ctx context.Context, caller Caller, ref Ref, r request) (*Object, http.Header, error) {
+type warningsKey struct{}
+
+// warningCollector hands the server's warnings to a request that has asked for them, and drops the others.
+type warningCollector struct{}
+
+func (warningCollector) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, text string) {
+	if warnings, ok := ctx.Value(warningsKey{}).(*[]string); ok {
+		*warnings = append(*warnings, text)
+	}
+}
+
+// exchange sends one request about an object. One that stores may have changed the cluster even though no answer came.
+func (c *Cluster) exchange(ctx context.Context, caller Caller, ref Ref, stores bool,
+	send func(context.Context, dynamic.ResourceInterface) (*unstructured.Unstructured, error),
+) (*Object, error) {
 	if err := ref.check(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if err := c.admit(ctx, caller); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	r.path = ref.path()
-	body, header, err := c.fetch(ctx, caller, r)
-	if err != nil {
-		return nil, nil, c.blameKind(ctx, ref.Resource, err, r.stores)
-	}
-	var obj *Object
-	if r.stores {
-		obj, err = newTrimmedObject(body, ref.Resource)
-	} else {
-		obj, err = newObject(body)
-	}
-	return obj, header, c.explain(err, caller, r.stores)
+	obj, err := callWithin(ctx, c, caller, requestTimeout, func(ctx context.Context, conn *connection) (*Object, error) {
+		reply, err := send(ctx, conn.dynamic.Resource(ref.GroupVersionResource).Namespace(ref.key().Namespace))
+		if err != nil {
+			return nil, err
+		}
+		if stores {
+			trim(reply.Object)
+		}
+		return newObject(reply)
+	})
+	return obj, c.blameKind(ctx, ref.Resource, c.explain(err, caller, stores), stores)
 }
 
 // blameKind notices when a failure is the kind's rather than the object's or the cluster's.

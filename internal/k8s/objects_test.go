@@ -88,9 +88,10 @@ func TestFailuresOnTheWay(t *testing.T) {
 	t.Parallel()
 	status := func(code int, message string) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Retry-After", "60")
+			w.Header().Set("Content-Type", "application/json")
+			w.Header().Set("Retry-After", map[bool]string{true: "60", false: "0"}[code == http.StatusTooManyRequests])
 			w.WriteHeader(code)
-			_, _ = fmt.Fprintf(w, `{"kind": "Status", "status": "Failure", "message": %q}`, message)
+			_, _ = fmt.Fprintf(w, `{"apiVersion": "v1", "kind": "Status", "status": "Failure", "code": %d, "message": %q}`, code, message)
 		}
 	}
 	for _, test := range []struct {
@@ -106,6 +107,7 @@ func TestFailuresOnTheWay(t *testing.T) {
 		{"a gateway timeout", status(504, "timeout"), problem.ClusterUnavailable, "may have been stored"},
 		{"expired credentials", status(401, "Unauthorized"), problem.ClusterUnavailable, "credentials"},
 		{"a redirect is not followed", http.RedirectHandler("/elsewhere", http.StatusTemporaryRedirect).ServeHTTP, problem.ClusterUnavailable, "307"},
+		{"a reset", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, problem.ClusterUnavailable, "may have been stored"},
 		{"silence", func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() }, problem.ClusterUnavailable, "may have been stored"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -114,6 +116,9 @@ func TestFailuresOnTheWay(t *testing.T) {
 			relay.set(func(w http.ResponseWriter, req *http.Request) bool { test.answer(w, req); return true })
 			_, err := label(t, c, asKubeconfig, Ref{deployments, "default", "web"}, "x")
 			refused(t, err, test.reason, test.words)
+			if n := relay.count("PATCH /apis/apps/v1/namespaces/default/deployments/web"); n != 1 {
+				t.Errorf("the patch was sent %d times", n)
+			}
 		})
 	}
 }

@@ -26,9 +26,9 @@ func newPacer() *pacer {
 	return &pacer{limiters: limiters}
 }
 
-// pacedGet answers from a request sent after the call began. Calls inside the limit share the next one.
-func pacedGet[T any](ctx context.Context, c *Cluster, caller Caller, r request) (T, error) {
-	key := fmt.Sprint(caller.identity(), r.path)
+// paced answers from a request sent after the call began. Calls inside the limit share the next one.
+func paced[T any](ctx context.Context, c *Cluster, caller Caller, document string, get func(context.Context, *connection) (T, error)) (T, error) {
+	key := fmt.Sprint(caller.identity(), document)
 	next := c.pacer.waiting.DoChan(key, func() (any, error) {
 		limiter, ok := c.pacer.limiters.Get(key)
 		if !ok {
@@ -37,7 +37,7 @@ func pacedGet[T any](ctx context.Context, c *Cluster, caller Caller, r request) 
 		}
 		time.Sleep(limiter.Reserve().Delay())
 		c.pacer.waiting.Forget(key)
-		return fetchAs[T](context.WithoutCancel(ctx), c, caller, r)
+		return call(context.WithoutCancel(ctx), c, caller, get)
 	})
 	select {
 	case result := <-next:

@@ -57,26 +57,7 @@ func (r Ref) check() error {
 	return nil
 }
 
-func (r Ref) path() string {
-	return collectionPath(r.GroupVersionResource, r.key().Namespace) + "/" + r.Name
-}
-
 func isSegment(name string) bool {
 	const longestName = 253
 	return name != "" && name != "." && name != ".." && len(name) <= longestName && !strings.ContainsAny(name, "/%")
-}
-
-func groupVersionPath(gv schema.GroupVersion) string {
-	if gv.Group == "" {
-		return "/api/" + gv.Version
-	}
-	return "/apis/" + gv.Group + "/" + gv.Version
-}
-
-func collectionPath(resource schema.GroupVersionResource, namespace string) string {
-	path := groupVersionPath(resource.GroupVersion())
-	if namespace != "" {
-		path += "/namespaces/" + namespace
-	}
-	return path + "/" + resource.Resource
 }

@@ -3,12 +3,12 @@ package k8s
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
 
 	"berth/internal/problem"
 )
@@ -18,8 +18,6 @@ const (
 	servedPatience = 500 * time.Millisecond
 	// groupTimeout is how long one API group may take before it is reported as down.
 	groupTimeout = 4 * time.Second
-
-	aggregatedType = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"
 )
 
 // Served is everything that a cluster serves. It is shared: do not change it.
@@ -46,53 +44,55 @@ func (c *Cluster) Served(ctx context.Context, caller Caller) (*Served, error) {
 	return served, c.Explain(asKubeconfig, err)
 }
 
-// An offering is what one group version serves.
-type offering struct {
-	schema.GroupVersion
-	resources []metav1.APIResource
-	down      bool
-}
+// impatient gives up on a group that hangs. Before Kubernetes 1.30 each group is asked in a request of its own.
+type impatient struct{ *discovery.DiscoveryClient }
 
-// discoverAll does without client-go's discovery client, which would link every API type into the program.
-func (c *Cluster) discoverAll(ctx context.Context, caller Caller) (*Served, error) {
-	var offerings []*offering
-	var asking sync.WaitGroup
-	for _, path := range []string{"/api", "/apis"} {
-		root, err := fetchAs[discoveryRoot](ctx, c, caller, request{path: path, accept: aggregatedType})
-		if err != nil {
-			return nil, err
-		}
-		offerings = append(offerings, root.described()...)
-		for _, o := range root.named() {
-			offerings = append(offerings, o)
-			asking.Go(func() { c.describe(ctx, caller, o) })
-		}
-	}
-	asking.Wait()
-	return c.tabulate(offerings), nil
-}
-
-func (c *Cluster) describe(ctx context.Context, caller Caller, o *offering) {
+func (d impatient) ServerResourcesForGroupVersionWithContext(ctx context.Context, groupVersion string) (*metav1.APIResourceList, error) {
 	ctx, cancel := context.WithTimeout(ctx, groupTimeout)
 	defer cancel()
-	list, err := fetchAs[metav1.APIResourceList](ctx, c, caller, request{path: groupVersionPath(o.GroupVersion)})
-	o.resources, o.down = list.APIResources, err != nil && !apierrors.IsNotFound(err)
+	return d.DiscoveryClient.ServerResourcesForGroupVersionWithContext(ctx, groupVersion)
 }
 
-func (c *Cluster) tabulate(offerings []*offering) *Served {
-	served := &Served{Kinds: map[schema.GroupKind][]Resource{}}
-	for _, o := range offerings {
-		if o.down {
-			served.Down = append(served.Down, o.String())
-			continue
+func (c *Cluster) discoverAll(ctx context.Context, caller Caller) (*Served, error) {
+	return call(ctx, c, caller, func(ctx context.Context, conn *connection) (*Served, error) {
+		groups, lists, err := discovery.ServerGroupsAndResourcesWithContext(ctx, impatient{conn.discovery})
+		failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
+		if err != nil && !partial {
+			return nil, err
 		}
-		c.kinds.learn(o.GroupVersion, o.resources)
-		for _, r := range o.resources {
-			if resource, ok := resourceOf(o.GroupVersion, r); ok {
-				served.Kinds[resource.GroupKind()] = append(served.Kinds[resource.GroupKind()], resource)
+		served := &Served{Kinds: c.tabulate(groups, lists)}
+		for gv, err := range failed {
+			if apierrors.IsNotFound(err) {
+				c.kinds.learn(gv, nil)
+			} else {
+				served.Down = append(served.Down, gv.String())
+			}
+		}
+		slices.Sort(served.Down)
+		return served, nil
+	})
+}
+
+// tabulate goes by the groups, which name their preferred version first. The lists are in no order.
+func (c *Cluster) tabulate(groups []*metav1.APIGroup, lists []*metav1.APIResourceList) map[schema.GroupKind][]Resource {
+	byVersion := map[string][]metav1.APIResource{}
+	for _, list := range lists {
+		byVersion[list.GroupVersion] = list.APIResources
+	}
+	kinds := map[schema.GroupKind][]Resource{}
+	for _, group := range groups {
+		for _, version := range group.Versions {
+			gv := schema.GroupVersion{Group: group.Name, Version: version.Version}
+			resources, answered := byVersion[gv.String()]
+			if answered {
+				c.kinds.learn(gv, resources)
+			}
+			for _, r := range resources {
+				if resource, ok := resourceOf(gv, r); ok {
+					kinds[resource.GroupKind()] = append(kinds[resource.GroupKind()], resource)
+				}
 			}
 		}
 	}
-	slices.Sort(served.Down)
-	return served
+	return kinds
 }

@@ -5,6 +5,10 @@ import (
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/version"
+
 	"berth/internal/i18n"
 	"berth/internal/problem"
 )
@@ -85,21 +89,29 @@ func (c *Cluster) statusFor(ctx context.Context, caller Caller) (Status, error) 
 func (c *Cluster) probeStatus(ctx context.Context, caller Caller) Status {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	type versionInfo struct {
-		GitVersion string `json:"gitVersion"`
-	}
 	status := Status{Namespace: c.target.namespace}
-	version, err := fetchAs[versionInfo](ctx, c, caller, request{path: "/version"})
+	server, err := call(ctx, c, caller, func(ctx context.Context, conn *connection) (*version.Info, error) {
+		return conn.discovery.ServerVersionWithContext(ctx)
+	})
 	if err != nil {
 		status.Msg = problem.From(err).Msg
 		return status
 	}
-	status.Ready, status.Version = true, version.GitVersion
-	if system, err := fetchAs[envelope](ctx, c, caller, request{path: "/api/v1/namespaces/kube-system"}); err == nil {
-		status.ID = system.Metadata.UID
+	status.Ready, status.Version = true, server.GitVersion
+	if system, err := call(ctx, c, caller, func(ctx context.Context, conn *connection) (*corev1.Namespace, error) {
+		return conn.typed.CoreV1().Namespaces().Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{})
+	}); err == nil {
+		status.ID = string(system.UID)
 	}
 	// The API server answers for the group itself, also while Karmada's own server is down.
-	_, err = fetchAs[struct{}](ctx, c, caller, request{path: "/apis/cluster.karmada.io"})
-	status.Karmada = err == nil
+	status.Karmada = c.getPath(ctx, caller, "/apis/cluster.karmada.io") == nil
 	return status
+}
+
+// getPath asks for a path whose status code is all that matters.
+func (c *Cluster) getPath(ctx context.Context, caller Caller, path string) error {
+	_, err := call(ctx, c, caller, func(ctx context.Context, conn *connection) ([]byte, error) {
+		return conn.discovery.RESTClient().Get().AbsPath(path).DoRaw(ctx)
+	})
+	return err
 }

@@ -1,157 +1,93 @@
 package k8s
 
 import (
-	"errors"
-	"sync"
+	"maps"
+	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
+	corev1 "k8s.io/api/core/v1"
 )
 
-// A shape copies the next JSON value, less what Berth never reads, and reports whether it is worth keeping.
-type shape func(*trimmer) bool
-
-// A trimmer copies JSON in one pass, without building it in memory.
-type trimmer struct {
-	dec *jsontext.Decoder
-	out []byte
-}
-
-var trimmers = sync.Pool{New: func() any { return new(trimmer) }}
-
-// trim gives what a cache keeps of an object. It goes by shape and knows no kinds. The items of a list
-// lack their apiVersion and kind, so it writes those of the resource.
-func trim(data []byte, resource Resource) ([]byte, error) {
-	t := trimmers.Get().(*trimmer)
-	defer trimmers.Put(t)
-	t.dec, t.out = borrowDecoder(data), t.out[:0]
-	defer decoders.Put(t.dec)
-	if t.dec.PeekKind() != '{' || !t.members(topLevel) || t.dec.StackDepth() != 0 {
-		return nil, errors.New("the cluster sent a malformed object")
-	}
-	head := `{"apiVersion":"` + resource.GroupVersion().String() + `","kind":"` + resource.Kind + `",`
-	return append(append(make([]byte, 0, len(head)+len(t.out)-1), head...), t.out[1:]...), nil
-}
-
-func topLevel(name []byte) shape {
-	switch string(name) {
-	case `"apiVersion"`, `"kind"`:
-		return drop
-	case `"metadata"`:
-		return objectMeta
-	case `"status"`:
-		return keep
-	}
-	return body
-}
-
-func objectMeta(t *trimmer) bool {
-	return t.members(func(name []byte) shape {
-		switch string(name) {
-		case `"annotations"`:
-			return annotations
-		case `"managedFields"`:
-			return func(t *trimmer) bool { return t.elements(manager) }
+// trim cuts an object down to what a cache keeps. It goes by shape and knows no kinds.
+func trim(content map[string]any) {
+	for name, value := range content {
+		switch name {
+		case "metadata":
+			trimMetadata(members(value))
+		case "status":
+		default:
+			trimBody(value)
 		}
-		return keep
-	})
-}
-
-func annotations(t *trimmer) bool {
-	return t.members(func(name []byte) shape {
-		if string(name) == `"kubectl.kubernetes.io/last-applied-configuration"` {
-			return drop
-		}
-		return keep
-	})
-}
-
-// body keeps everything but the bulk of containers and volumes, however deep they lie.
-func body(t *trimmer) bool {
-	if t.dec.PeekKind() == '[' {
-		t.elements(body)
-		return true
 	}
-	t.members(func(name []byte) shape {
-		switch string(name) {
-		case `"containers"`, `"initContainers"`:
-			return containers
-		case `"volumes"`:
-			return volumes
-		}
-		return body
-	})
-	return true
 }
 
-func containers(t *trimmer) bool {
-	t.elements(func(t *trimmer) bool {
-		t.members(func(name []byte) shape {
-			switch string(name) {
-			case `"name"`, `"resources"`, `"ports"`, `"restartPolicy"`:
-				return keep
+func trimMetadata(metadata map[string]any) {
+	if annotations := members(metadata["annotations"]); annotations != nil {
+		if delete(annotations, corev1.LastAppliedConfigAnnotation); len(annotations) == 0 {
+			delete(metadata, "annotations")
+		}
+	}
+	managers, _ := metadata["managedFields"].([]any)
+	for _, manager := range managers {
+		keepOnly(members(manager), "manager", "operation", "fieldsV1")
+		if !trimOwnedFields(members(members(manager)["fieldsV1"])) {
+			delete(members(manager), "fieldsV1")
+		}
+	}
+}
+
+// trimOwnedFields keeps the branches of a field set that lead to a scheduling field, and reports whether there are any.
+func trimOwnedFields(fields map[string]any) bool {
+	maps.DeleteFunc(fields, func(name string, below any) bool {
+		switch name {
+		case "f:tolerations", "f:affinity", "f:nodeSelector", "f:topologySpreadConstraints",
+			"f:priorityClassName", "f:schedulerName", "f:runtimeClassName", "f:nodeName",
+			"f:strategy", "f:updateStrategy", "f:rolloutStrategy", "f:taints", "f:placement":
+			return false
+		case "f:metadata", "f:status", "f:containers", "f:initContainers", "f:volumes":
+			return true
+		}
+		return !trimOwnedFields(members(below))
+	})
+	return len(fields) > 0
+}
+
+// trimBody keeps everything but the bulk of containers and volumes, however deep they lie.
+func trimBody(value any) {
+	elements, _ := value.([]any)
+	for _, element := range elements {
+		trimBody(element)
+	}
+	object := members(value)
+	for name, member := range object {
+		list, isList := member.([]any)
+		switch name {
+		case "containers", "initContainers":
+			for _, container := range list {
+				keepOnly(members(container), "name", "resources", "ports", "restartPolicy")
 			}
-			return drop
-		})
-		return true
-	})
-	return true
-}
-
-func volumes(t *trimmer) bool {
-	t.elements(func(t *trimmer) bool {
-		claim := false
-		t.members(func(name []byte) shape {
-			claim = claim || string(name) == `"persistentVolumeClaim"` || string(name) == `"ephemeral"` || string(name) == `"dataVolume"`
-			return keep
-		})
-		return claim
-	})
-	return true
-}
-
-func keep(t *trimmer) bool {
-	value, _ := t.dec.ReadValue()
-	t.out = append(t.out, value...)
-	return true
-}
-
-func drop(t *trimmer) bool {
-	_, _ = t.dec.ReadValue()
-	return false
-}
-
-// members copies an object, each member in the shape chosen for its quoted name, and reports whether
-// any is left. A value of another type is copied whole.
-func (t *trimmer) members(choose func(name []byte) shape) bool {
-	return t.sequence('{', '}', func(t *trimmer) bool {
-		name, _ := t.dec.ReadValue()
-		t.out = append(append(t.out, name...), ':')
-		return choose(name)(t)
-	})
-}
-
-// elements is members for an array.
-func (t *trimmer) elements(each shape) bool { return t.sequence('[', ']', each) }
-
-func (t *trimmer) sequence(opening, closing byte, each shape) bool {
-	if t.dec.PeekKind() != jsontext.Kind(opening) {
-		return keep(t)
-	}
-	_, _ = t.dec.ReadToken()
-	t.out = append(t.out, opening)
-	start := len(t.out)
-	for more(t.dec) {
-		mark, offset := len(t.out), t.dec.InputOffset()
-		if mark > start {
-			t.out = append(t.out, ',')
-		}
-		if !each(t) {
-			t.out = t.out[:mark]
-		}
-		if t.dec.InputOffset() == offset {
-			break // malformed
+		case "volumes":
+			if isList {
+				object[name] = slices.DeleteFunc(list, func(volume any) bool { return !isClaim(members(volume)) })
+			}
+		default:
+			trimBody(member)
 		}
 	}
-	t.out = append(t.out, closing)
-	return len(t.out) > start+1
+}
+
+func isClaim(volume map[string]any) bool {
+	return slices.ContainsFunc([]string{"persistentVolumeClaim", "ephemeral", "dataVolume"}, func(source string) bool {
+		_, has := volume[source]
+		return has
+	})
+}
+
+// members is nil for a value that is no JSON object.
+func members(value any) map[string]any {
+	object, _ := value.(map[string]any)
+	return object
+}
+
+func keepOnly(object map[string]any, names ...string) {
+	maps.DeleteFunc(object, func(name string, _ any) bool { return !slices.Contains(names, name) })
 }

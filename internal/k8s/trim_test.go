@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
@@ -13,7 +14,11 @@ import (
 
 func trimmed(t rapid.TB, data []byte) map[string]any {
 	t.Helper()
-	obj, err := newTrimmedObject(data, deployments)
+	content := &unstructured.Unstructured{}
+	if err := utiljson.Unmarshal(data, &content.Object); err != nil {
+		t.Fatal(err)
+	}
+	obj, err := newTrimmedObject(content)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +31,6 @@ func sameContent(t rapid.TB, wantJSON []byte, got map[string]any) {
 	if err := utiljson.Unmarshal(wantJSON, &want); err != nil {
 		t.Fatal(err)
 	}
-	want["apiVersion"], want["kind"] = "apps/v1", "Deployment"
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("content (-want +got):\n%s", diff)
 	}
@@ -90,9 +94,6 @@ func TestTrimKeepsWhatItDoesNotKnow(t *testing.T) {
 			t.Fatal(err)
 		}
 		sameContent(t, data, trimmed(t, data))
-		if _, err := trim(data[:rapid.IntRange(0, len(data)-1).Draw(t, "cut")], deployments); err == nil {
-			t.Error("a cut object was accepted")
-		}
 	})
 }
 

@@ -2,37 +2,51 @@ package k8s
 
 import (
 	"context"
-	"errors"
-	"io"
-	"net/url"
-	"strconv"
+	"math"
 	"sync/atomic"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
 
 	"berth/internal/problem"
 )
 
 const (
-	// watchFor is short so that a stream which has silently died is noticed by its failure to end.
-	watchFor     = 45 * time.Second
-	firstBackoff = 200 * time.Millisecond
-	maxBackoff   = 4 * time.Second
+	// pageTimeout is for the lists that fill caches, which nobody need wait for.
+	pageTimeout = time.Minute
+	// rightsEvery is how often a watch that was refused asks whether it would be now.
+	rightsEvery = 8 * time.Second
+	// An absent kind is looked up this often while callers ask for it, and that seldom while none does.
+	wantedEvery, unwantedEvery = 2 * time.Second, time.Minute
 )
 
-var errStalled = errors.New("the watch has stopped delivering changes")
-
-// A Watch lists a collection and follows its changes. After any failure it lists afresh, so a sink
-// that is healthy again has missed nothing.
+// A Watch keeps a sink up to date through a Reflector. A broken one resumes from its last version and lists
+// only if that has expired, so a sink that is healthy again has missed nothing.
 type Watch struct {
 	cluster *Cluster
 	source  Collection
 	feed    feed
 	state   atomic.Pointer[watchState]
-	abort   atomic.Pointer[context.CancelCauseFunc]
-	// version is where to resume. It belongs to the watch's goroutine, which also calls the sink.
-	version string
+	stream  atomic.Pointer[stream]
+	// wanted says that a caller has been told that the kind is absent.
+	wanted atomic.Bool
+
+	// The rest belongs to the Reflector's goroutine.
+	listVersion string
+	streaming   bool
+	logged      problem.Reason
+}
+
+// StartWatch keeps a sink up to date with a collection, as the kubeconfig, until the Cluster ends.
+// It returns at once. Built-in types travel as protobuf.
+func StartWatch[T any, P Versioned[T]](c *Cluster, source Collection, sink Sink[P]) *Watch {
+	w := newWatch(c, source, feedOf(sink))
+	w.start()
+	return w
 }
 
 func newWatch(c *Cluster, source Collection, f feed) *Watch {
@@ -43,96 +57,58 @@ func newWatch(c *Cluster, source Collection, f feed) *Watch {
 
 func (w *Watch) start() {
 	c := w.cluster
+	reflector := cache.NewReflectorWithOptions(&cache.ListWatch{ListWithContextFunc: w.list, WatchFuncWithContext: w.watch}, nil, sinkStore{w},
+		cache.ReflectorOptions{
+			Name:    w.source.Resource.String(),
+			Backoff: &wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.25, Cap: 4 * time.Second, Steps: math.MaxInt},
+		})
 	c.watches.Store(w, nil)
 	c.probing.Do(func() { c.background(c.probe) })
-	c.background(func() { w.run(c.ctx) })
+	c.background(func() { reflector.RunWithContext(klog.NewContext(c.ctx, klog.Logger{})) }) // see report for what is logged
 }
 
-func (w *Watch) run(ctx context.Context) {
-	for backoff := firstBackoff; ; backoff = min(2*backoff, maxBackoff) {
-		began := time.Now()
-		w.fail(w.attempt(ctx), backoff == firstBackoff)
-		if time.Since(began) > watchFor {
-			backoff = firstBackoff
-		}
-		for {
-			if Sleep(ctx, wait.Jitter(backoff, 0.25)) != nil {
-				return
-			}
-			// Asking is cheaper than listing everything only to be refused the watch again.
-			if !w.Forbidden() || w.cluster.mayWatch(ctx, w.source) {
-				break
-			}
-			backoff = 2 * maxBackoff
-		}
+// list is for a server that cannot stream. The sink takes each page, so the Reflector gets a version and no items.
+func (w *Watch) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+	if err := w.beginList(ctx, false); err != nil {
+		return nil, err
 	}
+	version, err := w.cluster.list(ctx, asKubeconfig, w.source, w.feed, pageTimeout)
+	if err != nil {
+		w.fail(err)
+	}
+	return &metav1.List{ListMeta: metav1.ListMeta{ResourceVersion: version}}, err
 }
 
-// attempt lists, then follows until something goes wrong.
-func (w *Watch) attempt(ctx context.Context) (err error) {
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
-	w.abort.Store(&abort)
-	w.enter(watchState{})
-	w.feed.begin()
-	if w.version, err = w.cluster.list(ctx, asKubeconfig, w.source, w.feed, pageTimeout); err != nil {
-		return err
-	}
-	w.feed.synced()
-	for err == nil {
-		began := time.Now()
-		err = w.follow(ctx)
-		w.enter(watchState{})
-		if err == nil && time.Since(began) < time.Second {
-			err = io.ErrUnexpectedEOF
-		}
-	}
-	return err
-}
-
-// follow delivers the events of one watch request. It is nil if the server ends it in good order.
-func (w *Watch) follow(ctx context.Context) error {
-	lasts := wait.Jitter(watchFor, 0.5)
-	ctx, cancel := context.WithTimeout(ctx, lasts+requestTimeout)
-	defer cancel()
-	unanswered := time.AfterFunc(requestTimeout, cancel)
-	resp, err := w.cluster.open(ctx, asKubeconfig, w.source.request(w.feed.accept, url.Values{
-		"watch": {"true"}, "allowWatchBookmarks": {"true"},
-		"resourceVersion": {w.version}, "timeoutSeconds": {strconv.Itoa(int(lasts.Seconds()))},
-	}))
-	if unanswered.Stop(); err != nil {
-		return err
-	}
-	defer discard(resp.Body)
-	w.enter(watchState{following: true})
-	for next := readEvents(resp); ; {
-		kind, it, err := next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			w.version, err = w.feed.handle(kind, it)
-		}
-		if err != nil {
+// beginList holds a list back while it is bound to fail as the last one did.
+func (w *Watch) beginList(ctx context.Context, streaming bool) error {
+	// Asking is cheaper than listing everything only to be refused the watch again.
+	for w.Forbidden() && !w.cluster.mayWatch(ctx, w.source) {
+		if err := Sleep(ctx, wait.Jitter(rightsEvery, 0.25)); err != nil {
 			return err
 		}
 	}
+	if w.state.Load().failedAs(problem.KindNotFound) {
+		if err := w.awaitServed(ctx); err != nil {
+			return err
+		}
+	}
+	w.streaming = streaming
+	w.enter(watchState{})
+	w.feed.begin()
+	return nil
 }
 
-func (w *Watch) fail(err error, news bool) {
-	c := w.cluster
-	refusal := problem.From(c.Explain(asKubeconfig, err))
-	w.enter(watchState{err: refusal})
-	if refusal.Reason == problem.KindNotFound {
-		c.kinds.learn(w.source.Resource.GroupVersion(), nil)
-	}
-	if news && c.ctx.Err() == nil {
-		c.log.Info("not watching for now", "resource", w.source.Resource.GroupResource().String(), "namespace", w.source.Namespace, "why", refusal.Error())
-	}
+// awaitServed waits until discovery has the resource. Mostly another request's discovery tells, at no cost.
+func (w *Watch) awaitServed(ctx context.Context) error {
+	gv, asked := w.source.Resource.GroupVersion(), time.Now()
+	return wait.PollUntilContextCancel(ctx, wantedEvery/4, true, func(ctx context.Context) (bool, error) {
+		if since := time.Since(asked); since > unwantedEvery || since > wantedEvery && w.wanted.Swap(false) {
+			_, asked = w.cluster.refresh(ctx, asKubeconfig, gv), time.Now() // after a failure it is asked again later
+		}
+		_, served := w.cluster.kinds.find(gv, w.source.Resource.Resource)
+		return served, nil
+	})
 }
-
-// restart makes the watch list afresh.
-func (w *Watch) restart() { (*w.abort.Load())(errStalled) }
 
 // mayWatch reports whether the kubeconfig has the rights to keep a cache of source.
 func (c *Cluster) mayWatch(ctx context.Context, source Collection) bool {
@@ -142,4 +118,33 @@ func (c *Cluster) mayWatch(ctx context.Context, source Collection) bool {
 		}
 	}
 	return true
+}
+
+// sinkStore is the Reflector's store. It keeps nothing: the sink's index is the only copy of the collection.
+type sinkStore struct{ *Watch }
+
+var _ cache.TransformingStore = sinkStore{}
+
+func (s sinkStore) Add(obj any) error    { return s.feed.upsert(obj) }
+func (s sinkStore) Update(obj any) error { return s.feed.upsert(obj) }
+func (s sinkStore) Delete(obj any) error { return s.feed.delete(obj) }
+func (s sinkStore) Resync() error        { return nil }
+
+// Transformer passes on each object of a streamed list as it arrives, and leaves the Reflector a blank to collect.
+func (s sinkStore) Transformer() cache.TransformFunc {
+	blank := &metav1.PartialObjectMetadata{}
+	return func(obj any) (any, error) { return blank, s.feed.upsert(obj) }
+}
+
+// Replace ends a list, whose objects the sink has had already.
+func (s sinkStore) Replace(_ []any, version string) error {
+	s.listVersion = version
+	s.feed.synced()
+	if s.streaming {
+		s.streaming = false
+		s.follow()
+	} else {
+		s.interrupt(nil)
+	}
+	return nil
 }

@@ -9,10 +9,6 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-type roundTripFunc func(*http.Request) (*http.Response, error)
-
-func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
-
 // Dynamic gives a client that acts as the caller. Its requests have a time limit, so it cannot watch.
 // Pass its errors through Explain.
 func (c *Cluster) Dynamic(ctx context.Context, caller Caller) (dynamic.Interface, error) {
@@ -34,19 +30,22 @@ func (c *Cluster) OwnConfigMaps(namespace string) (ConfigMapClient, error) {
 	return client.ConfigMaps(namespace), nil
 }
 
-// clientFor builds one of client-go's clients on the cluster's connection.
+// clientFor gives a client for code that passes contexts of its own, with no caller in them. It uses the cluster's one transport.
 func clientFor[Client any](c *Cluster, caller Caller, build func(*rest.Config, *http.Client) (Client, error)) (client Client, err error) {
 	conn, err := c.connect()
 	if err != nil {
 		return client, err
 	}
-	config := &rest.Config{Host: conn.base.String(), QPS: -1, UserAgent: userAgent, WarningHandler: rest.NoWarnings{}}
-	return build(config, &http.Client{
-		Timeout: requestTimeout,
-		Transport: roundTripFunc(func(req *http.Request) (*http.Response, error) {
-			return conn.roundTrip(caller, req.Clone(req.Context()))
-		}),
-		// A redirect would carry the credentials to wherever it points.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	})
+	bound := *conn.http
+	bound.Timeout, bound.Transport = requestTimeout, asCaller{caller, bound.Transport}
+	return build(conn.config, &bound)
+}
+
+type asCaller struct {
+	caller Caller
+	next   http.RoundTripper
+}
+
+func (t asCaller) RoundTrip(req *http.Request) (*http.Response, error) {
+	return t.next.RoundTrip(req.WithContext(withCaller(req.Context(), t.caller)))
 }

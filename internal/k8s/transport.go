@@ -1,0 +1,117 @@
+package k8s
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
+
+	"berth/internal/problem"
+)
+
+func newTransport(config *rest.Config) (http.RoundTripper, error) {
+	own, err := rest.TransportFor(config)
+	if err != nil {
+		return nil, err
+	}
+	bare, err := rest.TransportFor(rest.AnonymousClientConfig(config))
+	if err != nil {
+		return nil, err
+	}
+	slots := make(chan struct{}, maxInFlight)
+	own, bare = bounded{own, slots}, bounded{bare, slots}
+	if config.ExecProvider != nil || config.AuthProvider != nil {
+		own = abandonable{own}
+	}
+	return retryLimited{impersonating{own, bare}}, nil
+}
+
+type callerKey struct{}
+
+func withCaller(ctx context.Context, caller Caller) context.Context {
+	return context.WithValue(ctx, callerKey{}, caller)
+}
+
+// impersonating signs each request as the caller in its context. It trusts that impersonation is honoured: see admit.
+type impersonating struct {
+	// own carries the kubeconfig's credentials; bare carries none, and is for callers' own tokens.
+	own, bare http.RoundTripper
+}
+
+func (t impersonating) RoundTrip(req *http.Request) (*http.Response, error) {
+	caller, _ := req.Context().Value(callerKey{}).(Caller)
+	switch {
+	case caller.Token != "":
+		return transport.NewBearerAuthRoundTripper(caller.Token, t.bare).RoundTrip(req)
+	case caller.AsKubeconfig:
+		return t.own.RoundTrip(req)
+	case caller.User == "":
+		return nil, problem.New(problem.Unauthorized, "the request is made on nobody's behalf; sign in first")
+	}
+	return transport.NewImpersonatingRoundTripper(transport.ImpersonationConfig{UserName: caller.User, Groups: caller.Groups}, t.own).RoundTrip(req)
+}
+
+// retryLimited decides what client-go sends again, which is whatever is answered with a Retry-After header.
+// Only a 429 is sure to have stored nothing, and it is waited out only where the deadline leaves time.
+type retryLimited struct{ next http.RoundTripper }
+
+func (t retryLimited) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := t.next.RoundTrip(req)
+	if err != nil || resp.StatusCode < http.StatusBadRequest {
+		return resp, err
+	}
+	seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
+	seconds = max(seconds, 1)
+	resp.Header.Del("Retry-After")
+	deadline, limited := req.Context().Deadline()
+	if resp.StatusCode == http.StatusTooManyRequests && limited && time.Until(deadline).Seconds() > float64(seconds)+1 {
+		resp.Header.Set("Retry-After", strconv.Itoa(seconds))
+	}
+	return resp, nil
+}
+
+// bounded limits how many requests wait for the server's answer at once.
+type bounded struct {
+	next  http.RoundTripper
+	slots chan struct{}
+}
+
+func (b bounded) RoundTrip(req *http.Request) (*http.Response, error) {
+	select {
+	case b.slots <- struct{}{}:
+		defer func() { <-b.slots }()
+		return b.next.RoundTrip(req)
+	case <-req.Context().Done():
+		return nil, req.Context().Err()
+	}
+}
+
+// abandonable lets a request end on time though its credential plugin, which takes no deadline, hangs.
+type abandonable struct{ next http.RoundTripper }
+
+func (a abandonable) RoundTrip(req *http.Request) (*http.Response, error) {
+	type outcome struct {
+		resp *http.Response
+		err  error
+	}
+	done := make(chan outcome)
+	go func() {
+		resp, err := a.next.RoundTrip(req)
+		select {
+		case done <- outcome{resp, err}:
+		case <-req.Context().Done():
+			if err == nil {
+				_ = resp.Body.Close()
+			}
+		}
+	}()
+	select {
+	case o := <-done:
+		return o.resp, o.err
+	case <-req.Context().Done():
+		return nil, req.Context().Err()
+	}
+}
