@@ -36,7 +36,7 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # Imports run one way: api > bulk, rename > editor, auth > inventory > k8s > the pure packages.
+    # Imports run one way: cli > app > api > bulk, rename > editor, auth > inventory, preview > source > k8s > the pure packages.
     depguard:
       rules:
         product:
@@ -49,18 +49,31 @@ linters:
             - {pkg: k8s.io/client-go/kubernetes, desc: only internal/k8s connects to a cluster}
             - {pkg: k8s.io/client-go/tools/clientcmd, desc: only internal/k8s connects to a cluster}
         below-api:
-          files: ["**/internal/**", "!**/internal/api/**", "!**/internal/cli/**", "!$test"]
-          deny: [{pkg: berth/internal/api}, {pkg: berth/internal/bulk}, {pkg: berth/internal/rename}, {pkg: github.com/gin-gonic/gin}]
+          files: ["**/internal/**", "!**/internal/{api,app,cli}/**", "!$test"]
+          deny: [{pkg: berth/internal/app}, {pkg: berth/internal/api}, {pkg: berth/internal/bulk}, {pkg: berth/internal/rename}, {pkg: github.com/gin-gonic/gin}]
         below-editor:
-          files: ["**/internal/inventory/**", "**/internal/karmada/**", "**/internal/k8s/**"]
+          files: ["**/internal/{inventory,preview,source,k8s}/**", "**/internal/karmada/*.go"]
           deny: [{pkg: berth/internal/editor}, {pkg: berth/internal/auth}]
         below-inventory:
+          files: ["**/internal/{source,k8s}/**", "!$test"]
+          deny: [{pkg: berth/internal/inventory}, {pkg: berth/internal/preview}]
+        below-source:
           files: ["**/internal/k8s/**"]
-          deny: [{pkg: berth/internal/inventory}]
+          deny: [{pkg: berth/internal/source}]
+        asks-a-source:
+          files: ["**/internal/preview/**", "**/internal/source/*.go"]
+          deny:
+            - {pkg: berth/internal/k8s, desc: a question knows of no connection to a cluster}
+            - {pkg: berth/internal/source/live, desc: a question knows of no connection to a cluster}
+            - {pkg: berth/internal/inventory, desc: a question knows of no connection to a cluster}
+        scheduling:
+          files: ["**/internal/scheduling/**"]
+          deny: [{pkg: berth/internal/patch, desc: scheduling knows nothing of edits}, {pkg: berth/internal/preview}]
         pure:
-          files: ["**/internal/{export,i18n,kinds,managers,patch,placement,presets,problem}/**"]
+          files: ["**/internal/{async,export,i18n,kinds,managers,patch,placement,presets,problem,scheduling}/**"]
           deny:
             - {pkg: berth/internal/k8s}
+            - {pkg: berth/internal/source}
             - {pkg: berth/internal/inventory}
             - {pkg: berth/internal/editor}
             - {pkg: berth/internal/auth}

@@ -3,8 +3,8 @@ package api
 import (
 	"github.com/gin-gonic/gin"
 
-	"berth/internal/editor"
 	"berth/internal/karmada"
+	"berth/internal/preview"
 	"berth/internal/rename"
 )
 
@@ -26,12 +26,12 @@ type MemberQuery struct {
 //	@Security	Bearer
 //	@Router		/k8s/cluster/{cluster}/karmada/members [get]
 func (s *Server) listMembers(c *gin.Context) (any, error) {
-	ctx, caller, query := c.Request.Context(), callerOf(c), MemberQuery{Limit: new(editor.DefaultLimit)}
+	ctx, caller, query := c.Request.Context(), callerOf(c), MemberQuery{Limit: new(preview.DefaultLimit)}
 	cluster, err := s.clusterOf(c, &query)
 	if err != nil {
 		return nil, err
 	}
-	if err := editor.CheckLimit(*query.Limit); err != nil {
+	if err := preview.CheckLimit(*query.Limit); err != nil {
 		return nil, err
 	}
 	client, err := karmada.Connect(ctx, cluster, caller)

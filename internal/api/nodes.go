@@ -5,15 +5,16 @@ import (
 
 	"berth/internal/inventory"
 	"berth/internal/placement"
+	"berth/internal/source/live"
 )
 
-// siteOf reads the query into a struct, and finds the nodes and pods of the cluster that the path names.
-func (s *Server) siteOf(c *gin.Context, query any) (*inventory.Site, error) {
+// sourceOf reads the query into a struct, and finds the nodes and pods of the cluster that the path names.
+func (s *Server) sourceOf(c *gin.Context, query any) (*live.Source, error) {
 	cluster, err := s.clusterOf(c, query)
 	if err != nil {
 		return nil, err
 	}
-	return s.Editor.Site(cluster, callerOf(c)), nil
+	return s.Editor.Source(cluster, callerOf(c)), nil
 }
 
 // listNodes gives one page of nodes.
@@ -29,11 +30,11 @@ func (s *Server) siteOf(c *gin.Context, query any) (*inventory.Site, error) {
 //	@Router		/k8s/cluster/{cluster}/nodes [get]
 func (s *Server) listNodes(c *gin.Context) (any, error) {
 	var query inventory.NodeQuery
-	site, err := s.siteOf(c, &query)
+	src, err := s.sourceOf(c, &query)
 	if err != nil {
 		return nil, err
 	}
-	return site.Nodes(c.Request.Context(), query)
+	return inventory.Nodes(c.Request.Context(), src, query)
 }
 
 // groupNodes names every node, by its value for one label.
@@ -49,11 +50,11 @@ func (s *Server) listNodes(c *gin.Context) (any, error) {
 //	@Router		/k8s/cluster/{cluster}/nodes/groups [get]
 func (s *Server) groupNodes(c *gin.Context) (any, error) {
 	var query inventory.GroupQuery
-	site, err := s.siteOf(c, &query)
+	src, err := s.sourceOf(c, &query)
 	if err != nil {
 		return nil, err
 	}
-	groups, err := site.NodeGroups(c.Request.Context(), query)
+	groups, err := inventory.NodeGroups(c.Request.Context(), src, query)
 	return rowsOf[placement.NodeGroup](groups), err
 }
 
@@ -68,9 +69,9 @@ func (s *Server) groupNodes(c *gin.Context) (any, error) {
 //	@Security	Bearer
 //	@Router		/k8s/cluster/{cluster}/suggestions [get]
 func (s *Server) listSuggestions(c *gin.Context) (any, error) {
-	site, err := s.siteOf(c, &struct{}{})
+	src, err := s.sourceOf(c, &struct{}{})
 	if err != nil {
 		return nil, err
 	}
-	return site.Suggestions(c.Request.Context())
+	return inventory.Suggest(c.Request.Context(), src)
 }

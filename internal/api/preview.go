@@ -7,6 +7,7 @@ import (
 
 	"berth/internal/editor"
 	"berth/internal/patch"
+	"berth/internal/preview"
 )
 
 // PreviewQuery holds the parameters of a preview.
@@ -31,7 +32,7 @@ type PreviewQuery struct {
 //	@Param		target	path		editor.Target	true	"object"
 //	@Param		query	query		PreviewQuery	false	"options"
 //	@Param		body	body		Edits			true	"edits"
-//	@Success	200		{object}	Reply[editor.Outlook]
+//	@Success	200		{object}	Reply[editor.PreviewResult]
 //	@Failure	default	{object}	Failure
 //	@Security	Bearer
 //	@Router		/k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/preview_scheduling/ns/{ns}/name/{name} [post]
@@ -42,6 +43,6 @@ func (s *Server) previewScheduling(c *gin.Context) (any, error) {
 		return nil, err
 	}
 	return s.Editor.Preview(c.Request.Context(), callerOf(c), targetOf(c), patch.WithTemplate(body.Edits, query.Template), editor.PreviewOptions{
-		Template: query.Template, Basis: query.Basis, After: query.After, Quick: query.Quick, Limit: *cmp.Or(query.Limit, new(editor.DefaultLimit)),
+		Template: query.Template, Basis: query.Basis, After: query.After, Quick: query.Quick, Limit: *cmp.Or(query.Limit, new(preview.DefaultLimit)),
 	})
 }

@@ -1,18 +1,20 @@
 package bulk
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
-	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"berth/internal/k8s"
 	"berth/internal/kinds"
-	"berth/internal/problem"
+	"berth/internal/source"
 )
+
+var errBudgetsUnknown = errors.New("the PodDisruptionBudgets cannot be listed")
 
 // budgets reads each namespace's PodDisruptionBudgets once.
 type budgets struct {
@@ -44,21 +46,22 @@ func (b *budgets) over(ctx context.Context, cluster string, object *kinds.Object
 	return guards, true
 }
 
-// read falls back on Berth's own rights: a budget that the caller may not list counts, and is never named.
+// read gives the selectors by UID. A budget that the caller may not list counts, and is never named.
 func (b *budgets) read(ctx context.Context, name, namespace string) (map[string]labels.Selector, error) {
 	cluster, err := b.editor.Clusters.Cluster(b.caller, name)
 	if err != nil {
 		return nil, err
 	}
-	source := k8s.Collection{Resource: policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets"), Namespace: namespace}
+	src := b.editor.Source(cluster, b.caller)
+	stored, known := source.BudgetsIn(ctx, src, namespace)
+	if !known {
+		return nil, cmp.Or(src.Outage(), errBudgetsUnknown)
+	}
 	selectors := map[string]labels.Selector{}
-	keep := func(budget *policyv1.PodDisruptionBudget) {
+	for _, budget := range stored {
 		if selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector); err == nil {
 			selectors[string(budget.UID)] = selector
 		}
 	}
-	if err = k8s.List(ctx, cluster, b.caller, source, keep); problem.Is(err, problem.Forbidden) {
-		err = k8s.List(ctx, cluster, k8s.Caller{AsKubeconfig: true}, source, keep)
-	}
-	return selectors, err
+	return selectors, nil
 }

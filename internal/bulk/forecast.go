@@ -5,8 +5,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/duke-git/lancet/v2/slice"
+
 	"berth/internal/editor"
 	"berth/internal/placement"
+	"berth/internal/preview"
 	"berth/internal/problem"
 )
 
@@ -19,23 +22,38 @@ type PoolDemand struct {
 // forecasts holds one snapshot of each cluster on which a plan changes a workload.
 type forecasts struct {
 	*client
-	byCluster map[string]*editor.Forecast
+	byCluster map[string]*preview.Forecast
 }
 
-// place adds a row's workload to its cluster's snapshot, and the warnings of that to the row.
-func (f forecasts) place(ctx context.Context, row *Row, result *editor.Result) {
-	if result == nil || !result.Changed || len(result.Stored.Templates) == 0 {
-		return
-	}
-	if f.byCluster[row.Cluster] == nil {
-		cluster, err := f.editor.Clusters.Cluster(f.caller, row.Cluster)
-		if err != nil {
-			row.Warnings = append(row.Warnings, problem.Warning{Code: problem.PlacementUnknown, Msg: problem.From(err).Msg})
-			return
+// place adds the rows' workloads, in order, to their clusters' snapshots, and the warnings of that to the rows.
+func (f forecasts) place(ctx context.Context, rows []Row, results []*editor.Result) {
+	changed := slice.Filter(indexesOf(rows), func(_, i int) bool {
+		return results[i] != nil && results[i].Changed && len(results[i].Stored.Templates) > 0
+	})
+	for cluster, indexes := range slice.GroupWith(changed, func(i int) string { return rows[i].Cluster }) {
+		forecast, err := f.of(ctx, cluster)
+		if err == nil {
+			forecast.Prepare(ctx, slice.Map(indexes, func(_, i int) string { return results[i].Stored.Namespace() }))
 		}
-		f.byCluster[row.Cluster] = f.editor.NewForecast(ctx, cluster, f.caller)
+		for _, i := range indexes {
+			if err != nil {
+				rows[i].Warnings = append(rows[i].Warnings, problem.Warning{Code: problem.PlacementUnknown, Msg: problem.From(err).Msg})
+			} else {
+				rows[i].Warnings = append(rows[i].Warnings, forecast.Add(ctx, results[i].Plan.Before, results[i].Stored)...)
+			}
+		}
 	}
-	row.Warnings = append(row.Warnings, f.byCluster[row.Cluster].Add(ctx, result.Plan.Before, result.Stored)...)
+}
+
+func (f forecasts) of(ctx context.Context, name string) (*preview.Forecast, error) {
+	if f.byCluster[name] == nil {
+		cluster, err := f.editor.Clusters.Cluster(f.caller, name)
+		if err != nil {
+			return nil, err
+		}
+		f.byCluster[name] = preview.NewForecast(ctx, f.editor.Source(cluster, f.caller))
+	}
+	return f.byCluster[name], nil
 }
 
 func (f forecasts) pools() (pools []PoolDemand) {

@@ -9,6 +9,7 @@ import (
 	"berth/internal/editor"
 	"berth/internal/k8s"
 	"berth/internal/patch"
+	"berth/internal/preview"
 	"berth/internal/problem"
 )
 
@@ -43,14 +44,11 @@ func (s *Service) Plan(ctx context.Context, caller k8s.Caller, request PlanReque
 		return nil, err
 	}
 	plan := &PlanResult{Batch: strings.ToLower(rand.Text()[:16]), Count: len(rows), Rows: rows, Gaps: gaps}
-	results := make([]*editor.Result, len(rows))
-	snapshots := forecasts{c, map[string]*editor.Forecast{}}
-	for step := range slices.Chunk(indexesOf(rows), planStep) {
-		each(ctx, rows, step, func(i int) { results[i] = c.planRow(ctx, &rows[i], request.Edits) })
-		for _, i := range step {
-			snapshots.place(ctx, &rows[i], results[i])
-			results[i] = nil
-		}
+	snapshots := forecasts{c, map[string]*preview.Forecast{}}
+	for step := range slices.Chunk(rows, planStep) {
+		results := make([]*editor.Result, len(step))
+		each(ctx, step, indexesOf(step), func(i int) { results[i] = c.planRow(ctx, &step[i], request.Edits) })
+		snapshots.place(ctx, step, results)
 	}
 	plan.Pools = snapshots.pools()
 	return plan, interrupted(ctx)

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"berth/internal/app"
 	"berth/internal/config"
 	"berth/internal/doctor"
-	"berth/internal/inventory"
 	"berth/internal/k8s"
 	"berth/internal/kinds"
 )
@@ -58,7 +58,7 @@ func (o doctorOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer registry.Close()
-	return printReports(cmd, doctor.Examine(cmd.Context(), registry, inventory.NewWorkloads(catalogue), users))
+	return printReports(cmd, doctor.Examine(cmd.Context(), registry, app.NewClusters(catalogue, cfg.PoolsOf).Workloads, users))
 }
 
 func (o doctorOptions) users(cmd *cobra.Command, cfg *config.Config) ([]k8s.Caller, error) {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -11,16 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 
-	"berth/internal/api"
-	"berth/internal/auth"
-	"berth/internal/bulk"
-	"berth/internal/config"
-	"berth/internal/editor"
-	"berth/internal/inventory"
-	"berth/internal/k8s"
-	"berth/internal/kinds"
-	"berth/internal/metrics"
-	"berth/internal/placement"
+	"berth/internal/app"
 )
 
 // serveFlags override the config file.
@@ -56,60 +46,10 @@ func serve(ctx context.Context, cmd *cobra.Command, flags serveFlags) error {
 	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	klog.SetSlogLogger(log)
 	paceCollector()
-	server, err := newServer(flags, log)
+	server, err := app.NewServer(app.Options{Kubeconfigs: flags.kubeconfigs, Config: flags.config, ReadOnly: flags.readOnly, Version: Version, Log: log})
 	if err != nil {
 		return err
 	}
 	defer server.Clusters.Close()
 	return listen(ctx, cmd.OutOrStdout(), server, flags.listen)
-}
-
-func newServer(flags serveFlags, log *slog.Logger) (*api.Server, error) {
-	file, err := config.Open(flags.config, log)
-	if err != nil {
-		return nil, err
-	}
-	settings := file.Current()
-	key, err := auth.LoadKey()
-	if err != nil {
-		return nil, err
-	}
-	catalogue, err := kinds.Load(settings.Kinds...)
-	if err != nil {
-		return nil, fmt.Errorf("load the kinds: %w", err)
-	}
-	if len(flags.kubeconfigs) == 0 {
-		flags.kubeconfigs = settings.Kubeconfigs
-	}
-	clusters, err := k8s.Open(k8s.Options{Kubeconfigs: flags.kubeconfigs, Cacheable: catalogue.IsWorkload, Logger: log})
-	if err != nil {
-		return nil, err
-	}
-	records, err := openStore(settings, clusters)
-	if err != nil {
-		return nil, err
-	}
-	server := &api.Server{
-		Config:    file,
-		Auth:      auth.New(key, file, whoami(clusters)),
-		Clusters:  clusters,
-		Editor:    &editor.Editor{Clusters: clusters, Catalogue: catalogue, Version: Version, ReadOnly: flags.readOnly || settings.ReadOnly, Audit: log},
-		Workloads: inventory.NewWorkloads(catalogue),
-		Log:       log,
-	}
-	server.Metrics = metrics.New(Version, clusters)
-	server.Editor.Count = server.Metrics.Wrote
-	server.Editor.Pools = func(cluster string) []placement.Pool { return file.Current().PoolsOf(cluster) }
-	server.Bulk = &bulk.Service{Editor: server.Editor, Workloads: server.Workloads, Store: records, Log: log}
-	return server, nil
-}
-
-func whoami(clusters *k8s.Registry) auth.Whoami {
-	return func(ctx context.Context, name, token string) (string, []string, error) {
-		cluster, err := clusters.Cluster(k8s.Caller{Token: token, Cluster: name}, name)
-		if err != nil {
-			return "", nil, err
-		}
-		return cluster.Whoami(ctx, token)
-	}
 }

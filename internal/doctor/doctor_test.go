@@ -9,7 +9,8 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"berth/internal/inventory"
+	"berth/internal/app"
+	"berth/internal/config"
 	"berth/internal/k8s"
 	"berth/internal/kinds"
 	"berth/test/sandbox"
@@ -38,7 +39,9 @@ func TestTheBindingThatIsPrintedCuresWhatIsReported(t *testing.T) {
 	catalogue, err := kinds.Load()
 	must(t, err)
 	users := []k8s.Caller{{User: "ann", Groups: []string{"ops"}}, {User: "system:serviceaccount:default:deployer"}}
-	examine := func() []*Report { return Examine(t.Context(), registry, inventory.NewWorkloads(catalogue), users) }
+	examine := func() []*Report {
+		return Examine(t.Context(), registry, app.NewClusters(catalogue, (&config.Config{}).PoolsOf).Workloads, users)
+	}
 
 	reports := examine()
 	admin, bare, dead := reports[0], reports[1], reports[2]

@@ -10,6 +10,7 @@ import (
 
 	"berth/internal/inventory"
 	"berth/internal/k8s"
+	"berth/internal/source/live"
 )
 
 // A need is a set of rights of the kubeconfig's own identity, and what is lost without them.
@@ -23,7 +24,7 @@ type need struct {
 func needs(served *k8s.Served, workloads *inventory.Workloads) []need {
 	var placement []k8s.Resource
 	resources := slices.Concat(slices.Collect(maps.Values(served.Kinds))...)
-	for _, source := range inventory.PlacementSources() {
+	for _, source := range live.Watched() {
 		if i := slices.IndexFunc(resources, func(r k8s.Resource) bool { return r.GroupVersionResource == source.Resource }); i >= 0 {
 			placement = append(placement, resources[i])
 		}

@@ -10,8 +10,8 @@ import (
 	"berth/internal/k8s"
 	"berth/internal/kinds"
 	"berth/internal/patch"
-	"berth/internal/placement"
 	"berth/internal/problem"
+	"berth/internal/source/live"
 )
 
 // An Editor reads and changes the scheduling of objects, as their callers.
@@ -25,8 +25,8 @@ type Editor struct {
 	Audit *slog.Logger
 	// Count, if set, is told the outcome of each.
 	Count func(outcome string)
-	// Pools gives the autoscaler pools declared for a cluster. It may be nil.
-	Pools func(cluster string) []placement.Pool
+	// Source gives a cluster as a caller may know it, for one request.
+	Source func(*k8s.Cluster, k8s.Caller) *live.Source
 
 	writers queues
 }

@@ -13,6 +13,7 @@ import (
 	"berth/internal/managers"
 	"berth/internal/patch"
 	"berth/internal/placement"
+	"berth/internal/preview"
 	"berth/internal/problem"
 )
 
@@ -60,19 +61,19 @@ func (v *View) addDisruptionWarnings(ctx context.Context, target Target, edits [
 	if may, err := v.editor.MayDestroy(ctx, v.subject.caller, target); !may {
 		return err
 	}
-	outlook, err := v.editor.Preview(ctx, v.subject.caller, target, edits, PreviewOptions{Basis: patch.Basis(result.Plan.Before), Quick: true, Limit: DefaultLimit})
+	previewed, err := v.editor.Preview(ctx, v.subject.caller, target, edits, PreviewOptions{Basis: patch.Basis(result.Plan.Before), Quick: true, Limit: preview.DefaultLimit})
 	if err != nil {
 		return err
 	}
-	for _, warning := range outlook.Warnings {
+	for _, warning := range previewed.Warnings {
 		if !slices.ContainsFunc(result.Warnings, func(w problem.Warning) bool { return w.Msg.Equal(warning.Msg) }) {
 			result.Warnings = append(result.Warnings, warning)
 		}
 	}
-	blind := slices.ContainsFunc(outlook.Warnings, func(w problem.Warning) bool { return w.Code == problem.PlacementUnknown })
-	if pods := slice.Map(outlook.Evicted, func(_ int, e placement.Eviction) string { return e.Namespace + "/" + e.Name }); len(pods) > 0 {
+	blind := slices.ContainsFunc(previewed.Warnings, func(w problem.Warning) bool { return w.Code == problem.PlacementUnknown })
+	if pods := slice.Map(previewed.Evicted, func(_ int, e placement.Eviction) string { return e.Namespace + "/" + e.Name }); len(pods) > 0 {
 		result.Warnings = append(result.Warnings, problem.Warn(problem.PodsEvicted, "The pods deleted include %s.", strings.Join(pods, ", ")))
-	} else if outlook.NeedsConfirmation && outlook.EvictedCount == 0 && blind {
+	} else if previewed.NeedsConfirmation && previewed.EvictedCount == 0 && blind {
 		result.Warnings = append(result.Warnings, problem.Warn(problem.PodsEvicted, "This can delete running pods at once, and you may not see which."))
 	}
 	return nil

@@ -3,31 +3,21 @@ package editor
 import (
 	"cmp"
 	"context"
+	"slices"
 
-	lru "github.com/hashicorp/golang-lru/v2"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"berth/internal/inventory"
+	"berth/internal/async"
+	"berth/internal/i18n"
 	"berth/internal/k8s"
 	"berth/internal/karmada"
 	"berth/internal/kinds"
 	"berth/internal/patch"
 	"berth/internal/placement"
+	"berth/internal/preview"
 	"berth/internal/problem"
+	"berth/internal/source/live"
 )
-
-// The bounds of a preview's lists of names.
-const (
-	DefaultLimit = 200
-	MaxLimit     = 10_000
-)
-
-// CheckLimit refuses a limit that is out of those bounds.
-func CheckLimit(limit int) error {
-	if limit < 0 || limit > MaxLimit {
-		return problem.InField(problem.BadRequest, "limit", "must be from 0 to %d", MaxLimit)
-	}
-	return nil
-}
 
 // PreviewOptions are the terms of one preview.
 type PreviewOptions struct {
@@ -41,9 +31,9 @@ type PreviewOptions struct {
 	Limit int
 }
 
-// An Outlook is what a write would answer, and what it would do to where pods run. For a Karmada policy, the
+// A PreviewResult is what a write would answer, and what it would do to where pods run. For a Karmada policy, the
 // names gained, lost and kept are those of members, and members has the rest.
-type Outlook struct {
+type PreviewResult struct {
 	Result
 	placement.Preview
 	// The pod template that was placed. Others that the edits change add only their warnings.
@@ -53,22 +43,20 @@ type Outlook struct {
 	Draft []patch.DraftRow `json:"draft" validate:"required"`
 } // @name Outlook
 
-// A preview is one request for an Outlook.
-type preview struct {
+// A previewRequest reads the object and dry-runs the edits, and leaves the rest to package preview.
+type previewRequest struct {
 	*subject
 	editor  *Editor
-	site    *inventory.Site
+	source  *live.Source
+	edits   []patch.Edit
 	options PreviewOptions
 	// whole is the object untrimmed. The dry run starts from it, so that both sides of its plan can make a Pod.
 	whole *k8s.Object
 }
 
 // Preview works out edits and writes nothing. With no edits it explains the present.
-func (e *Editor) Preview(ctx context.Context, caller k8s.Caller, target Target, edits []patch.Edit, options PreviewOptions) (*Outlook, error) {
-	if err := CheckLimit(options.Limit); err != nil {
-		return nil, err
-	}
-	if err := patch.CheckEdits(edits); err != nil {
+func (e *Editor) Preview(ctx context.Context, caller k8s.Caller, target Target, edits []patch.Edit, options PreviewOptions) (*PreviewResult, error) {
+	if err := cmp.Or(preview.CheckLimit(options.Limit), patch.CheckEdits(edits)); err != nil {
 		return nil, err
 	}
 	s, err := e.locate(ctx, caller, target)
@@ -77,76 +65,105 @@ func (e *Editor) Preview(ctx context.Context, caller k8s.Caller, target Target, 
 	}
 	ctx, done := s.cluster.UntilLost(ctx)
 	defer done()
-	p := &preview{subject: s, editor: e, site: e.Site(s.cluster, caller), options: options}
-	plan, err := p.plan(ctx, edits)
-	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
-	}
-	outlook, err := p.outlook(ctx, plan, edits)
-	if err := cmp.Or(context.Cause(ctx), err, p.site.Outage()); err != nil {
+	p := &previewRequest{subject: s, editor: e, source: e.Source(s.cluster, caller), edits: edits, options: options}
+	result, err := p.run(ctx)
+	if err := cmp.Or(context.Cause(ctx), err, p.source.Outage()); err != nil {
 		return nil, err
 	}
-	outlook.Draft, err = patch.DraftRows(plan.Before, edits)
-	return outlook, err
+	return result, nil
 }
 
-func (p *preview) outlook(ctx context.Context, plan *patch.Plan, edits []patch.Edit) (*Outlook, error) {
-	tried := p.startDryRun(ctx, plan, edits)
-	switch plan.Before.Kind.Class {
-	case kinds.Node:
-		return p.ofNode(ctx, tried)
-	case kinds.Policy:
-		return p.ofPolicy(ctx, tried)
-	case kinds.Workload, kinds.Pod:
+func (p *previewRequest) run(ctx context.Context) (*PreviewResult, error) {
+	plan, trimmed, err := p.plan(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return p.ofWorkload(ctx, plan, tried)
+	var written *Result
+	dryRun := async.Start(func() (outcome preview.DryRun, err error) {
+		if written, outcome.Skipped, err = p.dryRun(ctx, plan); err == nil {
+			outcome.Before, outcome.Stored = written.Plan.Before, written.Stored
+		}
+		return outcome, err
+	})
+	answer, err := preview.Ask(ctx, p.source, preview.Question{
+		Plan: plan, DryRun: dryRun, Template: p.options.Template, Quick: p.options.Quick, Trimmed: trimmed, Limit: p.options.Limit,
+	})
+	if err != nil {
+		return nil, err
+	}
+	result := &PreviewResult{Result: *written, Preview: answer.Preview, Template: answer.Template, Members: answer.Members}
+	for _, warning := range answer.Warnings {
+		// A policy's dry run has been through the guard, and has its warnings already.
+		if answer.Members == nil || !slices.ContainsFunc(result.Warnings, func(w problem.Warning) bool { return w.Code == warning.Code }) {
+			result.Warnings = append(result.Warnings, warning)
+		}
+	}
+	if answer.Unguarded {
+		// Only the write's own guard can say. It lists the node's pods live, which can take seconds.
+		refusal := guardPods(ctx, p.source, written.Plan.Before, written.Stored)
+		if result.NeedsConfirmation = problem.Is(refusal, problem.NeedsConfirmation); refusal != nil && !result.NeedsConfirmation {
+			return nil, refusal
+		}
+	}
+	result.Draft, err = patch.DraftRows(plan.Before, p.edits)
+	return result, err
 }
 
-// Site is a cluster's nodes and pods as a caller may know them, with the pools declared for it.
-func (e *Editor) Site(cluster *k8s.Cluster, caller k8s.Caller) *inventory.Site {
-	site := &inventory.Site{Cluster: cluster, Caller: caller}
-	if e.Pools != nil {
-		site.Declared = e.Pools(cluster.Name())
+// dryRun gives the Result of the edits, and why the cluster was not asked for it, if the caller may not.
+func (p *previewRequest) dryRun(ctx context.Context, plan *patch.Plan) (result *Result, skipped i18n.Text, err error) {
+	if len(plan.Changes) > 0 && !p.options.Quick {
+		w := &write{subject: p.subject, editor: p.editor, options: Options{DryRun: true, Basis: p.options.Basis}}
+		w.planner = func(object *kinds.Object) (*patch.Plan, error) { return patch.Apply(object, p.edits) }
+		if result, err = w.runFrom(ctx, p.whole, false); !k8s.LacksRight(err) {
+			return result, skipped, err
+		}
+		skipped = i18n.T("the dry run of the edit is skipped, because you may not patch this object")
 	}
-	return site
+	result, err = newResult(plan, plan.After, nil)
+	return result, skipped, err
 }
 
-// plan applies the edits to the whole object. Like a write, it refuses only on a live read.
-func (p *preview) plan(ctx context.Context, edits []patch.Edit) (*patch.Plan, error) {
-	apply := func(snapshot *k8s.Object) (*patch.Plan, error) {
-		p.whole = snapshot
-		return applyOnBasis(p.options.Basis, p.inspect(snapshot), edits)
-	}
+// plan applies the edits to the object. Like a write, it refuses only on a live read.
+func (p *previewRequest) plan(ctx context.Context) (plan *patch.Plan, trimmed bool, err error) {
 	snapshot, live, err := p.cluster.Read(ctx, p.caller, p.ref, p.options.After)
 	if err != nil {
-		return nil, err
-	}
-	wholes, key := wholeObjectsOf(p.cluster), wholeKey{p.ref.Resource, snapshot.UID}
-	if whole, found := wholes.Get(key); !live && found && whole.ResourceVersion == snapshot.ResourceVersion {
-		if plan, err := apply(whole); err == nil {
-			return plan, nil
-		}
+		return nil, false, err
 	}
 	if !live {
-		if snapshot, err = p.cluster.Get(ctx, p.caller, p.ref); err != nil {
-			return nil, err
+		if object, trimmed := p.fromMemory(snapshot); object != nil {
+			if plan, err := applyOnBasis(p.options.Basis, object, p.edits); err == nil {
+				return plan, trimmed, nil
+			}
 		}
-		wholes.Add(wholeKey{p.ref.Resource, snapshot.UID}, snapshot)
+		if snapshot, err = p.source.Get(ctx, p.ref); err != nil {
+			return nil, false, err
+		}
 	}
-	return apply(snapshot)
+	p.whole = snapshot
+	plan, err = applyOnBasis(p.options.Basis, p.inspect(snapshot), p.edits)
+	return plan, false, err
 }
 
-// A wholeKey has the resource because an object reads differently in each version of its API.
-type wholeKey struct {
-	resource k8s.Resource
-	uid      string
-}
-
-// wholeObjectsOf keeps the objects last previewed. The cache has them trimmed, and a Pod
-// cannot be made of that.
-func wholeObjectsOf(c *k8s.Cluster) *lru.Cache[wholeKey, *k8s.Object] {
-	return k8s.Attached(c, func(*k8s.Cluster) *lru.Cache[wholeKey, *k8s.Object] {
-		recent, _ := lru.New[wholeKey, *k8s.Object](64) // fails only for a size below 1
-		return recent
-	})
+// fromMemory gives a cached object in a form that will do for this preview, or nil if it must be read whole.
+func (p *previewRequest) fromMemory(cached *k8s.Object) (object *kinds.Object, trimmed bool) {
+	p.whole = p.source.Whole(p.ref, cached)
+	if p.whole != nil && p.whole.ResourceVersion == cached.ResourceVersion {
+		return p.inspect(p.whole), false
+	}
+	if !p.options.Quick {
+		return nil, false
+	}
+	if object = p.inspect(cached); !preview.NeedsRevisions(object) {
+		return object, true
+	}
+	if p.whole == nil {
+		return nil, false
+	}
+	// During a rollout the status changes with each pod. The rest stands for as long as the generation does.
+	whole, current := unstructured.Unstructured{Object: p.whole.Content()}, unstructured.Unstructured{Object: object.Content}
+	if generation := whole.GetGeneration(); generation == 0 || generation != current.GetGeneration() {
+		return nil, false
+	}
+	whole.Object["metadata"], whole.Object["status"] = current.Object["metadata"], current.Object["status"]
+	return p.catalogue.Inspect(p.ref.GroupVersionKind(), whole.Object).WithParent(p.parent.content), false
 }

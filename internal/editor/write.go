@@ -158,7 +158,7 @@ func (w *write) guard(ctx context.Context) (err error) {
 	if w.plan.Before.Kind.Class == kinds.Policy {
 		err = w.guardPolicy(ctx)
 	} else if w.options.guards() {
-		err = w.editor.guardPods(ctx, w.cluster, w.caller, w.plan.Before, w.plan.After)
+		err = guardPods(ctx, w.editor.Source(w.cluster, w.caller), w.plan.Before, w.plan.After)
 	}
 	if problem.Is(err, problem.NeedsConfirmation) {
 		if allowed, unsure := w.cluster.Can(ctx, w.caller, w.ref.Access("patch")); !allowed && unsure == nil {

@@ -10,6 +10,8 @@ import (
 	"berth/internal/k8s"
 	"berth/internal/kinds"
 	"berth/internal/problem"
+	"berth/internal/source"
+	"berth/internal/source/live"
 )
 
 const (
@@ -42,6 +44,7 @@ type Stream struct {
 	cluster    *k8s.Cluster
 	caller     k8s.Caller
 	namespaces []string
+	changes    *changeHub
 	inbox      *inbox
 
 	reviewed time.Time
@@ -58,12 +61,13 @@ func (w *Workloads) Follow(ctx context.Context, c *k8s.Cluster, caller k8s.Calle
 	if _, err := s.review(ctx); err != nil {
 		return nil, err
 	}
-	s.inbox = changesOf(c).subscribe()
+	s.changes = w.clusters.Indexes(c).changes
+	s.inbox = s.changes.subscribe()
 	return s, nil
 }
 
 // Close ends the stream.
-func (s *Stream) Close() { changesOf(s.cluster).unsubscribe(s.inbox) }
+func (s *Stream) Close() { s.changes.unsubscribe(s.inbox) }
 
 // Next waits a moment and gives what has changed, or nil if nothing has. An error ends the stream:
 // the caller has lost all rights, or the cluster is gone.
@@ -81,7 +85,7 @@ func (s *Stream) Next(ctx context.Context) (signal *Signal, err error) {
 			return nil, err
 		}
 	}
-	for ref := range changesOf(s.cluster).take(s.inbox) {
+	for ref := range s.changes.take(s.inbox) {
 		if s.visible[scope{ref.Resource, ""}] || s.visible[scope{ref.Resource, ref.Namespace}] {
 			signal.Changes = append(signal.Changes, Change{kinds.GroupName(ref.Group), ref.Version, ref.Kind, cmp.Or(ref.Namespace, kinds.NoNamespace), ref.Name})
 		}
@@ -103,8 +107,8 @@ func (s *Stream) review(ctx context.Context) (blind bool, err error) {
 		return false, err
 	}
 	visible := make(map[scope]bool, len(v.allowed))
-	if len(s.namespaces) == 0 && (&Site{Cluster: s.cluster, Caller: s.caller}).mayList(ctx, nodeSource) {
-		visible[scope{nodeResource, ""}], blind = true, !s.watchNodes(ctx)
+	if len(s.namespaces) == 0 && v.source.MayList(ctx, source.Nodes.GroupResource(), "") {
+		visible[scope{nodeResource, ""}], blind = true, !watchNodes(ctx, v.source)
 	} else if err != nil {
 		return false, err
 	}
@@ -117,9 +121,9 @@ func (s *Stream) review(ctx context.Context) (blind bool, err error) {
 }
 
 // watchNodes starts the watch of nodes, and not that of pods, and reports whether it is current.
-func (s *Stream) watchNodes(ctx context.Context) bool {
+func watchNodes(ctx context.Context, src *live.Source) bool {
 	ctx, cancel := context.WithTimeout(ctx, cachePatience)
 	defer cancel()
-	runs, err := awaitLoad(ctx, liveOf(s.cluster).nodes())
+	runs, err := live.AwaitLoad(ctx, src.NodeWatch())
 	return runs && err == nil
 }

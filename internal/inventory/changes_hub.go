@@ -20,10 +20,6 @@ type inbox struct {
 	changed map[k8s.Ref]struct{}
 }
 
-func changesOf(c *k8s.Cluster) *changeHub {
-	return k8s.Attached(c, func(*k8s.Cluster) *changeHub { return &changeHub{inboxes: map[*inbox]struct{}{}} })
-}
-
 // announce notes that an object has changed. Each stream checks for itself who may hear of it.
 func (h *changeHub) announce(resource k8s.Resource, key k8s.Key) {
 	h.mu.Lock()

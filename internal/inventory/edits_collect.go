@@ -8,6 +8,7 @@ import (
 	"berth/internal/k8s"
 	"berth/internal/kinds"
 	"berth/internal/problem"
+	"berth/internal/source/live"
 )
 
 // histories gives those of the objects in view, by kind, and the kinds that could not be read. It fails if none could.
@@ -40,11 +41,11 @@ type shownHistories struct {
 
 // historyTables sorts the scopes in view into those that a watch holds, those to list live, and kinds that are still loading.
 func (v *view) historyTables(ctx context.Context) (tables map[*historyTable]shownHistories, live []scope, loading []Gap) {
-	index := historyIndexOf(v.cluster)
+	index := v.clusters.Indexes(v.cluster).histories
 	// All the watches start before any is waited for.
 	for _, s := range v.allowed {
 		if v.cluster.Cache(ctx, s.resource, s.namespace) == nil {
-			index.ofUncached(s.resource)
+			index.ofUncached(v.source, s.resource)
 		}
 	}
 	tables = map[*historyTable]shownHistories{}
@@ -78,10 +79,10 @@ func (v *view) historyTable(ctx context.Context, index *historyIndex, s scope) (
 		}
 		return nil, false
 	}
-	table, watch := index.ofUncached(s.resource)
+	table, watch := index.ofUncached(v.source, s.resource)
 	ctx, cancel := context.WithDeadline(ctx, v.patience)
 	defer cancel()
-	if runs, err := awaitLoad(ctx, watch); err != nil {
+	if runs, err := live.AwaitLoad(ctx, watch); err != nil {
 		return nil, runs
 	}
 	return table, false

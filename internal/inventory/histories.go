@@ -58,11 +58,11 @@ func (t *historyTable) observe(key k8s.Key, obj *k8s.Object) {
 	}
 }
 
-// upsert keeps no more of an object than its history needs.
-func (t *historyTable) upsert(obj metav1.Object) {
+// Set keeps no more of an object than its history needs.
+func (t *historyTable) Set(obj metav1.Object) {
 	text, uid := obj.GetAnnotations()[patch.HistoryAnnotation], string(obj.GetUID())
 	if text == "" {
-		t.remove(obj)
+		t.set(keyOf(obj), nil)
 		return
 	}
 	t.set(keyOf(obj), newHistory(keyOf(obj), func() map[string]any {
@@ -70,9 +70,11 @@ func (t *historyTable) upsert(obj metav1.Object) {
 	}))
 }
 
-func (t *historyTable) remove(obj metav1.Object) { t.set(keyOf(obj), nil) }
+func (t *historyTable) Remove(namespace, name string) {
+	t.set(k8s.Key{Namespace: namespace, Name: name}, nil)
+}
 
-func (t *historyTable) keep(named func(namespace, name string) bool) {
+func (t *historyTable) Keep(named func(namespace, name string) bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	maps.DeleteFunc(t.byKey, func(key k8s.Key, _ *history) bool { return !named(key.Namespace, key.Name) })

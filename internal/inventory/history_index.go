@@ -6,21 +6,22 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"berth/internal/k8s"
+	"berth/internal/source"
+	"berth/internal/source/live"
 )
 
 // A historyIndex finds the table of histories for each of a cluster's kinds. A table is filled from its first use on.
 type historyIndex struct {
-	cluster *k8s.Cluster
+	cluster     *k8s.Cluster
+	nodes, pods historyTable
 
 	mu      sync.Mutex
 	cached  map[*k8s.Cache]*historyTable
-	watched map[k8s.Resource]*historySink
+	watched map[k8s.Resource]*watchedHistories
 }
 
-func historyIndexOf(c *k8s.Cluster) *historyIndex {
-	return k8s.Attached(c, func(c *k8s.Cluster) *historyIndex {
-		return &historyIndex{cluster: c, cached: map[*k8s.Cache]*historyTable{}, watched: map[k8s.Resource]*historySink{}}
-	})
+func newHistoryIndex(c *k8s.Cluster) *historyIndex {
+	return &historyIndex{cluster: c, cached: map[*k8s.Cache]*historyTable{}, watched: map[k8s.Resource]*watchedHistories{}}
 }
 
 func (x *historyIndex) ofCache(cache *k8s.Cache) *historyTable {
@@ -34,39 +35,26 @@ func (x *historyIndex) ofCache(cache *k8s.Cache) *historyTable {
 }
 
 // ofUncached is for a kind that is no workload. Nodes and pods share the watches that feed previews.
-func (x *historyIndex) ofUncached(resource k8s.Resource) (*historyTable, *k8s.Watch) {
-	switch l := liveOf(x.cluster); resource.GroupVersionResource {
-	case nodeSource.Resource:
-		return &l.nodeSink.histories, l.nodes()
-	case podSource.Resource:
-		return &l.podSink.histories, l.pods()
+func (x *historyIndex) ofUncached(src *live.Source, resource k8s.Resource) (*historyTable, *k8s.Watch) {
+	switch resource.GroupVersionResource {
+	case source.Nodes:
+		return &x.nodes, src.NodeWatch()
+	case source.Pods:
+		return &x.pods, src.PodWatch()
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	sink := x.watched[resource]
-	if sink == nil {
-		sink = &historySink{}
-		sink.watch = k8s.StartWatch[unstructured.Unstructured](x.cluster, resource.In(""), sink)
-		x.watched[resource] = sink
+	w := x.watched[resource]
+	if w == nil {
+		w = &watchedHistories{}
+		w.watch = k8s.StartWatch[unstructured.Unstructured](x.cluster, resource.In(""), &live.IndexSink[*unstructured.Unstructured]{Index: &w.table})
+		x.watched[resource] = w
 	}
-	return &sink.histories, sink.watch
+	return &w.table, w.watch
 }
 
-// A historySink keeps the histories of a kind that nothing else watches.
-type historySink struct {
-	relist
-	histories historyTable
-	watch     *k8s.Watch
-}
-
-func (s *historySink) Upsert(obj *unstructured.Unstructured) {
-	s.note(obj.GetNamespace(), obj.GetName())
-	s.histories.upsert(obj)
-}
-
-func (s *historySink) Delete(obj *unstructured.Unstructured) { s.histories.remove(obj) }
-
-func (s *historySink) Synced() {
-	s.histories.keep(s.named)
-	s.listed = nil
+// watchedHistories are those of a kind that nothing else watches.
+type watchedHistories struct {
+	table historyTable
+	watch *k8s.Watch
 }

@@ -9,6 +9,7 @@ import (
 
 	"berth/internal/k8s"
 	"berth/internal/problem"
+	"berth/internal/source"
 )
 
 // A Namespace is one choice for the namespace filter.
@@ -26,13 +27,13 @@ type NamespaceList struct {
 
 // Namespaces lists all namespaces, or for a caller who may not, those whose workloads they may list.
 func (w *Workloads) Namespaces(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) (*NamespaceList, error) {
-	complete, err := c.Can(ctx, caller, namespaceSource.Access("list"))
+	complete, err := c.Can(ctx, caller, k8s.Collection{Resource: source.Namespaces.GroupVersionResource}.Access("list"))
 	if err != nil {
 		return nil, err
 	}
 	var names []string
 	if complete {
-		names, complete = namespaceNames(ctx, c, caller)
+		names, complete = w.namespaceNames(ctx, c, caller)
 	}
 	if !complete {
 		names, err = w.workloadNamespaces(ctx, c, caller)
@@ -61,8 +62,8 @@ func (w *Workloads) workloadNamespaces(ctx context.Context, c *k8s.Cluster, call
 }
 
 // namespaceCandidates are the namespaces in which a caller may have rights. They are not to be shown.
-func namespaceCandidates(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) []string {
-	names, _ := namespaceNames(ctx, c, caller) // where nobody may list them, the two hints below remain
+func (w *Workloads) namespaceCandidates(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) []string {
+	names, _ := w.namespaceNames(ctx, c, caller) // where nobody may list them, the two hints below remain
 	names = append(names, c.Namespace())
 	if home, _, ok := k8s.ServiceAccount(caller.User); ok {
 		names = append(names, home)
@@ -71,7 +72,7 @@ func namespaceCandidates(ctx context.Context, c *k8s.Cluster, caller k8s.Caller)
 }
 
 // namespaceNames lists every namespace, from a watch if the kubeconfig may, or else as the caller.
-func namespaceNames(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) (names []string, known bool) {
-	all := mirrored[corev1.Namespace](ctx, &Site{Cluster: c, Caller: caller}, namespaceSource, "")
-	return slices.Sorted(maps.Keys(all.byName(""))), all != nil
+func (w *Workloads) namespaceNames(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) (names []string, known bool) {
+	all := w.clusters.Source(c, caller).List(ctx, source.Namespaces, "")
+	return slices.Sorted(maps.Keys(source.ByName[corev1.Namespace](all, ""))), all != nil
 }

@@ -11,7 +11,11 @@ import (
 	"berth/internal/k8s"
 	"berth/internal/placement"
 	"berth/internal/problem"
+	"berth/internal/source"
+	"berth/internal/source/live"
 )
+
+var nodeResource = k8s.Resource{GroupVersionResource: source.Nodes, Kind: "Node"}
 
 // A NodeQuery asks for one page of nodes.
 type NodeQuery struct {
@@ -33,7 +37,7 @@ type NodeList struct {
 } // @name NodeList
 
 // Nodes gives a page of the cluster's nodes, with the room on each.
-func (s *Site) Nodes(ctx context.Context, query NodeQuery) (*NodeList, error) {
+func Nodes(ctx context.Context, src *live.Source, query NodeQuery) (*NodeList, error) {
 	selector, err := parseSelector("selector", query.Selector)
 	if err = cmp.Or(err, query.Check()); err != nil {
 		return nil, err
@@ -45,18 +49,18 @@ func (s *Site) Nodes(ctx context.Context, query NodeQuery) (*NodeList, error) {
 	if selector == nil {
 		selector = labels.Everything()
 	}
-	if s.floor, err = k8s.Floor(query.After); err != nil {
+	if src.Floor, err = k8s.Floor(query.After); err != nil {
 		return nil, err
 	}
-	ground, err := s.Ground(ctx, "")
+	snapshot, err := src.Snapshot(ctx, "")
 	if err != nil {
 		return nil, err
 	}
-	names := ground.NodeNames(selector, strings.ToLower(strings.TrimSpace(query.Search)))
+	names := snapshot.NodeNames(selector, strings.ToLower(strings.TrimSpace(query.Search)))
 	if order == "-name" {
 		slices.Reverse(names)
 	}
-	rows := ground.NodeRows(PageOf(names, query.Paging), placement.Facts{Pools: s.Declared, SomePods: ground.SomePods})
+	rows := snapshot.NodeRows(PageOf(names, query.Paging), placement.Facts{Pools: src.DeclaredPools(), SomePods: snapshot.SomePods})
 	return &NodeList{Count: len(names), Rows: rows}, nil
 }
 
@@ -67,27 +71,27 @@ type GroupQuery struct {
 }
 
 // NodeGroups lists the names of all nodes by their value for one label: enough to draw a map of them.
-func (s *Site) NodeGroups(ctx context.Context, query GroupQuery) ([]placement.NodeGroup, error) {
-	model, _, err := s.nodes(ctx)
+func NodeGroups(ctx context.Context, src *live.Source, query GroupQuery) ([]placement.NodeGroup, error) {
+	model, err := src.Nodes(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return model.NodeGroups(query.Label), nil
 }
 
-// RunningOn gives a test of whether a workload has a pod on a node that a selector matches. It is
+// runningOn gives a test of whether a workload has a pod on a node that a selector matches. It is
 // Forbidden for a caller who may not list nodes; whether the caller may list the pods is for the user of the test to check.
-func (s *Site) RunningOn(ctx context.Context, nodes labels.Selector, namespace string) (func(*placement.Workload) bool, error) {
-	ground, err := s.Ground(ctx, namespace)
+func runningOn(ctx context.Context, src source.Source, nodes labels.Selector, namespace string) (func(*placement.Workload) bool, error) {
+	snapshot, err := src.Snapshot(ctx, namespace)
 	if err != nil {
 		return nil, err
 	}
-	if ground.SomePods && namespace == "" {
+	if snapshot.SomePods && namespace == "" {
 		return nil, needsPods()
 	}
-	names := ground.NodeNames(nodes, "")
+	names := snapshot.NodeNames(nodes, "")
 	return func(w *placement.Workload) bool {
-		return slices.ContainsFunc(ground.Pods(w), func(p *placement.Pod) bool {
+		return slices.ContainsFunc(snapshot.Pods(w), func(p *placement.Pod) bool {
 			_, found := slices.BinarySearch(names, p.Node)
 			return found && !p.Terminating()
 		})

@@ -5,9 +5,11 @@ import (
 
 	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"berth/internal/k8s"
 	"berth/internal/placement"
+	"berth/internal/source"
+	"berth/internal/source/live"
 )
 
 // Suggestions are the names that a cluster's rules can refer to.
@@ -27,37 +29,37 @@ type PriorityClass struct {
 	Default bool `json:"default" validate:"required"`
 } // @name PriorityClass
 
-// Suggestions lists what the caller may know of the cluster's labels, taints, pools and classes.
-func (s *Site) Suggestions(ctx context.Context) (*Suggestions, error) {
+// Suggest lists what the caller may know of the cluster's labels, taints, pools and classes.
+func Suggest(ctx context.Context, src *live.Source) (*Suggestions, error) {
 	all := &Suggestions{}
-	permitted := func(source k8s.Collection) bool {
-		allowed := s.mayList(ctx, source)
+	permitted := func(resource schema.GroupResource) bool {
+		allowed := src.MayList(ctx, resource, "")
 		if !allowed {
-			all.Forbidden = append(all.Forbidden, source.Resource.Resource)
+			all.Forbidden = append(all.Forbidden, resource.Resource)
 		}
 		return allowed
 	}
 	// A refusal of the review itself, as where impersonation is not honoured, is no mere gap.
-	if _, err := s.Cluster.Can(ctx, s.Caller, nodeSource.Access("list")); err != nil {
+	if _, err := src.MayListNodes(ctx); err != nil {
 		return nil, err
 	}
-	if permitted(nodeSource) {
-		model, _, err := s.nodes(ctx)
+	if permitted(source.Nodes.GroupResource()) {
+		model, err := src.Nodes(ctx)
 		if err != nil {
 			return nil, err
 		}
-		pools, _ := s.pools(ctx, model)
+		pools, _ := source.Pools(ctx, src, model)
 		all.Vocabulary = model.Vocabulary(pools)
 	}
-	if permitted(priorityClassSource) {
-		for _, class := range mirrored[schedulingv1.PriorityClass](ctx, s, priorityClassSource, "").sorted("") {
+	if permitted(source.PriorityClasses.GroupResource()) {
+		for _, class := range source.Sorted[schedulingv1.PriorityClass](src.List(ctx, source.PriorityClasses, ""), "") {
 			all.PriorityClasses = append(all.PriorityClasses, PriorityClass{class.Name, class.Value, class.GlobalDefault})
 		}
 	}
-	if permitted(runtimeClassSource) {
-		for _, class := range mirrored[nodev1.RuntimeClass](ctx, s, runtimeClassSource, "").sorted("") {
+	if permitted(source.RuntimeClasses.GroupResource()) {
+		for _, class := range source.Sorted[nodev1.RuntimeClass](src.List(ctx, source.RuntimeClasses, ""), "") {
 			all.RuntimeClasses = append(all.RuntimeClasses, class.Name)
 		}
 	}
-	return all, s.Outage()
+	return all, src.Outage()
 }

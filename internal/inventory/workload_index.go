@@ -39,10 +39,8 @@ type workloadIndex struct {
 	deletions int
 }
 
-func workloadIndexOf(c *k8s.Cluster) *workloadIndex {
-	return k8s.Attached(c, func(c *k8s.Cluster) *workloadIndex {
-		return &workloadIndex{changes: changesOf(c), shelves: map[*k8s.Cache]*shelf{}, noted: map[shelfKey]*k8s.Object{}}
-	})
+func newWorkloadIndex(changes *changeHub) *workloadIndex {
+	return &workloadIndex{changes: changes, shelves: map[*k8s.Cache]*shelf{}, noted: map[shelfKey]*k8s.Object{}}
 }
 
 // follow gives a cache's shelf, and on first use begins to take in its objects.

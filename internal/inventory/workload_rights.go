@@ -7,6 +7,7 @@ import (
 
 	"berth/internal/k8s"
 	"berth/internal/problem"
+	"berth/internal/source/live"
 )
 
 // A scope is a kind in one namespace, or in all for "".
@@ -20,6 +21,7 @@ type view struct {
 	*Workloads
 	cluster *k8s.Cluster
 	caller  k8s.Caller
+	source  *live.Source
 	index   *workloadIndex
 	// patience ends the wait for caches.
 	patience time.Time
@@ -43,7 +45,7 @@ func (w *Workloads) view(ctx context.Context, c *k8s.Cluster, caller k8s.Caller,
 func (w *Workloads) viewOf(
 	ctx context.Context, c *k8s.Cluster, caller k8s.Caller, namespaces []string, choose func(*k8s.Served) ([]k8s.Resource, error),
 ) (v *view, err error) {
-	v = &view{Workloads: w, cluster: c, caller: caller, index: workloadIndexOf(c), patience: time.Now().Add(cachePatience)}
+	v = &view{Workloads: w, cluster: c, caller: caller, source: w.clusters.Source(c, caller), index: w.clusters.Indexes(c).workloads, patience: time.Now().Add(cachePatience)}
 	if v.served, err = c.Served(ctx, caller); err != nil {
 		return nil, err
 	}
@@ -106,7 +108,7 @@ func (v *view) reviewEverywhere(ctx context.Context, resources []k8s.Resource) e
 // homes finds the namespaces in which the caller may list any of the kinds. Kubernetes has no such
 // question, so it asks about each namespace: for the first kind, and for others where they have objects.
 func (v *view) homes(ctx context.Context, resources []k8s.Resource) ([]string, error) {
-	everywhere := namespaceCandidates(ctx, v.cluster, v.caller)
+	everywhere := v.namespaceCandidates(ctx, v.cluster, v.caller)
 	scopes := scopesOf(resources[:1], everywhere)
 	cached := map[*shelf]bool{}
 	for _, resource := range resources[1:] {

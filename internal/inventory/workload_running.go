@@ -10,6 +10,7 @@ import (
 	"berth/internal/k8s"
 	"berth/internal/kinds"
 	"berth/internal/placement"
+	"berth/internal/source"
 )
 
 // podSelectors gives what finds a custom kind's pods. A built-in kind's are found by their owner.
@@ -29,12 +30,11 @@ func (v *view) keepRunningOn(ctx context.Context, rows []*Workload, nodes labels
 	if len(namespaces) == 1 {
 		only = namespaces[0]
 	}
-	site := &Site{Cluster: v.cluster, Caller: v.caller}
-	runsThere, err := site.RunningOn(ctx, nodes, only)
+	runsThere, err := runningOn(ctx, v.source, nodes, only)
 	if err != nil {
 		return nil, err
 	}
-	if rows, err = v.keepWherePodsShow(ctx, site, rows); err != nil {
+	if rows, err = v.keepWherePodsShow(ctx, rows); err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(rows, func(row *Workload) bool {
@@ -47,20 +47,20 @@ func (v *view) keepRunningOn(ctx context.Context, rows []*Workload, nodes labels
 }
 
 // keepWherePodsShow drops the rows whose pods the caller may not list, and notes the gap. It is Forbidden if that is all of them.
-func (v *view) keepWherePodsShow(ctx context.Context, site *Site, rows []*Workload) ([]*Workload, error) {
+func (v *view) keepWherePodsShow(ctx context.Context, rows []*Workload) ([]*Workload, error) {
 	shows := map[string]bool{}
 	kept := slices.DeleteFunc(rows, func(row *Workload) bool {
 		if _, asked := shows[row.Namespace]; !asked {
-			shows[row.Namespace] = site.MayName(ctx, placement.Ref{Kind: "Pod", Namespace: row.Namespace})
+			shows[row.Namespace] = v.source.MayList(ctx, source.Pods.GroupResource(), row.Namespace)
 		}
 		return !shows[row.Namespace]
 	})
 	switch len(kept) {
 	case len(rows):
 	case 0:
-		return nil, cmp.Or(site.Outage(), needsPods())
+		return nil, cmp.Or(v.source.Outage(), needsPods())
 	default:
-		v.partial = append(v.partial, k8s.Resource{GroupVersionResource: podSource.Resource, Kind: "Pod"})
+		v.partial = append(v.partial, k8s.Resource{GroupVersionResource: source.Pods, Kind: "Pod"})
 	}
-	return kept, site.Outage()
+	return kept, v.source.Outage()
 }

@@ -10,11 +10,16 @@ import (
 	"berth/internal/problem"
 )
 
-// Workloads lists the objects of every catalogued workload kind. Its state is attached to each cluster.
-type Workloads struct{ catalogue *kinds.Catalogue }
+// Workloads lists the objects of every catalogued workload kind.
+type Workloads struct {
+	catalogue *kinds.Catalogue
+	clusters  Clusters
+}
 
 // NewWorkloads lists the kinds of a catalogue.
-func NewWorkloads(catalogue *kinds.Catalogue) *Workloads { return &Workloads{catalogue} }
+func NewWorkloads(catalogue *kinds.Catalogue, clusters Clusters) *Workloads {
+	return &Workloads{catalogue, clusters}
+}
 
 // A WorkloadQuery asks for one page of workloads.
 type WorkloadQuery struct {

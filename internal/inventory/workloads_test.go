@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"berth/internal/app"
+	"berth/internal/config"
 	"berth/internal/inventory"
 	"berth/internal/k8s"
 	"berth/internal/kinds"
@@ -32,7 +34,7 @@ func TestMain(m *testing.M) {
 	if catalogue, err = kinds.Load(); err != nil {
 		log.Fatal(err)
 	}
-	workloads = inventory.NewWorkloads(catalogue)
+	workloads = app.NewClusters(catalogue, (&config.Config{}).PoolsOf).Workloads
 	if box, err = sandbox.Start(sandbox.Options{}); err != nil {
 		log.Fatal(err)
 	}

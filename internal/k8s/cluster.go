@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -20,8 +19,7 @@ type Cluster struct {
 	ctx      context.Context
 	stop     context.CancelFunc
 
-	connect  func() (*connection, error)
-	attached sync.Map
+	connect func() (*connection, error)
 
 	honoured *remembered[identity, struct{}]
 	rights   *remembered[question, bool]
@@ -58,17 +56,6 @@ func (c *Cluster) Namespace() string { return cmp.Or(c.target.namespace, fallbac
 
 // Context ends when the cluster's context changes or goes, or the Registry closes.
 func (c *Cluster) Context() context.Context { return c.ctx }
-
-// Attached gives the one value of type T that belongs to a cluster, and builds it on first use.
-// It is dropped with the Cluster.
-func Attached[T any](c *Cluster, build func(*Cluster) T) T {
-	key := reflect.TypeFor[T]()
-	once, ok := c.attached.Load(key)
-	if !ok {
-		once, _ = c.attached.LoadOrStore(key, sync.OnceValue(func() T { return build(c) }))
-	}
-	return once.(func() T)()
-}
 
 // background runs work that Registry.Close waits for, unless the registry has closed already.
 func (c *Cluster) background(work func()) {

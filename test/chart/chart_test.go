@@ -12,8 +12,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"berth/internal/inventory"
 	"berth/internal/kinds"
+	"berth/internal/source/live"
 	"berth/test/harness"
 	"berth/test/sandbox"
 )
@@ -89,7 +89,7 @@ func TestTheRoleWatchesExactlyWhatBerthDoes(t *testing.T) {
 			want = append(want, kinds.Plural(kind.Kind)+"."+kind.Group)
 		}
 	}
-	for _, source := range inventory.PlacementSources() {
+	for _, source := range live.Watched() {
 		want = append(want, source.Resource.Resource+"."+source.Resource.Group)
 	}
 	for _, rule := range install(t, "watches", "extraWorkloads: {example.com: [brokers]}").allowing("watch") {

@@ -85,7 +85,7 @@ func (o *object) podRules(parent map[string]any) map[string][]string {
 	return rules
 }
 
-func codesOf(outlook *editor.Outlook) []string {
+func codesOf(outlook *editor.PreviewResult) []string {
 	var codes []string
 	for _, warning := range outlook.Warnings {
 		codes = append(codes, string(warning.Code))

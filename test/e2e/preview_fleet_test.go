@@ -137,9 +137,9 @@ func (f *fleet) runsOn(app string, want ...string) {
 }
 
 // preview takes the edits as the inside of a flow YAML list.
-func (o *object) preview(query, edits string) *editor.Outlook {
+func (o *object) preview(query, edits string) *editor.PreviewResult {
 	o.t.Helper()
-	outlook := &editor.Outlook{}
+	outlook := &editor.PreviewResult{}
 	o.post("preview_scheduling"+query, "{edits: ["+edits+"]}").OK(o.t).Into(o.t, outlook)
 	return outlook
 }
@@ -161,7 +161,7 @@ func (o *object) applyFix(fix []patch.Edit) {
 }
 
 // warns waits until a preview gives just these warnings, and returns it.
-func (o *object) warns(edits string, codes ...problem.Code) (outlook *editor.Outlook) {
+func (o *object) warns(edits string, codes ...problem.Code) (outlook *editor.PreviewResult) {
 	o.t.Helper()
 	becomes(o.t, func() (got []problem.Code) {
 		outlook = o.preview("", edits)
@@ -174,7 +174,7 @@ func (o *object) warns(edits string, codes ...problem.Code) (outlook *editor.Out
 }
 
 // fits waits until one more pod fits just these nodes after the edits, and returns that preview.
-func (f *fleet) fits(app *object, edits string, nodes ...string) (outlook *editor.Outlook) {
+func (f *fleet) fits(app *object, edits string, nodes ...string) (outlook *editor.PreviewResult) {
 	f.t.Helper()
 	becomes(f.t, func() []string {
 		outlook = app.preview("", edits)

@@ -1,4 +1,4 @@
-package inventory
+package preview
 
 import (
 	"context"
@@ -8,24 +8,21 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"berth/internal/k8s"
 	"berth/internal/placement"
+	"berth/internal/source"
 )
 
 const (
 	failedCreate    = "FailedCreate"
 	maxObservations = 20
-	// routineEvents keeps the bulk of a namespace's events from being sent. A field selector has no OR.
-	routineEvents = "reason!=Scheduled,reason!=Pulling,reason!=Pulled,reason!=Created,reason!=Started,reason!=Killing," +
-		"reason!=SuccessfulCreate,reason!=SuccessfulDelete,reason!=ScalingReplicaSet,reason!=Unhealthy,reason!=BackOff"
 )
 
-// Observed lists, newest first, what the cluster says of a workload's pending pods and of pods that
+// observations lists, newest first, what the cluster says of a workload's pending pods and of pods that
 // it failed to create. It holds only what the caller may read.
-func (s *Site) Observed(ctx context.Context, w *placement.Workload, pods []*placement.Pod) []placement.Observation {
+func observations(ctx context.Context, src source.Source, w *placement.Workload, pods []*placement.Pod) []placement.Observation {
 	pending := map[string]bool{}
 	var all []placement.Observation
-	if s.MayName(ctx, placement.Ref{Kind: "Pod", Namespace: w.Namespace}) {
+	if src.MayList(ctx, source.Pods.GroupResource(), w.Namespace) {
 		for _, pod := range pods {
 			// Events expire, and the pod's own condition does not.
 			if pending[pod.Name] = pod.Pending(); pod.Excuse() != nil {
@@ -33,14 +30,12 @@ func (s *Site) Observed(ctx context.Context, w *placement.Workload, pods []*plac
 			}
 		}
 	}
-	source := k8s.Collection{Resource: corev1.SchemeGroupVersion.WithResource("events"), Namespace: w.Namespace, FieldSelector: routineEvents}
-	// A preview stands without the events, so a list that is refused or fails only leaves them out.
-	_ = k8s.List(ctx, s.Cluster, s.Caller, source, func(event *corev1.Event) {
+	for _, event := range src.Events(ctx, w.Namespace) {
 		about := event.InvolvedObject
 		if about.Kind == "Pod" && pending[about.Name] || event.Reason == failedCreate && makesPodsFor(about, w) {
 			all = append(all, placement.Observation{Reason: event.Reason, Msg: event.Message, Kind: about.Kind, Name: about.Name, Time: lastSeen(event)})
 		}
-	})
+	}
 	slices.SortStableFunc(all, func(a, b placement.Observation) int { return b.Time.Compare(a.Time) })
 	said := map[string]bool{}
 	all = slices.DeleteFunc(all, func(o placement.Observation) bool {

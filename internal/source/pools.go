@@ -1,4 +1,4 @@
-package inventory
+package source
 
 import (
 	"context"
@@ -10,20 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"berth/internal/k8s"
 	"berth/internal/placement"
-)
-
-var (
-	nodePoolSource = k8s.Collection{Resource: schema.GroupVersionResource{Group: "karpenter.sh", Version: "v1", Resource: "nodepools"}}
-	// The Cluster Autoscaler leaves this ConfigMap even where it runs out of sight, in a managed control plane.
-	autoscalerStatusSource = k8s.Collection{
-		Resource: corev1.SchemeGroupVersion.WithResource("configmaps"), Namespace: metav1.NamespaceSystem,
-		FieldSelector: "metadata.name=cluster-autoscaler-status",
-	}
-	systemDeploymentSource = k8s.Collection{Resource: appsv1.SchemeGroupVersion.WithResource("deployments"), Namespace: metav1.NamespaceSystem}
 )
 
 // A nodePool is the part of Karpenter's NodePool that says which nodes it can make.
@@ -49,28 +37,32 @@ type nodePool struct {
 	} `json:"status"`
 }
 
-// pools lists the cluster's autoscaler pools, and says whether an autoscaler runs whose pools are not among them.
-func (s *Site) pools(ctx context.Context, model *placement.Model) (pools []placement.Pool, unknown bool) {
+// Pools lists the cluster's autoscaler pools, and says whether an autoscaler runs whose pools are not among them.
+func Pools(ctx context.Context, s Source, model *placement.Model) (pools []placement.Pool, unknown bool) {
 	karpenter, clusterAutoscaler := model.ShowsAutoscaler()
-	nodePools := mirrored[unstructured.Unstructured](ctx, s, nodePoolSource, "")
-	unknown = karpenter && nodePools == nil
-	for _, stored := range nodePools.sorted("") {
+	declared, needed := s.DeclaredPools(), []Collection{NodePools}
+	if len(declared) == 0 && !clusterAutoscaler {
+		needed = append(needed, AutoscalerStatus, SystemDeployments)
+	}
+	stores := ListAll(ctx, s, "", needed...)
+	unknown = karpenter && stores[NodePools] == nil
+	for _, stored := range Sorted[unstructured.Unstructured](stores[NodePools], "") {
 		var read nodePool
 		if runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Object, &read) != nil {
 			unknown = true
 			continue
 		}
-		pools = append(pools, read.pool(!s.mayList(ctx, nodePoolSource)))
+		pools = append(pools, read.pool(!s.MayList(ctx, NodePools.GroupResource(), "")))
 	}
-	unknown = unknown || len(s.Declared) == 0 && (clusterAutoscaler || s.runsClusterAutoscaler(ctx))
-	return slices.Concat(pools, s.Declared), unknown
+	unknown = unknown || len(declared) == 0 && (clusterAutoscaler || runsClusterAutoscaler(stores))
+	return slices.Concat(pools, declared), unknown
 }
 
-func (s *Site) runsClusterAutoscaler(ctx context.Context) bool {
-	if len(mirrored[corev1.ConfigMap](ctx, s, autoscalerStatusSource, "").byName(metav1.NamespaceSystem)) > 0 {
+func runsClusterAutoscaler(stores map[Collection]*Store) bool {
+	if len(ByName[corev1.ConfigMap](stores[AutoscalerStatus], metav1.NamespaceSystem)) > 0 {
 		return true
 	}
-	for name := range mirrored[appsv1.Deployment](ctx, s, systemDeploymentSource, "").byName(metav1.NamespaceSystem) {
+	for name := range ByName[appsv1.Deployment](stores[SystemDeployments], metav1.NamespaceSystem) {
 		if strings.Contains(name, "cluster-autoscaler") {
 			return true
 		}

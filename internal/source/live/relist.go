@@ -1,4 +1,4 @@
-package inventory
+package live
 
 import "berth/internal/k8s"
 
@@ -7,13 +7,19 @@ type relist struct{ listed map[k8s.Key]struct{} }
 
 func (r *relist) BeginRelist() { r.listed = map[k8s.Key]struct{}{} }
 
+// note takes in an object, if a list is under way.
 func (r *relist) note(namespace, name string) {
 	if r.listed != nil {
 		r.listed[k8s.Key{Namespace: namespace, Name: name}] = struct{}{}
 	}
 }
 
-func (r *relist) named(namespace, name string) bool {
-	_, found := r.listed[k8s.Key{Namespace: namespace, Name: name}]
-	return found
+// endRelist gives the test of whether the list named an object.
+func (r *relist) endRelist() func(namespace, name string) bool {
+	listed := r.listed
+	r.listed = nil
+	return func(namespace, name string) bool {
+		_, found := listed[k8s.Key{Namespace: namespace, Name: name}]
+		return found
+	}
 }

@@ -1,0 +1,80 @@
+// Package app wires Berth's parts together, and holds the state of each cluster.
+package app
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"berth/internal/api"
+	"berth/internal/auth"
+	"berth/internal/bulk"
+	"berth/internal/config"
+	"berth/internal/editor"
+	"berth/internal/k8s"
+	"berth/internal/kinds"
+	"berth/internal/metrics"
+	"berth/internal/placement"
+)
+
+// Options override the config file.
+type Options struct {
+	Kubeconfigs []string
+	// Config is the path of the config file, if there is one.
+	Config   string
+	ReadOnly bool
+	Version  string
+	Log      *slog.Logger
+}
+
+// NewServer connects to no cluster yet. Its Clusters are to be closed.
+func NewServer(options Options) (*api.Server, error) {
+	log := options.Log
+	file, err := config.Open(options.Config, log)
+	if err != nil {
+		return nil, err
+	}
+	settings := file.Current()
+	key, err := auth.LoadKey()
+	if err != nil {
+		return nil, err
+	}
+	catalogue, err := kinds.Load(settings.Kinds...)
+	if err != nil {
+		return nil, fmt.Errorf("load the kinds: %w", err)
+	}
+	if len(options.Kubeconfigs) == 0 {
+		options.Kubeconfigs = settings.Kubeconfigs
+	}
+	clusters, err := k8s.Open(k8s.Options{Kubeconfigs: options.Kubeconfigs, Cacheable: catalogue.IsWorkload, Logger: log})
+	if err != nil {
+		return nil, err
+	}
+	records, err := openStore(settings, clusters)
+	if err != nil {
+		return nil, err
+	}
+	states := NewClusters(catalogue, func(cluster string) []placement.Pool { return file.Current().PoolsOf(cluster) })
+	server := &api.Server{
+		Config:    file,
+		Auth:      auth.New(key, file, whoami(clusters)),
+		Clusters:  clusters,
+		Editor:    &editor.Editor{Clusters: clusters, Catalogue: catalogue, Source: states.Source, Version: options.Version, ReadOnly: options.ReadOnly || settings.ReadOnly, Audit: log},
+		Workloads: states.Workloads,
+		Log:       log,
+	}
+	server.Metrics = metrics.New(options.Version, clusters)
+	server.Editor.Count = server.Metrics.Wrote
+	server.Bulk = &bulk.Service{Editor: server.Editor, Workloads: server.Workloads, Store: records, Log: log}
+	return server, nil
+}
+
+func whoami(clusters *k8s.Registry) auth.Whoami {
+	return func(ctx context.Context, name, token string) (string, []string, error) {
+		cluster, err := clusters.Cluster(k8s.Caller{Token: token, Cluster: name}, name)
+		if err != nil {
+			return "", nil, err
+		}
+		return cluster.Whoami(ctx, token)
+	}
+}

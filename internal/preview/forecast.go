@@ -1,0 +1,97 @@
+package preview
+
+import (
+	"context"
+	"sync"
+
+	"github.com/duke-git/lancet/v2/slice"
+
+	"berth/internal/async"
+	"berth/internal/kinds"
+	"berth/internal/placement"
+	"berth/internal/problem"
+	"berth/internal/source"
+)
+
+// A Forecast places many edited workloads of one cluster one after another on one snapshot, with no request for each.
+type Forecast struct {
+	source   source.Source
+	snapshot source.Snapshot
+	unknown  error
+	plan     *placement.Plan
+
+	mu          sync.Mutex
+	byNamespace map[string]func() *previewer
+}
+
+// NewForecast takes the snapshot. Where that fails, each workload gets PlacementUnknown.
+func NewForecast(ctx context.Context, src source.Source) *Forecast {
+	f := &Forecast{source: src, byNamespace: map[string]func() *previewer{}}
+	if f.snapshot, f.unknown = src.Snapshot(ctx, ""); f.unknown == nil {
+		f.plan = f.snapshot.NewPlan()
+	}
+	return f
+}
+
+// Prepare gathers the facts of namespaces at once, so that Add does not wait for each in turn.
+func (f *Forecast) Prepare(ctx context.Context, namespaces []string) {
+	async.Map(slice.Unique(namespaces), reviewsAtOnce, func(namespace string) (facts placement.Facts) {
+		if p := f.previewer(ctx, namespace); f.unknown == nil {
+			facts, _ = p.facts()
+		}
+		return facts
+	})
+}
+
+func (f *Forecast) previewer(ctx context.Context, namespace string) *previewer {
+	f.mu.Lock()
+	if f.byNamespace[namespace] == nil {
+		f.byNamespace[namespace] = sync.OnceValue(func() *previewer { return newPreviewer(ctx, f.source, f.snapshot, f.unknown, namespace) })
+	}
+	once := f.byNamespace[namespace]
+	f.mu.Unlock()
+	return once()
+}
+
+// Add places one more workload, and gives its warnings. The objects may be trimmed ones from the cache.
+// It is not safe for concurrent use.
+func (f *Forecast) Add(ctx context.Context, before, after *kinds.Object) []problem.Warning {
+	p, oc := f.previewer(ctx, before.Namespace()), newObjectChange(before, after)
+	ofAll := oc.changes[""]
+	if len(oc.changes) == 1 && len(ofAll) > 0 {
+		// One side may be trimmed and the other whole, which must not pass for a new template.
+		oc.after = before.Clone()
+		for _, change := range ofAll {
+			change.Slot.Set(oc.after.Content, change.After)
+		}
+	}
+	var all []problem.Warning
+	for _, name := range oc.after.TemplateNames() {
+		if len(ofAll)+len(oc.changes[name]) == 0 || ctx.Err() != nil {
+			continue
+		}
+		tc := p.addPods(ctx, p.read(oc, name, true))
+		warnings := tc.warnings
+		if tc.After.Pod != nil && f.unknown == nil {
+			warnings = append(warnings, f.plan.Add(&tc.Change, p.factsFor(tc, DefaultLimit))...)
+		} else if tc.After.Pod != nil {
+			warnings = append(warnings, placement.Blind(&tc.Change)...)
+		}
+		all = append(all, ofTemplate(warnings, name, len(after.Templates))...)
+	}
+	switch {
+	case f.unknown != nil:
+		all = append(all, placementUnknown(f.unknown))
+	case f.snapshot.SomePods:
+		all = append(all, problem.Warn(problem.PlacementUnknown, "Berth cannot list all pods, so there may be less room than it counts."))
+	}
+	return all
+}
+
+// Demands sets what the workloads so far ask of each set of nodes against the room there.
+func (f *Forecast) Demands() []placement.Demand {
+	if f.unknown != nil {
+		return nil
+	}
+	return f.plan.Demands()
+}

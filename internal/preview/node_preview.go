@@ -1,0 +1,101 @@
+package preview
+
+import (
+	"context"
+	"slices"
+
+	"github.com/duke-git/lancet/v2/slice"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"berth/internal/async"
+	"berth/internal/kinds"
+	"berth/internal/patch"
+	"berth/internal/placement"
+	"berth/internal/problem"
+	"berth/internal/source"
+)
+
+// reviewsAtOnce covers the namespaces of a full node in one round trip.
+const reviewsAtOnce = 128
+
+func (q *Question) ofNode(ctx context.Context, src source.Source) (*Result, error) {
+	dryRun, err := q.dryRun()
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{}
+	if len(patch.Diff(dryRun.Before, dryRun.Stored)) == 0 {
+		return result, nil
+	}
+	if !dryRun.Skipped.IsZero() {
+		result.Warnings = append(result.Warnings, problem.Warning{Code: problem.DryRunSkipped, Msg: dryRun.Skipped})
+	}
+	change, err := ReadNodeChange(dryRun.Before, dryRun.Stored)
+	if err != nil {
+		return nil, err
+	}
+	if pool := placement.PoolOf(change.Before, src.DeclaredPools()); pool != "" {
+		result.Warnings = append(result.Warnings, problem.Warn(problem.ManagedElsewhere,
+			"This node comes from pool %s. When it is replaced, the new node will not have this edit; change the pool to make it last.", pool))
+	}
+	complete, err := q.addNodeImpact(ctx, src, change, result)
+	if err != nil {
+		result.Warnings = append(result.Warnings, placementUnknown(err))
+	}
+	result.NeedsConfirmation = result.EvictedCount > 0
+	result.Unguarded = !complete || !src.MayList(ctx, source.Pods.GroupResource(), "")
+	return result, nil
+}
+
+// addNodeImpact reports whether the source holds every pod and workload.
+func (q *Question) addNodeImpact(ctx context.Context, src source.Source, change *placement.NodeChange, result *Result) (complete bool, err error) {
+	snapshot, err := src.Snapshot(ctx, "")
+	if err != nil {
+		return false, err
+	}
+	if change.Templates, complete, err = src.Templates(ctx, true); err != nil {
+		return false, err
+	}
+	facts := gatherFacts(ctx, src, snapshot, "")
+	if snapshot.MountsClaims(change.After.Name) {
+		facts.Claim = source.ClaimsIn(ctx, src, "")
+	}
+	result.Impact = snapshot.NodeImpact(change, facts)
+	result.Disclose(q.Limit, reviewNames(ctx, src, &result.Impact))
+	result.Warnings = append(result.Warnings, result.AsWarnings()...)
+	if complete = complete && !snapshot.SomePods; !complete {
+		result.Warnings = append(result.Warnings, problem.Warn(problem.PlacementUnknown,
+			"Berth cannot list all pods and workloads, so more may be evicted or stranded than is shown."))
+	}
+	return complete, nil
+}
+
+// reviewNames asks at once about every kind and namespace in an impact, and gives the test of what may be named.
+func reviewNames(ctx context.Context, src source.Source, impact *placement.Impact) func(placement.Ref) bool {
+	unnamed := func(_ int, ref placement.Ref) placement.Ref {
+		ref.Name = ""
+		return ref
+	}
+	scopes := slice.Map(slices.Concat(impact.Stranded, impact.BlockedDaemonSets), unnamed)
+	for _, eviction := range impact.Evicted {
+		scopes = append(scopes, placement.Ref{Kind: "Pod", Namespace: eviction.Namespace})
+	}
+	scopes = slice.Unique(scopes)
+	allowed := map[placement.Ref]bool{}
+	for i, may := range async.Map(scopes, reviewsAtOnce, func(scope placement.Ref) bool { return source.MayName(ctx, src, scope) }) {
+		allowed[scopes[i]] = may
+	}
+	return func(ref placement.Ref) bool { return allowed[unnamed(0, ref)] }
+}
+
+// ReadNodeChange reads two states of a node.
+func ReadNodeChange(before, after *kinds.Object) (*placement.NodeChange, error) {
+	change := &placement.NodeChange{Before: &corev1.Node{}, After: &corev1.Node{}}
+	for node, object := range map[*corev1.Node]*kinds.Object{change.Before: before, change.After: after} {
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Content, node); err != nil {
+			return nil, problem.From(err)
+		}
+	}
+	return change, nil
+}

@@ -1,0 +1,29 @@
+package preview
+
+import (
+	"context"
+
+	"berth/internal/source"
+)
+
+func (q *Question) ofPolicy(ctx context.Context, src source.Source) (*Result, error) {
+	// The members are read while the dry run is under way. Its refusal is the one to tell.
+	impact, unknown := src.PolicyImpact(ctx, q.Plan.Before, q.Plan.After, q.Limit)
+	dryRun, err := q.dryRun()
+	if err != nil {
+		return nil, err
+	}
+	if unknown != nil {
+		return nil, unknown
+	}
+	if !dryRun.Skipped.IsZero() {
+		impact.Unchecked = append(impact.Unchecked, dryRun.Skipped)
+	}
+	result := &Result{Members: impact, Warnings: impact.Warnings}
+	capped := func(names []string) ([]string, int) { return names[:min(len(names), q.Limit)], len(names) }
+	result.Gained, result.GainedCount = capped(impact.Gained)
+	result.Lost, result.LostCount = capped(impact.Lost)
+	result.Kept, result.KeptCount = capped(impact.Kept)
+	result.NeedsConfirmation = impact.NeedsConfirmation
+	return result, nil
+}

@@ -1,0 +1,114 @@
+package preview
+
+import (
+	"context"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"berth/internal/async"
+	"berth/internal/kinds"
+	"berth/internal/placement"
+	"berth/internal/source"
+)
+
+// maxRevisions bounds the look-ups for one workload. Pods of more revisions than this are all outdated.
+const maxRevisions = 5
+
+// revisions is what a workload's running pods tell of its next ones.
+type revisions struct {
+	known []revision
+	carry *placement.Carry
+}
+
+// A revision is a version of a pod template, under the name that its pods are labelled with.
+type revision struct {
+	name     string
+	template *corev1.PodTemplateSpec
+}
+
+// nameOf names a template as its controller would: as before if it has been used before.
+func (r *revisions) nameOf(template *corev1.PodTemplateSpec, fresh string) string {
+	if at := slices.IndexFunc(r.known, func(known revision) bool { return sameTemplate(known.template, template) }); at >= 0 {
+		return r.known[at].name
+	}
+	return fresh
+}
+
+// NeedsRevisions reports whether some pods of an object may be of an earlier template that can be looked up.
+// Only a whole object can be held against those.
+func NeedsRevisions(object *kinds.Object) bool {
+	return object.Kind.BuiltIn && !upToDate(object, object.Progress())
+}
+
+// upToDate reports whether every pod was made from the present template.
+func upToDate(object *kinds.Object, progress kinds.Progress) bool {
+	return progress.Done && progress.Updated >= max(progress.Current, 1) || object.Kind.Kind == "Job" && object.Kind.BuiltIn
+}
+
+// revisionsOf finds the template of each revision that has pods. Only a pod whose template is known for
+// certain shows what admission does: the rules of an older template must not pass for a webhook's.
+func (p *previewer) revisionsOf(ctx context.Context, tc *templateChange) *revisions {
+	samples, progress := sampleRevisions(tc), tc.object.progress
+	settled := len(samples) == 1 && upToDate(tc.object.before, progress)
+	templates := make([]*corev1.PodTemplateSpec, len(samples))
+	if !settled && p.readsRevisions && tc.object.before.Kind.BuiltIn {
+		templates = async.Map(samples, maxRevisions, func(pod *placement.Pod) *corev1.PodTemplateSpec {
+			if kept, found := revisionOf(tc, pod); found {
+				return p.source.Revision(ctx, kept)
+			}
+			return nil
+		})
+	}
+	r := &revisions{}
+	for i, pod := range samples {
+		name, template := pod.Label(tc.RevisionLabel), templates[i]
+		certain := template != nil || settled
+		if template == nil && i == 0 && (settled || progress.Updated > 0 || !progress.Reported) {
+			template = tc.before
+		}
+		if template == nil {
+			continue
+		}
+		r.known = append(r.known, revision{name, template})
+		if certain && r.carry == nil {
+			foreseen, _ := p.admission.Admit(tc.Stamp(template, name), nil)
+			r.carry = placement.NewCarry(pod, tc.Incoming(foreseen))
+		}
+	}
+	return r
+}
+
+// sampleRevisions gives the newest pod of each revision, the newest first.
+func sampleRevisions(tc *templateChange) []*placement.Pod {
+	var samples []*placement.Pod
+	for _, pod := range tc.own {
+		alike := func(other *placement.Pod) bool { return other.Label(tc.RevisionLabel) == pod.Label(tc.RevisionLabel) }
+		if !pod.Terminating() && len(samples) < maxRevisions && !slices.ContainsFunc(samples, alike) {
+			samples = append(samples, pod)
+		}
+	}
+	return samples
+}
+
+// revisionOf names the object that keeps the template which a pod was made from.
+func revisionOf(tc *templateChange, pod *placement.Pod) (source.Revision, bool) {
+	r := source.Revision{
+		GroupVersionKind: appsv1.SchemeGroupVersion.WithKind("ControllerRevision"),
+		Namespace:        tc.Namespace, Name: pod.Label(tc.RevisionLabel), Path: "data.spec.template", Workload: tc.object.before.UID(),
+	}
+	switch tc.Kind {
+	case "StatefulSet":
+	case "DaemonSet":
+		r.Name = tc.Name + "-" + r.Name
+	case "Deployment":
+		r.Kind, r.Name, r.Path = "ReplicaSet", pod.Owner().Name, "spec.template"
+	case "CronJob":
+		r.GroupVersionKind, r.Name, r.Path = batchv1.SchemeGroupVersion.WithKind("Job"), pod.Owner().Name, "spec.template"
+	default:
+		return r, false
+	}
+	return r, true
+}

@@ -1,0 +1,119 @@
+package preview
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"berth/internal/async"
+	"berth/internal/i18n"
+	"berth/internal/placement"
+	"berth/internal/problem"
+	"berth/internal/source"
+)
+
+// The names of revisions that no pod has yet.
+const presentRevision, nextRevision = "present", "next"
+
+// A podAnswer waits for a dry run of a Pod. It is nil where none is made.
+type podAnswer = func() (*corev1.Pod, error)
+
+// makePods turns each side's template into the Pod that the scheduler would be given. The API server's
+// dry run says what that is; without one, it is Berth's own admission and what was done to earlier pods.
+func (p *previewer) makePods(ctx context.Context, tc *templateChange) {
+	ask := func(template *corev1.PodTemplateSpec, revision string) podAnswer {
+		if !p.dryRuns || tc.object.before.Template(tc.name).Flat() {
+			return nil
+		}
+		return async.Start(func() (*corev1.Pod, error) { return p.dryRun(ctx, tc.Stamp(template, revision)) })
+	}
+	if sameTemplate(tc.before, tc.after) {
+		revisions := p.revisionsOf(ctx, tc)
+		present := revisions.nameOf(tc.before, presentRevision)
+		p.makeAfter(tc, tc.Stamp(tc.after, present), revisions.carry, ask(tc.after, present))
+		if tc.Before.Pod = tc.After.Pod; p.dryRuns && revisions.carry != nil {
+			// Admission may do other things now than it did to the running pods.
+			p.makeBefore(tc, tc.Stamp(tc.before, present), revisions.carry, nil)
+		}
+		return
+	}
+	// A changed template is nearly always a new one, so it is tried while the old ones are looked up.
+	later := ask(tc.after, nextRevision)
+	revisions := p.revisionsOf(ctx, tc)
+	present, next := revisions.nameOf(tc.before, presentRevision), revisions.nameOf(tc.after, nextRevision)
+	if next != nextRevision {
+		later = ask(tc.after, next)
+	}
+	var earlier podAnswer
+	if revisions.carry == nil && p.unknown == nil {
+		earlier = ask(tc.before, present)
+	}
+	p.makeBefore(tc, tc.Stamp(tc.before, present), revisions.carry, earlier)
+	p.makeAfter(tc, tc.Stamp(tc.after, next), revisions.carry, later)
+}
+
+func (p *previewer) makeBefore(tc *templateChange, submitted *corev1.Pod, carry *placement.Carry, answer podAnswer) {
+	pod, _ := p.admission.Admit(submitted, carry)
+	if answer != nil {
+		if admitted, err := answer(); err == nil {
+			pod = admitted
+		}
+	}
+	tc.Before.Pod = tc.Incoming(pod)
+}
+
+func (p *previewer) makeAfter(tc *templateChange, submitted *corev1.Pod, carry *placement.Carry, answer podAnswer) {
+	pod, refusal := p.admission.Admit(submitted, carry)
+	if answer == nil {
+		answer = func() (*corev1.Pod, error) { return nil, source.ErrNoDryRun }
+	}
+	if admitted, err := answer(); err != nil {
+		refusal = tc.refusalIn(err, refusal)
+	} else {
+		if plain, _ := p.admission.Admit(submitted, nil); placement.Narrowed(&plain.Spec, &admitted.Spec) {
+			tc.warnings = append(tc.warnings, problem.Warn(problem.Mutated, "Admission, probably a webhook, adds a node selector or node affinity to these pods. The preview counts it."))
+		}
+		pod, refusal = admitted, i18n.Text{}
+	}
+	if tc.After.Pod = tc.Incoming(pod); !refusal.IsZero() {
+		tc.Refused = true
+		tc.warnings = append(tc.warnings, problem.Warn(problem.PodRejected, "The cluster would refuse to create these pods: %s", refusal))
+	}
+}
+
+func (p *previewer) dryRun(ctx context.Context, pod *corev1.Pod) (*corev1.Pod, error) {
+	for i := range pod.Spec.Containers {
+		// Some controllers name a container that has no name.
+		pod.Spec.Containers[i].Name = cmp.Or(pod.Spec.Containers[i].Name, "main")
+	}
+	return p.source.DryRunPod(ctx, pod)
+}
+
+// refusalIn gives the refusal that a failed dry run stands for. Where it stands for none, the one foreseen does.
+func (tc *templateChange) refusalIn(err error, foreseen i18n.Text) i18n.Text {
+	failure, words := problem.From(err), err.Error()
+	switch {
+	case errors.Is(err, source.ErrNoDryRun):
+		tc.note(i18n.T("no dry run of a Pod was made, so admission webhooks count only as far as they changed this workload's running pods"))
+	case errors.Is(err, source.ErrMayNotCreate):
+		tc.note(i18n.T("the dry run of a Pod is skipped, because you may not create pods here"))
+	case strings.Contains(words, "exceeded quota") && !tc.needsExtraPod():
+		tc.note(i18n.T("the dry run of a Pod met a ResourceQuota that has no room for one more, so old pods must go first"))
+	case strings.Contains(words, "does not support dry run"):
+		tc.note(i18n.T("the dry run of a Pod failed: %s", failure.Msg))
+	case failure.Reason == problem.Forbidden || failure.Reason == problem.Invalid || strings.Contains(words, "failed calling webhook"):
+		return failure.Msg
+	default:
+		tc.note(i18n.T("the dry run of a Pod failed: %s", failure.Msg))
+	}
+	return foreseen
+}
+
+// needsExtraPod reports whether a pod must be created before any is deleted.
+func (tc *templateChange) needsExtraPod() bool {
+	replicas := tc.After.Replicas
+	return tc.rolling && len(tc.own) < replicas || tc.Restarts && replicas > 0 && tc.After.Budget(replicas).Unavailable == 0
+}

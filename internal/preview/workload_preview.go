@@ -1,0 +1,162 @@
+package preview
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/duke-git/lancet/v2/slice"
+
+	"berth/internal/async"
+	"berth/internal/i18n"
+	"berth/internal/kinds"
+	"berth/internal/patch"
+	"berth/internal/placement"
+	"berth/internal/problem"
+	"berth/internal/source"
+)
+
+// dryRunsAtOnce bounds the templates whose Pods are being admitted at a time.
+const dryRunsAtOnce = 16
+
+func (q *Question) ofWorkload(ctx context.Context, src source.Source) (*Result, error) {
+	names, err := q.templates()
+	if err != nil {
+		return nil, err
+	}
+	namespace, edited := q.Plan.Before.Namespace(), len(q.Plan.Touched) > 0
+	snapshot, unknown := src.Snapshot(ctx, namespace)
+	p := newPreviewer(ctx, src, snapshot, unknown, namespace)
+	p.dryRuns, p.readsRevisions = !q.Quick, !q.Trimmed
+
+	// The edit nearly always comes back from its dry run as it was sent, so its Pods are made meanwhile.
+	sent := newObjectChange(q.Plan.Before, q.Plan.After)
+	changes := slice.Map(names, func(_ int, name string) *templateChange { return p.read(sent, name, edited) })
+	observed := q.startObserving(ctx, src, changes[0])
+	p.addAllPods(ctx, changes)
+	dryRun, err := q.dryRun()
+	if err != nil {
+		return nil, err
+	}
+	if dryRun.Before != sent.before || dryRun.Stored != sent.after {
+		p.reread(ctx, changes, newObjectChange(dryRun.Before, dryRun.Stored))
+	}
+
+	result := &Result{Template: names[0]}
+	for i, tc := range changes {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		answer, warnings := p.place(tc, q.Limit)
+		if i == 0 {
+			result.show(answer, dryRun)
+		}
+		result.NeedsConfirmation = result.NeedsConfirmation || answer.NeedsConfirmation
+		result.Warnings = append(result.Warnings, ofTemplate(warnings, tc.name, len(names))...)
+	}
+	if unknown != nil {
+		result.Warnings = append(result.Warnings, placementUnknown(unknown))
+	}
+	result.Observed, err = observed()
+	return result, err
+}
+
+// addAllPods leaves some changes without Pods if ctx ends.
+func (p *previewer) addAllPods(ctx context.Context, changes []*templateChange) {
+	async.Map(changes, dryRunsAtOnce, func(tc *templateChange) *templateChange {
+		if ctx.Err() != nil {
+			return tc
+		}
+		return p.addPods(ctx, tc)
+	})
+}
+
+// reread replaces the changes that the cluster would store otherwise than they were sent.
+func (p *previewer) reread(ctx context.Context, changes []*templateChange, stored *objectChange) {
+	var altered []*templateChange
+	for i, tc := range changes {
+		if again := p.read(stored, tc.name, tc.Edited); !tc.holdsFor(again) {
+			changes[i], altered = again, append(altered, again)
+		}
+	}
+	p.addAllPods(ctx, altered)
+}
+
+// templates names the pod templates that a preview is about, the one to place first.
+func (q *Question) templates() ([]string, error) {
+	object, asked := q.Plan.After, q.Template
+	if err := patch.Readable(object); err != nil {
+		return nil, err
+	}
+	all := asked == patch.AllTemplates || len(object.Templates) == 1
+	var names []string
+	if asked != "" && asked != patch.AllTemplates {
+		if names = append(names, asked); object.Template(asked) == nil {
+			return nil, problem.New(problem.NotFound, "there is no pod template named %q; this object has %s", asked, strings.Join(object.TemplateNames(), ", "))
+		}
+	}
+	for _, scope := range q.Plan.Touched {
+		if all = all || scope.Template == ""; scope.Template != "" {
+			names = append(names, scope.Template)
+		}
+	}
+	if all {
+		names = append(names, object.TemplateNames()...)
+	}
+	switch {
+	case len(object.Templates) == 0:
+		return nil, problem.New(problem.Unsupported, "this %s has no pod template to place", object.Kind.Kind)
+	case len(names) == 0:
+		return nil, problem.New(problem.Ambiguous, "this object has several pod templates; name one with template: %s", strings.Join(object.TemplateNames(), ", "))
+	}
+	return slice.Unique(names), nil
+}
+
+func ofTemplate(warnings []problem.Warning, name string, templates int) []problem.Warning {
+	for i := range warnings {
+		if templates > 1 {
+			warnings[i].Msg = i18n.T("Template %s: %s", name, warnings[i].Msg)
+		}
+	}
+	return warnings
+}
+
+// startObserving asks for events only where something is amiss, and not for each keystroke of a draft.
+func (q *Question) startObserving(ctx context.Context, src source.Source, tc *templateChange) func() ([]placement.Observation, error) {
+	amiss := slices.ContainsFunc(tc.own, (*placement.Pod).Pending) || len(tc.own) < max(tc.Before.Replicas, 1) || tc.rolling
+	if !amiss || tc.unreadable != nil || q.Quick && tc.Edited {
+		return func() ([]placement.Observation, error) { return nil, nil }
+	}
+	return async.Start(func() ([]placement.Observation, error) { return observations(ctx, src, &tc.Workload, tc.own), nil })
+}
+
+func (r *Result) show(answer placement.Preview, dryRun DryRun) {
+	if r.Preview = answer; r.After != nil && !dryRun.Skipped.IsZero() {
+		r.After.Unchecked = append(r.After.Unchecked, dryRun.Skipped)
+	}
+	r.vetFixes(dryRun)
+}
+
+// vetFixes keeps the fixes that the object would take: a Pod or a started Job takes few.
+func (r *Result) vetFixes(dryRun DryRun) {
+	vet := func(object *kinds.Object, fix []patch.Edit) []patch.Edit {
+		if len(fix) == 0 {
+			return nil
+		}
+		for i := range fix {
+			if len(object.Templates) > 1 && fix[i].Section != "rollout" {
+				fix[i].Template = r.Template
+			}
+		}
+		if plan, err := patch.Apply(object, fix); err != nil || len(plan.Changes) == 0 {
+			return nil
+		}
+		return fix
+	}
+	for side, object := range map[*placement.Placement]*kinds.Object{r.Before: dryRun.Before, r.After: dryRun.Stored} {
+		for i := 0; side != nil && i < len(side.Rejected); i++ {
+			side.Rejected[i].Fix = vet(object, side.Rejected[i].Fix)
+		}
+	}
+	r.Remedies = slices.DeleteFunc(r.Remedies, func(remedy placement.Remedy) bool { return vet(dryRun.Stored, remedy.Fix) == nil })
+}

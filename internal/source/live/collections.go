@@ -1,0 +1,121 @@
+package live
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"berth/internal/k8s"
+	"berth/internal/problem"
+	"berth/internal/source"
+)
+
+// A collection is one of the small ones that bear on placement, held whole.
+type collection struct {
+	all        k8s.Collection
+	namespaced bool
+	store      source.Store
+	watch      func() *k8s.Watch
+	list       func(ctx context.Context, caller k8s.Caller, part k8s.Collection, into *source.Store) error
+	// refusal is why the watch last did not run, if the resource was absent or forbidden.
+	refusal atomic.Pointer[problem.Error]
+}
+
+func newCollections(api *k8s.Cluster) map[source.Collection]*collection {
+	const namespaced, clusterScoped = true, false
+	all := map[source.Collection]*collection{}
+	add[corev1.Namespace](all, api, source.Namespaces, clusterScoped)
+	add[corev1.LimitRange](all, api, source.LimitRanges, namespaced)
+	add[corev1.PersistentVolumeClaim](all, api, source.Claims, namespaced)
+	add[corev1.PersistentVolume](all, api, source.Volumes, clusterScoped)
+	add[storagev1.StorageClass](all, api, source.StorageClasses, clusterScoped)
+	add[nodev1.RuntimeClass](all, api, source.RuntimeClasses, clusterScoped)
+	add[schedulingv1.PriorityClass](all, api, source.PriorityClasses, clusterScoped)
+	add[policyv1.PodDisruptionBudget](all, api, source.Budgets, namespaced)
+	add[unstructured.Unstructured](all, api, source.NodePools, clusterScoped)
+	add[corev1.ConfigMap](all, api, source.AutoscalerStatus, namespaced)
+	add[appsv1.Deployment](all, api, source.SystemDeployments, namespaced)
+	return all
+}
+
+type apiObject[T any] interface {
+	*T
+	metav1.Object
+}
+
+func add[T any, P apiObject[T]](to map[source.Collection]*collection, api *k8s.Cluster, of source.Collection, namespaced bool) {
+	c := &collection{all: k8s.Collection{Resource: of.GroupVersionResource, Namespace: of.Namespace}, namespaced: namespaced}
+	if of.Name != "" {
+		c.all.FieldSelector = "metadata.name=" + of.Name
+	}
+	c.watch = sync.OnceValue(func() *k8s.Watch { return k8s.StartWatch[T, P](api, c.all, &IndexSink[P]{Index: &c.store}) })
+	c.list = func(ctx context.Context, caller k8s.Caller, part k8s.Collection, into *source.Store) error {
+		return k8s.List[T, P](ctx, api, caller, part, func(obj P) { into.Set(obj) })
+	}
+	to[of] = c
+}
+
+// await is nil once the store is current. A watch that was refused tries again and again, and is not waited for.
+func (c *collection) await(ctx context.Context) error {
+	watch := c.watch()
+	if watch.Healthy() {
+		c.refusal.Store(nil)
+		return nil
+	}
+	if refusal := c.refusal.Load(); refusal != nil {
+		return refusal
+	}
+	_, err := AwaitLoad(ctx, watch)
+	if problem.Is(err, problem.KindNotFound) || problem.Is(err, problem.Forbidden) {
+		c.refusal.Store(problem.From(err))
+	}
+	return err
+}
+
+// List gives a collection from its watch. While that does not run, it lists once for this Source.
+func (s *Source) List(ctx context.Context, of source.Collection, namespace string) *source.Store {
+	c := s.collections[of]
+	if err := c.await(ctx); err == nil {
+		return &c.store
+	} else if problem.Is(err, problem.KindNotFound) {
+		return nil
+	}
+	part := c.all
+	if c.namespaced && part.Namespace == "" {
+		part.Namespace = namespace
+	}
+	once, _ := s.lists.LoadOrStore(part, sync.OnceValue(func() *source.Store {
+		readers := []k8s.Caller{s.caller}
+		if of == source.Budgets && !s.caller.AsKubeconfig {
+			// A budget that the caller may not list still holds their pods.
+			readers = append(readers, k8s.Caller{AsKubeconfig: true})
+		}
+		return s.listAs(ctx, readers, c, part)
+	}))
+	return once.(func() *source.Store)()
+}
+
+// listAs lists as the first reader who may.
+func (s *Source) listAs(ctx context.Context, readers []k8s.Caller, c *collection, part k8s.Collection) *source.Store {
+	for _, reader := range readers {
+		if !s.can(ctx, reader, part.Access("list")) {
+			continue
+		}
+		own := &source.Store{}
+		if err := c.list(ctx, reader, part, own); err != nil {
+			s.noteOutage(err)
+			return nil
+		}
+		return own
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package live
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"berth/internal/k8s"
+	"berth/internal/kinds"
+	"berth/internal/placement"
+	"berth/internal/problem"
+	"berth/internal/source"
+)
+
+// An objectKey has the resource because an object reads differently in each version of its API.
+type objectKey struct {
+	resource k8s.Resource
+	uid      string
+}
+
+// Get reads an object whole from the API server, as the caller, and keeps it for Whole.
+func (s *Source) Get(ctx context.Context, ref k8s.Ref) (*k8s.Object, error) {
+	whole, err := s.api.Get(ctx, s.caller, ref)
+	if err == nil {
+		s.objects.Add(objectKey{ref.Resource, whole.UID}, whole)
+	}
+	return whole, err
+}
+
+// Whole gives what Get last read of an object that the caller has just read from a cache. It may be older, or nil.
+func (s *Source) Whole(ref k8s.Ref, cached *k8s.Object) *k8s.Object {
+	whole, _ := s.objects.Get(objectKey{ref.Resource, cached.UID})
+	return whole
+}
+
+// Revision reads each once.
+func (s *Source) Revision(ctx context.Context, revision source.Revision) *corev1.PodTemplateSpec {
+	if template, found := s.revisions.Get(revision); found {
+		return template
+	}
+	resource := k8s.Resource{GroupVersionResource: revision.GroupVersion().WithResource(kinds.Plural(revision.Kind)), Kind: revision.Kind, Namespaced: true}
+	stored, err := s.api.Get(ctx, s.caller, k8s.Ref{Resource: resource, Namespace: revision.Namespace, Name: revision.Name})
+	if err != nil {
+		return nil
+	}
+	template := revision.TemplateIn(stored.Content())
+	if template != nil {
+		s.revisions.Add(revision, template)
+	}
+	return template
+}
+
+// Templates reads from the shared caches, so they count whoever asks.
+func (s *Source) Templates(ctx context.Context, idle bool) (templates []placement.Template, complete bool, err error) {
+	reader := k8s.Caller{AsKubeconfig: true}
+	refs, complete, err := s.options.Workloads(ctx, reader, idle)
+	if s.caller.Token != "" && !complete {
+		reader = s.caller
+		refs, complete, err = s.options.Workloads(ctx, reader, idle)
+	}
+	if problem.Is(err, problem.Forbidden) {
+		return nil, false, nil
+	} else if err != nil {
+		return nil, false, err
+	}
+	for _, ref := range refs {
+		stored, _, err := s.api.Read(ctx, reader, ref, "")
+		if err == nil {
+			templates = append(templates, source.TemplatesOf(s.options.Catalogue.Inspect(ref.GroupVersionKind(), stored.Content()))...)
+		} else if !problem.Is(err, problem.NotFound) {
+			return templates, false, nil
+		}
+	}
+	return templates, complete, nil
+}

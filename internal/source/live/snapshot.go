@@ -1,0 +1,115 @@
+package live
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"berth/internal/k8s"
+	"berth/internal/placement"
+	"berth/internal/problem"
+	"berth/internal/source"
+)
+
+// Nodes gives a model that has the cluster's nodes, and maybe no pods. It is Forbidden for a caller who may not list them.
+func (s *Source) Nodes(ctx context.Context) (*placement.Model, error) {
+	if err := s.needNodes(ctx); err != nil {
+		return nil, err
+	}
+	if watched, err := s.nodesWatched(ctx); watched {
+		return s.model, err
+	}
+	model := placement.NewModel()
+	return model, s.ListNodes(ctx, model)
+}
+
+// MayListNodes tells a refusal from a review that failed.
+func (s *Source) MayListNodes(ctx context.Context) (bool, error) {
+	return s.api.Can(ctx, s.caller, allNodes.Access("list"))
+}
+
+func (s *Source) needNodes(ctx context.Context) error {
+	if err := s.Outage(); err != nil {
+		return err
+	}
+	allowed, err := s.MayListNodes(ctx)
+	if err == nil && !allowed {
+		return problem.New(problem.Forbidden, "%s may not list nodes", s.caller.Name())
+	}
+	return err
+}
+
+func (s *Source) nodesWatched(ctx context.Context) (bool, error) {
+	runs, err := AwaitLoad(ctx, s.NodeWatch())
+	return runs && (err != nil || s.nodeSink.reaches(ctx, s.Floor)), err
+}
+
+// Snapshot gives the shared model, or where Berth cannot watch, one that the caller lists.
+func (s *Source) Snapshot(ctx context.Context, namespace string) (source.Snapshot, error) {
+	if err := s.needNodes(ctx); err != nil {
+		return source.Snapshot{}, err
+	}
+	pods := s.PodWatch() // it loads while the nodes do
+	nodesWatched, err := s.nodesWatched(ctx)
+	if err != nil && nodesWatched {
+		return source.Snapshot{}, err
+	}
+	if nodesWatched {
+		if runs, err := AwaitLoad(ctx, pods); runs {
+			return source.Snapshot{Model: s.model}, err
+		}
+	}
+	part := ownPart{nodesWatched: nodesWatched, allPods: s.can(ctx, s.caller, allPods.Access("list")), floor: s.Floor}
+	if !part.allPods {
+		part.namespace = namespace
+	}
+	// One request may leave while others of the caller still wait. Each page of a list has its own timeout.
+	listed := s.ownLists.DoChan(fmt.Sprintf("%#v %#v", s.caller, part), func() (any, error) { return s.listOwn(s.api.Context(), part) })
+	select {
+	case result := <-listed:
+		return result.Val.(source.Snapshot), result.Err
+	case <-ctx.Done():
+		return source.Snapshot{}, s.api.Explain(s.caller, ctx.Err())
+	}
+}
+
+// An ownPart is what a caller must list for want of watches.
+type ownPart struct {
+	nodesWatched, allPods bool
+	namespace             string
+	floor                 uint64
+}
+
+func (s *Source) listOwn(ctx context.Context, part ownPart) (source.Snapshot, error) {
+	snapshot := source.Snapshot{Model: placement.NewModel(), SomePods: !part.allPods}
+	if part.nodesWatched {
+		snapshot.Model = s.model.WithoutPods()
+	} else if err := s.ListNodes(ctx, snapshot.Model); err != nil {
+		return source.Snapshot{}, err
+	}
+	switch {
+	case part.allPods:
+		s.listing.Lock()
+		defer s.listing.Unlock()
+		return snapshot, s.ListPods(ctx, snapshot.Model, k8s.Collection{})
+	case part.namespace != "":
+		if err := s.ListPods(ctx, snapshot.Model, k8s.Collection{Namespace: part.namespace}); !problem.Is(err, problem.Forbidden) {
+			return snapshot, err
+		}
+	}
+	return snapshot, nil
+}
+
+// ListNodes reads the nodes into a model, from the API server and as the caller.
+func (s *Source) ListNodes(ctx context.Context, into *placement.Model) error {
+	return k8s.List(ctx, s.api, s.caller, allNodes, func(node *corev1.Node) { into.SetNode(placement.NewNode(node)) })
+}
+
+// ListPods is ListNodes for the unfinished pods that a collection's namespace and selectors pick.
+func (s *Source) ListPods(ctx context.Context, into *placement.Model, picked k8s.Collection) error {
+	picked.Resource = allPods.Resource
+	picked.FieldSelector = strings.TrimSuffix(allPods.FieldSelector+","+picked.FieldSelector, ",")
+	return k8s.List(ctx, s.api, s.caller, picked, func(pod *corev1.Pod) { into.SetPod(placement.NewPod(pod)) })
+}

@@ -1,0 +1,98 @@
+package source
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// A Store holds the objects of one Collection. The zero value is empty; a nil one is unknown, and reads as empty.
+type Store struct {
+	mu          sync.RWMutex
+	byNamespace map[string]map[string]metav1.Object
+}
+
+// Set adds or replaces an object, which the store then owns.
+func (s *Store) Set(obj metav1.Object) {
+	trim(obj)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byNamespace == nil {
+		s.byNamespace = map[string]map[string]metav1.Object{}
+	}
+	if s.byNamespace[obj.GetNamespace()] == nil {
+		s.byNamespace[obj.GetNamespace()] = map[string]metav1.Object{}
+	}
+	s.byNamespace[obj.GetNamespace()][obj.GetName()] = obj
+}
+
+// trim drops the bulk of an object. A cluster can have as many volumes as pods.
+func trim(obj metav1.Object) {
+	obj.SetManagedFields(nil)
+	annotations := obj.GetAnnotations()
+	delete(annotations, corev1.LastAppliedConfigAnnotation)
+	obj.SetAnnotations(annotations)
+	switch obj := obj.(type) {
+	case *corev1.PersistentVolume:
+		obj.Annotations, obj.Spec = nil, corev1.PersistentVolumeSpec{NodeAffinity: obj.Spec.NodeAffinity}
+	case *corev1.PersistentVolumeClaim:
+		obj.Labels, obj.Spec.Resources, obj.Status = nil, corev1.VolumeResourceRequirements{}, corev1.PersistentVolumeClaimStatus{Phase: obj.Status.Phase}
+	}
+}
+
+// Remove forgets an object.
+func (s *Store) Remove(namespace, name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	objects := s.byNamespace[namespace]
+	if delete(objects, name); len(objects) == 0 {
+		delete(s.byNamespace, namespace)
+	}
+}
+
+// Keep forgets the objects that are not listed.
+func (s *Store) Keep(listed func(namespace, name string) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for namespace, objects := range s.byNamespace {
+		maps.DeleteFunc(objects, func(name string, _ metav1.Object) bool { return !listed(namespace, name) })
+	}
+}
+
+// Get is nil for an object that the store does not hold.
+func Get[T any](s *Store, namespace, name string) *T {
+	if s == nil {
+		return nil
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	obj, _ := any(s.byNamespace[namespace][name]).(*T)
+	return obj
+}
+
+// ByName copies one namespace. It is nil only if the store is.
+func ByName[T any](s *Store, namespace string) map[string]*T {
+	if s == nil {
+		return nil
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	objects := map[string]*T{}
+	for name, obj := range s.byNamespace[namespace] {
+		objects[name] = any(obj).(*T)
+	}
+	return objects
+}
+
+// Sorted lists one namespace by name.
+func Sorted[T any](s *Store, namespace string) []*T {
+	objects := ByName[T](s, namespace)
+	var all []*T
+	for _, name := range slices.Sorted(maps.Keys(objects)) {
+		all = append(all, objects[name])
+	}
+	return all
+}
