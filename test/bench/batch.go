@@ -31,7 +31,7 @@ func largestBatch(b *bench) ([]result, error) {
 	}{
 		{"open it", 3, f.open},
 		{"a page of /edits", callsPerRoute, func() error {
-			return holding(fmt.Sprintf(`"count":%d`, f.round*len(f.deployments)))(f.berth.get("/k8s/cluster/sandbox/edits"))
+			return holding(fmt.Sprintf(`"count":%d`, f.round*len(f.deployments)))(f.berth.get("/k8s/cluster/sandbox/edits?batches=true"))
 		}},
 		{"export it, for kustomize", 1, f.export},
 		{"undo it", 1, f.undo},
