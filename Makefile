@@ -4,7 +4,7 @@ GENERATED := docs/swagger internal/api/sections_gen.go web/src/api/schema.d.ts w
 NPM := npm --prefix web
 NODE_MODULES := web/node_modules/.package-lock.json
 
-.PHONY: build demo demo-karmada programs karmada-programs test test-karmada bench lint swagger generate fresh
+.PHONY: build demo demo-karmada programs karmada-programs test test-karmada bench tidy lint swagger generate fresh
 
 build:
 	go build -o bin/berth .
@@ -76,10 +76,14 @@ bench: programs browser
 	go build -o bin/ ./test/bench
 	bin/bench $(BENCH)
 
+# test/clients/go imports a generated client, so its own test checks it.
+tidy:
+	for module in . tools test/controlplane test/karmada/programs; do go -C $$module mod tidy -diff || exit; done
+
 lint: $(NODE_MODULES)
-	$(TOOL) golangci-lint run
 	$(NPM) run typecheck
 	$(NPM) run lint
+	$(TOOL) golangci-lint run
 
 swagger:
 	go generate ./internal/api
@@ -102,7 +106,10 @@ SWAGGER_DIRS = internal/api$(subst $() ,,$(addprefix $(comma),$(filter-out inter
 VERSION ?= $(shell sed -n 's/^var Version = "\(.*\)"/\1/p' internal/cli/root.go)
 PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64
 
-.PHONY: dist
+.PHONY: version dist
+version:
+	@echo $(VERSION)
+
 # Each archive holds the program, and the manual and the chart as committed.
 dist:
 	rm -rf dist

@@ -27,6 +27,7 @@ var steps = map[string][]string{
 	"go": {
 		"go tool swagger validate DOCUMENT",
 		"go tool swagger generate client --quiet --spec DOCUMENT --name berth --target generated",
+		"go mod tidy -diff",
 		"go test -count 1 .",
 	},
 	"typescript": {
