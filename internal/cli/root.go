@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// Version is the release. A release build sets it with -ldflags.
+// Version is the release. The Makefile reads it here, and a test holds the chart to it. A release build sets it with -ldflags.
 var Version = "0.1.0"
 
 // Root is the berth command.
