@@ -2,6 +2,7 @@
 package oracle
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -20,19 +21,29 @@ import (
 
 	"berth/internal/placement"
 	"berth/test/harness"
+	"berth/test/sandbox"
 )
 
 var (
-	cases     = flag.Int("cases", 600, "how many pods to ask about")
+	cases     = flag.Int("cases", usualCases, "how many pods to ask about")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first cluster; each next one takes the next")
 )
 
 const (
+	// usualCases are enough for every filter to reject some node.
+	usualCases      = 600
 	casesPerCluster = 30
 	enoughFailures  = 5
 	// settleWithin is how long the watches of Berth and of the scheduler may lag behind a new cluster.
 	settleWithin = 20 * time.Second
 )
+
+const rejectedBy = "had a node rejected by "
+
+var filters = []string{
+	"NodeUnschedulable", "NodeName", "TaintToleration", "NodeAffinity", "NodePorts", "NodeResourcesFit",
+	"VolumeRestrictions", "VolumeBinding", "VolumeZone", "PodTopologySpread", "InterPodAffinity",
+}
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -72,6 +83,11 @@ func TestPreviewEqualsTheSchedulersFeasibleSet(t *testing.T) {
 	if some := e.outcomes["fit some nodes"]; some < *cases/3 {
 		t.Errorf("only %d of %d pods fit some node: the cases prove little", some, *cases)
 	}
+	for _, filter := range filters {
+		if e.outcomes[rejectedBy+filter] == 0 && *cases >= usualCases {
+			t.Errorf("%s rejected no node in %d cases, so nothing holds it against the scheduler", filter, *cases)
+		}
+	}
 }
 
 // A question is one pod, put to Berth as a Deployment with edits to make, and to the scheduler as itself.
@@ -105,27 +121,27 @@ func (e *exam) pose(t *testing.T, pod *corev1.Pod) *question {
 // settle asks both again while they disagree, for either may not have seen all of the cluster yet.
 // The cluster stands still, so a real disagreement stays.
 func (e *exam) settle(t *testing.T, q *question, seed uint64) {
-	began := time.Now()
-	for pause := 20 * time.Millisecond; ; pause *= 2 {
+	ctx, cancel := context.WithTimeout(t.Context(), settleWithin)
+	defer cancel()
+	err := sandbox.AwaitContext(ctx, func() error {
 		r, err := e.ruling(t.Context(), q.submitted)
 		must(t, err)
 		after, disagreement := e.compare(t, q, r)
 		if disagreement == "" {
 			e.count(after)
-			return
-		}
-		if time.Since(began) > settleWithin {
-			written, _ := yaml.Marshal(q.pod)
-			t.Errorf("with -seed %d, %s\nthe scheduler says: %s\n%s", seed, disagreement, r.message, written)
-			if e.outcomes["disagreed"]++; e.outcomes["disagreed"] == enoughFailures {
-				t.FailNow()
-			}
-			return
+			return nil
 		}
 		e.outcomes["asked again"]++
-		time.Sleep(pause)
 		q.submitted, err = e.submit(t.Context(), q.pod)
 		must(t, err)
+		return fmt.Errorf("%s\nthe scheduler says: %s", disagreement, r.message)
+	})
+	if err != nil {
+		written, _ := yaml.Marshal(q.pod)
+		t.Errorf("with -seed %d, %v\n%s", seed, err, written)
+		if e.outcomes["disagreed"]++; e.outcomes["disagreed"] == enoughFailures {
+			t.FailNow()
+		}
 	}
 }
 
@@ -195,6 +211,6 @@ func (e *exam) count(after *placement.Placement) {
 		rules[rejection.Rule] = true
 	}
 	for rule := range rules {
-		e.outcomes["had a node rejected by "+rule]++
+		e.outcomes[rejectedBy+rule]++
 	}
 }
