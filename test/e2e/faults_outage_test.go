@@ -131,12 +131,10 @@ func (o *object) outlast(outage string, cold *harness.Berth, begin, end func() e
 // sendAtOnset sends reads and writes before Berth can have noticed an outage. It returns the writes' replies, by their keys.
 func (o *object) sendAtOnset(outage string) map[string]*harness.Response {
 	calls := o.everyRead()
+	// Being writes to one object, they queue behind each other.
 	for i := range 3 {
 		key := fmt.Sprint(outage, i)
-		calls[key] = func() *harness.Response {
-			time.Sleep(time.Duration(i) * 200 * time.Millisecond) // they queue, one behind the other
-			return o.post("add_tolerations", "{key: "+key+"}")
-		}
+		calls[key] = func() *harness.Response { return o.post("add_tolerations", "{key: "+key+"}") }
 	}
 	replies := allAtOnce(o.t, calls)
 	maps.DeleteFunc(replies, func(name string, _ *harness.Response) bool { return !strings.HasPrefix(name, outage) })

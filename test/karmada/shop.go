@@ -3,6 +3,7 @@ package karmada
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -54,20 +55,27 @@ func (f *Fleet) openShop(ctx context.Context) error {
 	})
 }
 
-// addWidget waits until the member reports the kind. A binding that comes sooner fits nowhere, and is not tried again.
+// addWidget returns once the widget is scheduled. Until the scheduler's cache shows that the member serves the kind,
+// the binding fits nowhere, and it is tried again only when its spec changes.
 func (f *Fleet) addWidget(ctx context.Context) error {
-	if err := sandbox.AwaitContext(ctx, func() error {
-		served, err := f.ControlPlane.Kubectl(ctx, "get", "cluster", First, "-o", "jsonpath={.status.apiEnablements[*].groupVersion}")
-		if err == nil && !strings.Contains(served, "example.com/v1") {
-			return fmt.Errorf("%s does not report widgets", First)
-		}
-		return err
-	}); err != nil {
+	if err := f.ControlPlane.Apply(ctx, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: banner, namespace: shop}, spec: {text: welcome}}"); err != nil {
 		return err
 	}
-	// The scheduler has a cache of its own, which nothing shows.
-	time.Sleep(time.Second)
-	return f.ControlPlane.Apply(ctx, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: banner, namespace: shop}, spec: {text: welcome}}")
+	const binding = "resourcebinding/banner-widget"
+	// A trigger that lies in the past changes the spec, and asks for no later rescheduling.
+	trigger := time.Unix(0, 0).UTC()
+	return sandbox.AwaitContext(ctx, func() error {
+		scheduled, err := f.ControlPlane.Kubectl(ctx, "-n", "shop", "get", binding, "-o", `jsonpath={.status.conditions[?(@.type=="Scheduled")].status}`)
+		if err != nil || scheduled == "True" {
+			return err
+		}
+		if scheduled == "False" {
+			trigger = trigger.Add(time.Second)
+			_, err = f.ControlPlane.Kubectl(ctx, "-n", "shop", "patch", binding, "--type=merge",
+				"--patch", fmt.Sprintf(`{"spec":{"rescheduleTriggeredAt":%q}}`, trigger.Format(time.RFC3339)))
+		}
+		return errors.Join(errors.New("the widget is not scheduled"), err)
+	})
 }
 
 // Settled returns nil if every binding has been scheduled as it stands, and fully applied.
