@@ -1,11 +1,14 @@
 # Where each kind keeps its scheduling fields, and how its controller treats them.
-# docs/kinds.md explains every key. The `kinds` list of the config file takes the same rows.
+# docs/kinds.md explains every key. The `kinds` list of the config file takes the same rows, without
+# `owns` and `revisions`: those are facts about a controller, and hold whatever row an operator gives its kind.
 
 - group: apps
   kind: Deployment
   builtIn: true
   templates: [{path: spec.template.spec}]
   hashLabel: pod-template-hash
+  owns: {group: apps, kind: ReplicaSet}
+  revisions: {group: apps, kind: ReplicaSet, name: "{owner}", path: spec.template}
   updates:
     - {when: [spec.paused=true], style: paused}
     - {when: [spec.strategy.type=Recreate], style: recreate}
@@ -26,6 +29,7 @@
   templates: [{path: spec.template.spec}]
   pods: ordinal
   hashLabel: controller-revision-hash
+  revisions: {group: apps, kind: ControllerRevision, name: "{hash}", path: data.spec.template}
   updates: &onDeleteOrRolling
     - {when: [spec.updateStrategy.type=OnDelete], style: onDelete}
     - {style: rolling}
@@ -43,6 +47,7 @@
   templates: [{path: spec.template.spec}]
   pods: perNode
   hashLabel: controller-revision-hash
+  revisions: {group: apps, kind: ControllerRevision, name: "{name}-{hash}", path: data.spec.template}
   replicas: status.desiredNumberScheduled
   status: &daemonStatus
     current: status.currentNumberScheduled
@@ -95,6 +100,8 @@
   builtIn: true
   templates: [{path: spec.jobTemplate.spec.template.spec}]
   pods: onDemand
+  owns: {group: batch, kind: Job, suffixDigits: 8} # the minute it was due
+  revisions: {group: batch, kind: Job, name: "{owner}", path: spec.template}
   replicas: spec.jobTemplate.spec.parallelism
   updates: *laterPodsOnly
 
@@ -226,6 +233,7 @@
   kind: Rollout
   templates: [{path: spec.template.spec}]
   hashLabel: rollouts-pod-template-hash
+  owns: {group: apps, kind: ReplicaSet}
   updates:
     - {when: [spec.paused=true], style: paused}
     - {when: [spec.strategy.blueGreen], style: blueGreen}

@@ -20,16 +20,35 @@ type Catalogue struct {
 	rows  map[schema.GroupKind][]*Kind
 }
 
-// Load reads the built-in catalogue and lays the operator's rows over it.
-func Load(overrides ...Kind) (*Catalogue, error) {
-	var builtIn []Kind
+// A builtInRow is a row of configs/kinds.yaml.
+type builtInRow struct {
+	Kind      `yaml:",inline"`
+	Owns      *ownedKind    `yaml:"owns"`
+	Revisions *revisionKind `yaml:"revisions"`
+}
+
+func builtInRows() ([]builtInRow, error) {
+	var rows []builtInRow
 	decoder := yaml.NewDecoder(bytes.NewReader(configs.Kinds))
 	decoder.KnownFields(true)
-	if err := decoder.Decode(&builtIn); err != nil {
+	if err := decoder.Decode(&rows); err != nil {
 		return nil, fmt.Errorf("read the built-in kinds: %w", err)
 	}
+	return rows, nil
+}
+
+// Load reads the built-in catalogue and lays the operator's rows over it.
+func Load(overrides ...Kind) (*Catalogue, error) {
+	rows, err := builtInRows()
+	if err != nil {
+		return nil, err
+	}
+	all := slices.Clone(overrides)
+	for _, row := range rows {
+		all = append(all, row.Kind)
+	}
 	c := &Catalogue{rows: map[schema.GroupKind][]*Kind{}}
-	for _, kind := range slices.Concat(overrides, builtIn) {
+	for _, kind := range all {
 		if err := kind.Validate(); err != nil {
 			return nil, fmt.Errorf("kind %s: %w", kind.GroupKind(), err)
 		}

@@ -1,0 +1,11 @@
+package i18n
+
+// Join makes one text of several, with semicolons between them. There must be at least one.
+func Join(parts []Text) Text {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	// Halving keeps the nesting shallow: each level words all that is below it again.
+	half := len(parts) / 2
+	return T("%s; %s", Join(parts[:half]), Join(parts[half:]))
+}

@@ -1,0 +1,76 @@
+package plugins
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"berth/internal/i18n"
+	"berth/internal/scheduling/state"
+)
+
+// cycleState is what the plugins share while they judge one pod.
+type cycleState struct {
+	snapshot *state.Snapshot
+	pod      *state.Pod
+	// pinned is true for a pod that is bound to each node in turn, as a DaemonSet's is.
+	pinned bool
+	// selected is the nodes that match the pod's node selector and required node affinity.
+	selected state.Bitset
+	// eligible is the nodes that pass the filters which look at the node alone.
+	eligible []*state.NodeInfo
+	volumes  *Volumes
+}
+
+// A filter is one of the scheduler's, prepared for one pod.
+type filter interface {
+	passes(*state.NodeInfo) bool
+	// reasonKey is equal for two failing nodes if, and only if, one reason serves both.
+	reasonKey(*state.NodeInfo) string
+	reason(*state.NodeInfo) Reason
+}
+
+// A podTracker is a filter whose verdicts depend on where other pods are.
+type podTracker interface {
+	// update notes that a pod has come to a node (+1) or left it (-1).
+	update(p *state.Pod, n *state.NodeInfo, delta int)
+}
+
+// A capacityFilter can rule a node out until a pod leaves that very node.
+type capacityFilter interface {
+	full(*state.NodeInfo) bool
+}
+
+// A topologyFilter rules out whole domains.
+type topologyFilter interface {
+	// rejectedDomain is a domain of a failing node in which every node fails.
+	rejectedDomain(*state.NodeInfo) state.Domain
+}
+
+// A labelFilter is one that a node yet to be made would have to meet by its labels.
+type labelFilter interface {
+	nodeSelectors() []corev1.NodeSelector
+}
+
+// A scorer rates a node. Higher is better.
+type scorer func(*state.NodeInfo) int
+
+// A Reason says why a node fails a filter.
+type Reason struct {
+	Message i18n.Text
+	// Cause is the rules that failed, where a change to the pod could help. It is nil, or one of
+	// NodeNameMismatch, UntoleratedTaints, UnmetRequirements, UnmetSpread, UnmetAffinity,
+	// UnmetAntiAffinity and ExistingAntiAffinity.
+	Cause any
+	// MissingKey is the topology key that the node lacks, if that is why it fails.
+	MissingKey string
+}
+
+func missingKey(key string, cause any) Reason {
+	return Reason{Message: i18n.T("the node has no label %s", key), Cause: cause, MissingKey: key}
+}
+
+// A Rejection is the nodes that fail one filter for one reason.
+type Rejection struct {
+	Plugin string
+	Reason Reason
+	Nodes  []*state.NodeInfo
+}

@@ -1,0 +1,150 @@
+package plugins
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth/internal/i18n"
+	"berth/internal/scheduling/state"
+)
+
+// UnmetAntiAffinity is the indexes of the pod's required anti-affinity terms that a node fails.
+type UnmetAntiAffinity []int
+
+// ExistingAntiAffinity is the cause where the anti-affinity of other pods keeps this one away.
+type ExistingAntiAffinity struct {
+	TopologyKey string
+	// Terms is all that match the pod, under any key.
+	Terms []state.AntiAffinityTerm
+}
+
+// occupiedDomains is the domains that a pod must stay out of, under each of some keys.
+type occupiedDomains struct{ counts []*topologyCounts }
+
+// unmet lists the indexes of the counts that rule a node out.
+func (o *occupiedDomains) unmet(n *state.NodeInfo) []int {
+	var indexes []int
+	for i, c := range o.counts {
+		if c.around(n) > 0 {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+func (o *occupiedDomains) firstUnmet(n *state.NodeInfo) int {
+	return slices.IndexFunc(o.counts, func(c *topologyCounts) bool { return c.around(n) > 0 })
+}
+
+func (o *occupiedDomains) passes(n *state.NodeInfo) bool { return o.firstUnmet(n) < 0 }
+
+func (o *occupiedDomains) full(n *state.NodeInfo) bool {
+	return slices.ContainsFunc(o.counts, func(c *topologyCounts) bool { return c.PerNode && c.around(n) > 0 })
+}
+
+func (o *occupiedDomains) rejectedDomain(n *state.NodeInfo) state.Domain {
+	return o.counts[o.firstUnmet(n)].DomainOf(n)
+}
+
+func (o *occupiedDomains) reasonKey(n *state.NodeInfo) string {
+	var key []byte
+	for _, i := range o.unmet(n) {
+		key = append(strconv.AppendInt(key, int64(i), 10), ' ')
+	}
+	return string(key)
+}
+
+func (o *occupiedDomains) nodeSelectors() []corev1.NodeSelector {
+	var all []corev1.NodeSelector
+	for _, c := range o.counts {
+		all = append(all, state.AllOf(state.NotIn(c.Key, c.above(0)...)))
+	}
+	return all
+}
+
+// podAntiAffinity wants no matching pod in the node's domain, for each term alone.
+type podAntiAffinity struct {
+	occupiedDomains
+	cycle *cycleState
+}
+
+func newPodAntiAffinity(ctx context.Context, c *cycleState) filter {
+	f := &podAntiAffinity{cycle: c}
+	for _, term := range c.pod.AntiAffinity {
+		f.counts = append(f.counts, countMatching(ctx, c, term))
+	}
+	return f
+}
+
+func (f *podAntiAffinity) update(p *state.Pod, n *state.NodeInfo, delta int) {
+	for i, term := range f.cycle.pod.AntiAffinity {
+		if f.cycle.snapshot.TermMatches(term, f.cycle.pod.Namespace, p.PodClass) {
+			f.counts[i].add(n, delta)
+		}
+	}
+}
+
+func (f *podAntiAffinity) reason(n *state.NodeInfo) Reason {
+	unmet := f.unmet(n)
+	var messages []i18n.Text
+	for _, i := range unmet {
+		term := f.cycle.pod.AntiAffinity[i]
+		messages = append(messages, i18n.T("anti-affinity: a pod matching %s runs in the same %s", metav1.FormatLabelSelector(term.LabelSelector), term.TopologyKey))
+	}
+	return Reason{Message: i18n.Join(messages), Cause: UnmetAntiAffinity(unmet)}
+}
+
+// existingAntiAffinity keeps the pod out of the domains of pods whose own anti-affinity matches it.
+type existingAntiAffinity struct {
+	occupiedDomains
+	cycle   *cycleState
+	matched []state.AntiAffinityTerm
+}
+
+func newExistingAntiAffinity(ctx context.Context, c *cycleState) filter {
+	f := &existingAntiAffinity{cycle: c}
+	for _, other := range c.snapshot.AntiAffinityAgainst(c.pod) {
+		if ctx.Err() == nil && c.snapshot.TermMatches(other.Term, other.Members.Class.Namespace, c.pod.PodClass) {
+			f.countsFor(other.Term.TopologyKey).addMembers(c.snapshot, other.Members)
+			f.matched = append(f.matched, other)
+		}
+	}
+	slices.SortFunc(f.counts, func(a, b *topologyCounts) int { return strings.Compare(a.Key, b.Key) })
+	return f
+}
+
+func (f *existingAntiAffinity) countsFor(key string) *topologyCounts {
+	at := slices.IndexFunc(f.counts, func(c *topologyCounts) bool { return c.Key == key })
+	if at < 0 {
+		at, f.counts = len(f.counts), append(f.counts, newTopologyCounts(f.cycle.snapshot, key))
+	}
+	return f.counts[at]
+}
+
+func (f *existingAntiAffinity) update(p *state.Pod, n *state.NodeInfo, delta int) {
+	if p.Nominated() && f.skipped() {
+		return
+	}
+	for _, term := range p.AntiAffinity {
+		if f.cycle.snapshot.TermMatches(term, p.Namespace, f.cycle.pod.PodClass) {
+			f.countsFor(term.TopologyKey).add(n, delta)
+		}
+	}
+}
+
+// skipped is true where the scheduler leaves InterPodAffinity out, and so never sees the terms of a
+// nominated pod: the pod has no required term, and no running pod's term matches it.
+func (f *existingAntiAffinity) skipped() bool {
+	pod := f.cycle.pod
+	return len(pod.Affinity)+len(pod.AntiAffinity) == 0 && !slices.ContainsFunc(f.counts, func(c *topologyCounts) bool { return c.total > 0 })
+}
+
+func (f *existingAntiAffinity) reason(n *state.NodeInfo) Reason {
+	key := f.counts[f.firstUnmet(n)].Key
+	return Reason{Message: i18n.T("the anti-affinity of a pod in the same %s keeps this one away", key), Cause: ExistingAntiAffinity{key, f.matched}}
+}

@@ -1,0 +1,150 @@
+package plugins
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"berth/internal/i18n"
+	"berth/internal/scheduling/state"
+)
+
+// UnmetRequirements is what a node lacks: of the node selector, then of the term that it comes closest to.
+type UnmetRequirements []NodeRequirement
+
+// A NodeRequirement is one requirement, and where in the pod spec it stands.
+type NodeRequirement struct {
+	state.Requirement
+	// Term is InNodeSelector for an entry of the node selector.
+	Term int
+	// Field is true for one of matchFields.
+	Field bool
+	index int
+}
+
+// InNodeSelector stands for the node selector where the index of a term is expected.
+const InNodeSelector = -1
+
+// Message says what is asked for.
+func (r *NodeRequirement) Message() i18n.Text {
+	if r.Term == InNodeSelector {
+		return i18n.T("the node selector asks for %s", state.FormatRequirement(r.Requirement))
+	}
+	return i18n.T("node affinity asks for %s", state.FormatRequirement(r.Requirement))
+}
+
+func (r *NodeRequirement) metBy(n *state.NodeInfo) bool {
+	if r.Field {
+		return state.Satisfies(r.Requirement, n.Name, true)
+	}
+	value, present := n.Object.Labels[r.Key]
+	return state.Satisfies(r.Requirement, value, present)
+}
+
+// NodeMatcher parses a spec's node selector and required node affinity.
+func NodeMatcher(spec *corev1.PodSpec) func(*corev1.Node) bool {
+	required := nodeaffinity.NewRequiredNodeAffinity(spec.NodeSelector, spec.Affinity)
+	return func(node *corev1.Node) bool {
+		matches, _ := required.Match(node) // to the scheduler too, a term that does not parse matches nothing
+		return matches
+	}
+}
+
+func selectedNodes(ctx context.Context, snapshot *state.Snapshot, spec *corev1.PodSpec) state.Bitset {
+	matches, selected := NodeMatcher(spec), snapshot.NodeSet()
+	for _, n := range snapshot.Nodes() {
+		if ctx.Err() != nil {
+			break
+		}
+		if matches(n.Object) {
+			selected.Set(n.Slot)
+		}
+	}
+	return selected
+}
+
+// nodeAffinity wants the node selector, and one of the required terms.
+type nodeAffinity struct {
+	cycle    *cycleState
+	selector []NodeRequirement
+	terms    [][]NodeRequirement
+}
+
+func newNodeAffinity(_ context.Context, c *cycleState) filter {
+	f := &nodeAffinity{cycle: c}
+	for i, r := range state.AsRequirements(c.pod.Spec.NodeSelector) {
+		f.selector = append(f.selector, NodeRequirement{r, InNodeSelector, false, i})
+	}
+	for t, term := range state.RequiredNodeTerms(&c.pod.Spec) {
+		var all []NodeRequirement
+		for i, r := range slices.Concat(term.MatchExpressions, term.MatchFields) {
+			all = append(all, NodeRequirement{r, t, i >= len(term.MatchExpressions), i})
+		}
+		if len(all) > 0 {
+			f.terms = append(f.terms, all)
+		}
+	}
+	return f
+}
+
+func (f *nodeAffinity) passes(n *state.NodeInfo) bool { return f.cycle.selected.Has(n) }
+
+func (f *nodeAffinity) unmet(n *state.NodeInfo) UnmetRequirements {
+	var closest, lacking UnmetRequirements
+	for i, term := range f.terms {
+		if lacking = appendUnmet(lacking[:0], term, n); i == 0 || len(lacking) < len(closest) {
+			closest, lacking = lacking, closest
+		}
+	}
+	return append(appendUnmet(nil, f.selector, n), closest...)
+}
+
+func appendUnmet(unmet UnmetRequirements, all []NodeRequirement, n *state.NodeInfo) UnmetRequirements {
+	for i := range all {
+		if !all[i].metBy(n) {
+			unmet = append(unmet, all[i])
+		}
+	}
+	return unmet
+}
+
+func (f *nodeAffinity) reasonKey(n *state.NodeInfo) string {
+	var key []byte
+	for _, r := range f.unmet(n) {
+		key = append(strconv.AppendInt(key, int64(r.Term), 10), '.')
+		key = append(strconv.AppendInt(key, int64(r.index), 10), ' ')
+	}
+	return string(key)
+}
+
+func (f *nodeAffinity) reason(n *state.NodeInfo) Reason {
+	unmet := f.unmet(n)
+	if len(unmet) == 0 {
+		return Reason{Message: i18n.T("the required node affinity has no term that can match a node")}
+	}
+	return Reason{Message: unmet[0].Message(), Cause: unmet}
+}
+
+func (f *nodeAffinity) nodeSelectors() []corev1.NodeSelector {
+	return state.NodeSelectors(&f.cycle.pod.Spec)
+}
+
+// PreferredNodeAffinity scores a node by a spec's preferred terms. It is nil if there are none.
+func PreferredNodeAffinity(spec *corev1.PodSpec) func(*state.NodeInfo) int {
+	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
+		return nil
+	}
+	written := spec.Affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution
+	terms, err := nodeaffinity.NewPreferredSchedulingTerms(written)
+	if len(written) == 0 || err != nil {
+		return nil
+	}
+	return func(n *state.NodeInfo) int { return int(terms.Score(n.Object)) }
+}
+
+func scoreNodeAffinity(_ context.Context, c *cycleState, _ []*state.Pod) scorer {
+	return PreferredNodeAffinity(&c.pod.Spec)
+}

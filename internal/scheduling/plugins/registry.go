@@ -1,0 +1,79 @@
+package plugins
+
+import (
+	"context"
+	"slices"
+
+	"berth/internal/scheduling/state"
+)
+
+// The plugins, under the names that the scheduler reports.
+const (
+	NodeUnschedulable  = "NodeUnschedulable"
+	NodeName           = "NodeName"
+	TaintToleration    = "TaintToleration"
+	NodeAffinity       = "NodeAffinity"
+	NodePorts          = "NodePorts"
+	NodeResourcesFit   = "NodeResourcesFit"
+	VolumeRestrictions = "VolumeRestrictions"
+	VolumeBinding      = "VolumeBinding"
+	VolumeZone         = "VolumeZone"
+	PodTopologySpread  = "PodTopologySpread"
+	InterPodAffinity   = "InterPodAffinity"
+)
+
+// A scope says what a filter looks at, and so when it runs.
+type scope int
+
+const (
+	// nodeAlone filters say which nodes are eligible, full or not.
+	nodeAlone scope = iota
+	// nodePods filters look at the node's own pods. The kubelet runs them too.
+	nodePods
+	// podVolumes filters are the scheduler's alone, which a pod that names its node never meets.
+	podVolumes
+	// allPods filters are the scheduler's alone too, and need every pod of the cluster.
+	allPods
+)
+
+// filters is in the scheduler's order.
+var filters = []struct {
+	plugin    string
+	scope     scope
+	preFilter func(context.Context, *cycleState) filter
+}{
+	{NodeUnschedulable, nodeAlone, newNodeUnschedulable},
+	{NodeName, nodeAlone, newNodeName},
+	{TaintToleration, nodeAlone, newTaintToleration},
+	{NodeAffinity, nodeAlone, newNodeAffinity},
+	{NodePorts, nodePods, newNodePorts},
+	{NodeResourcesFit, nodePods, newNodeResources},
+	{VolumeRestrictions, podVolumes, newVolumeRestrictions},
+	{VolumeBinding, podVolumes, newVolumeBinding},
+	{VolumeZone, podVolumes, newVolumeZone},
+	{PodTopologySpread, allPods, newPodTopologySpread},
+	{InterPodAffinity, allPods, newPodAffinity},
+	{InterPodAffinity, allPods, newPodAntiAffinity},
+	{InterPodAffinity, allPods, newExistingAntiAffinity},
+}
+
+// scorers have the weights of the scheduler's default profile. Each counts as if some pods were
+// gone, and is nil for a pod that has no such rule.
+var scorers = []struct {
+	weight   float64
+	preScore func(ctx context.Context, c *cycleState, gone []*state.Pod) scorer
+}{
+	{3, scoreTaintToleration},
+	{2, scoreNodeAffinity},
+	{2, scorePodTopologySpread},
+	{2, scoreInterPodAffinity},
+}
+
+// FilterNames lists the plugins that filter, in the scheduler's order.
+func FilterNames() []string {
+	var names []string
+	for _, entry := range filters {
+		names = append(names, entry.plugin)
+	}
+	return slices.Compact(names)
+}

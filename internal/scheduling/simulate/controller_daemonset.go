@@ -1,0 +1,67 @@
+package simulate
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"berth/internal/kinds"
+	"berth/internal/scheduling/state"
+)
+
+// daemonSet runs one pod on each node that qualifies.
+type daemonSet struct{}
+
+func (daemonSet) PinsPods() bool { return true }
+
+func (daemonSet) Interchangeable() bool { return false }
+
+// AllowOneDown drops the surge: a DaemonSet takes one of the two.
+func (daemonSet) AllowOneDown(budget kinds.Budget) kinds.Budget {
+	return kinds.Budget{Unavailable: 1, Partition: budget.Partition}
+}
+
+func (daemonSet) configure(*Workload, *kinds.Object, *kinds.Template) {}
+
+// podSpec adds the tolerations that keep its pods on a node in trouble.
+func (daemonSet) podSpec(template *corev1.PodSpec) *corev1.PodSpec {
+	spec := *template
+	spec.Tolerations = slices.Clone(spec.Tolerations)
+	add := func(effect corev1.TaintEffect, keys ...string) {
+		for _, key := range keys {
+			added := corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect}
+			spec.Tolerations = append(slices.DeleteFunc(spec.Tolerations, func(t corev1.Toleration) bool { return t.MatchToleration(&added) }), added)
+		}
+	}
+	add(corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
+	add(corev1.TaintEffectNoSchedule, corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
+	if spec.HostNetwork {
+		add(corev1.TaintEffectNoSchedule, corev1.TaintNodeNetworkUnavailable)
+	}
+	return &spec
+}
+
+func (daemonSet) replicas(s *Simulation) (int, []replica) { return len(s.Framework.Eligible()), nil }
+
+func (daemonSet) create(ctx context.Context, s *Simulation, sched *scheduler) {
+	for _, n := range s.Framework.Eligible() {
+		sched.scheduleOn(ctx, n)
+	}
+}
+
+// rollOut keeps a ready pod, with a surge, until its successor runs beside it.
+func (daemonSet) rollOut(ctx context.Context, r *rollout) bool {
+	s := r.simulation
+	done := s.Snapshot.NodeSet()
+	for _, n := range s.Snapshot.Bound(r.updated) {
+		done.Set(n.Slot)
+	}
+	for p, n := range s.Snapshot.Bound(r.old) {
+		if r.budget.Surge == 0 || !p.Ready || !s.Framework.EligibleSet().Has(n) {
+			r.scheduler.remove(p)
+		}
+	}
+	missed := state.Where(s.Framework.Eligible(), func(n *state.NodeInfo) bool { return !done.Has(n) && !r.scheduler.scheduleOn(ctx, n) })
+	return len(missed) <= r.budget.Partition
+}

@@ -1,0 +1,100 @@
+package state
+
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	resourcehelper "k8s.io/component-helpers/resource"
+)
+
+// AnyAddress is the host IP of a port that is open on every address of its node.
+const AnyAddress = "0.0.0.0"
+
+// Constraints is a pod spec cut down to what decides placement. Pods with different labels, such as
+// a StatefulSet's, still share it.
+type Constraints struct {
+	// Spec has one container, which stands for all: it has their total requests and host ports.
+	Spec     corev1.PodSpec
+	Requests Resources
+	// Affinity and AntiAffinity are the required terms.
+	Affinity, AntiAffinity []AffinityTerm
+}
+
+func newConstraints(spec *corev1.PodSpec) *Constraints {
+	c := &Constraints{Spec: *spec.DeepCopy(), Requests: NewResources(spec.Containers[0].Resources.Requests)}
+	c.Affinity, c.AntiAffinity = newAffinityTerms(RequiredAffinity(&c.Spec)), newAffinityTerms(RequiredAntiAffinity(&c.Spec))
+	return c
+}
+
+// HostPorts lists the ports that the pod holds on its node.
+func (c *Constraints) HostPorts() []corev1.ContainerPort { return c.Spec.Containers[0].Ports }
+
+// Priority is zero where none is set.
+func (c *Constraints) Priority() int32 {
+	if c.Spec.Priority == nil {
+		return 0
+	}
+	return *c.Spec.Priority
+}
+
+// trimSpec shares memory with the pod. Trimming twice gives the same as trimming once.
+func trimSpec(pod *corev1.Pod) *corev1.PodSpec {
+	resized := len(pod.Status.ContainerStatuses) > 0
+	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{
+		UseStatusResources: resized, InPlacePodLevelResourcesVerticalScalingEnabled: resized,
+	})
+	requests[corev1.ResourcePods] = *resource.NewQuantity(1, resource.DecimalSI)
+	from := &pod.Spec
+	return &corev1.PodSpec{
+		Containers:                []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: requests}, Ports: hostPorts(from)}},
+		Volumes:                   uncheckedVolumes(from.Volumes),
+		NodeSelector:              from.NodeSelector,
+		Affinity:                  from.Affinity,
+		Tolerations:               from.Tolerations,
+		TopologySpreadConstraints: from.TopologySpreadConstraints,
+		SchedulerName:             from.SchedulerName,
+		SchedulingGates:           from.SchedulingGates,
+		Priority:                  from.Priority,
+		PreemptionPolicy:          from.PreemptionPolicy,
+		ResourceClaims:            from.ResourceClaims,
+	}
+}
+
+// hostPorts lists the ports that a pod holds on its node for as long as it runs.
+func hostPorts(spec *corev1.PodSpec) []corev1.ContainerPort {
+	var held []corev1.ContainerPort
+	collect := func(container *corev1.Container) {
+		for _, port := range container.Ports {
+			if port.HostPort > 0 {
+				held = append(held, corev1.ContainerPort{
+					HostPort: port.HostPort, HostIP: cmp.Or(port.HostIP, AnyAddress), Protocol: cmp.Or(port.Protocol, corev1.ProtocolTCP),
+				})
+			}
+		}
+	}
+	for i := range spec.InitContainers {
+		if policy := spec.InitContainers[i].RestartPolicy; policy != nil && *policy == corev1.ContainerRestartPolicyAlways {
+			collect(&spec.InitContainers[i])
+		}
+	}
+	for i := range spec.Containers {
+		collect(&spec.Containers[i])
+	}
+	return held
+}
+
+// uncheckedVolumes keeps a stub of each volume that restricts placement by other means than a
+// claim of its own: one that is made with the pod, or a disk attached without a claim.
+func uncheckedVolumes(volumes []corev1.Volume) []corev1.Volume {
+	var stubs []corev1.Volume
+	for i := range volumes {
+		switch v := &volumes[i]; {
+		case v.Ephemeral != nil:
+			stubs = append(stubs, corev1.Volume{Name: v.Name, VolumeSource: corev1.VolumeSource{Ephemeral: &corev1.EphemeralVolumeSource{}}})
+		case v.GCEPersistentDisk != nil || v.AWSElasticBlockStore != nil || v.AzureDisk != nil || v.ISCSI != nil || v.RBD != nil:
+			stubs = append(stubs, corev1.Volume{Name: v.Name})
+		}
+	}
+	return stubs
+}

@@ -1,0 +1,171 @@
+package state
+
+import (
+	"hash/maphash"
+	"iter"
+	"math"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/utils/third_party/forked/golang/btree"
+
+	"berth/internal/kinds"
+)
+
+// A classIndex finds classes by the hash of a key. Whoever looks one up checks that it matches.
+type classIndex struct{ tree *btree.BTree[indexEntry] }
+
+type indexEntry struct {
+	key   uint64
+	class *PodClass
+}
+
+var (
+	indexSeed = maphash.MakeSeed()
+	// Every class sorts between these.
+	firstClass, lastClass = &PodClass{}, &PodClass{id: math.MaxUint64}
+)
+
+// indexKey takes the zero label or owner for a whole namespace, and no namespace for all of them.
+func indexKey[K label | kinds.Owner](namespace string, key K) uint64 {
+	return maphash.Comparable(indexSeed, struct {
+		namespace string
+		key       K
+	}{namespace, key})
+}
+
+func newClassIndex() classIndex {
+	return classIndex{btree.New(treeDegree, func(a, b indexEntry) bool { return a.key < b.key || a.key == b.key && a.class.id < b.class.id })}
+}
+
+func (x classIndex) clone() classIndex { return classIndex{x.tree.Clone()} }
+
+func (x classIndex) add(key uint64, class *PodClass) { x.tree.ReplaceOrInsert(indexEntry{key, class}) }
+
+func (x classIndex) remove(key uint64, class *PodClass) { x.tree.Delete(indexEntry{key, class}) }
+
+// appendTo stops once the list has reached the limit.
+func (x classIndex) appendTo(classes []*PodClass, key uint64, limit int) []*PodClass {
+	x.tree.AscendRange(indexEntry{key, firstClass}, indexEntry{key, lastClass}, func(entry indexEntry) bool {
+		classes = append(classes, entry.class)
+		return len(classes) < limit
+	})
+	return classes
+}
+
+// eachKey visits every place where a class is indexed.
+func (s *Snapshot) eachKey(class *PodClass, visit func(classIndex, uint64, *PodClass)) {
+	visit(s.byLabel, indexKey(class.Namespace, label{}), class)
+	for _, l := range class.Labels {
+		visit(s.byLabel, indexKey(class.Namespace, l.Value()), class)
+	}
+	for _, owner := range class.owners() {
+		visit(s.byOwner, indexKey(class.Namespace, owner), class)
+	}
+	for _, term := range class.AntiAffinity {
+		namespace := class.Namespace
+		if term.crossesNamespaces() {
+			namespace = ""
+		}
+		for _, l := range term.indexLabels {
+			visit(s.byAntiAffinity, indexKey(namespace, l), class)
+		}
+	}
+}
+
+// OwnedBy yields the classes of a workload's pods, whether it owns them itself or through another object.
+func (s *Snapshot) OwnedBy(namespace string, owner kinds.Owner) iter.Seq[*Members] {
+	return s.membersWhere(s.byOwner.appendTo(nil, indexKey(namespace, owner), math.MaxInt), func(class *PodClass) bool {
+		return class.Namespace == namespace && slices.Contains(class.owners(), owner)
+	})
+}
+
+// Matching yields the classes of a namespace that a selector matches.
+func (s *Snapshot) Matching(namespace string, selector labels.Selector) iter.Seq[*Members] {
+	return s.membersWhere(s.candidates(namespace, selector), func(class *PodClass) bool {
+		return class.Namespace == namespace && selector.Matches(class.Labels)
+	})
+}
+
+func (s *Snapshot) membersWhere(classes []*PodClass, holds func(*PodClass) bool) iter.Seq[*Members] {
+	return func(yield func(*Members) bool) {
+		for _, class := range classes {
+			if holds(class) && !yield(s.membersOf(class)) {
+				return
+			}
+		}
+	}
+}
+
+// candidates is the shortest index entry that a selector names, or the whole namespace if it names none.
+func (s *Snapshot) candidates(namespace string, selector labels.Selector) []*PodClass {
+	if _, selects := selector.Requirements(); !selects {
+		return nil
+	}
+	var fewest []*PodClass
+	limit := math.MaxInt
+	for _, either := range requiredLabels(selector) {
+		var listed []*PodClass
+		for _, l := range either {
+			listed = s.byLabel.appendTo(listed, indexKey(namespace, l), limit)
+		}
+		if len(listed) < limit {
+			fewest, limit = listed, len(listed)
+		}
+	}
+	return fewest
+}
+
+// requiredLabels gives, for each requirement that names values, the labels of which a match must
+// have one. Where there is no such requirement it gives the zero label, which stands for any pod.
+func requiredLabels(selector labels.Selector) [][]label {
+	var all [][]label
+	requirements, _ := selector.Requirements()
+	for _, r := range requirements {
+		if op := r.Operator(); op != selection.In && op != selection.Equals && op != selection.DoubleEquals {
+			continue
+		}
+		var either []label
+		for value := range r.Values() {
+			either = append(either, label{r.Key(), value})
+		}
+		all = append(all, either)
+	}
+	if all == nil {
+		return [][]label{{{}}}
+	}
+	return all
+}
+
+// An AntiAffinityTerm is a required term of existing pods.
+type AntiAffinityTerm struct {
+	Term    AffinityTerm
+	Members *Members
+}
+
+// AntiAffinityAgainst lists, once each, the terms that may match a pod: those that name one of its labels, or none.
+func (s *Snapshot) AntiAffinityAgainst(p *Pod) []AntiAffinityTerm {
+	var classes []*PodClass
+	for _, namespace := range []string{p.Namespace, ""} {
+		classes = s.byAntiAffinity.appendTo(classes, indexKey(namespace, label{}), math.MaxInt)
+		for _, l := range p.Labels {
+			classes = s.byAntiAffinity.appendTo(classes, indexKey(namespace, l.Value()), math.MaxInt)
+		}
+	}
+	var found []AntiAffinityTerm
+	seen := make(map[*PodClass]bool, len(classes))
+	for _, class := range classes {
+		if seen[class] {
+			continue
+		}
+		seen[class] = true
+		members := s.membersOf(class)
+		for _, term := range class.AntiAffinity {
+			if (term.crossesNamespaces() || class.Namespace == p.Namespace) && slices.ContainsFunc(term.indexLabels, p.Labels.includes) {
+				found = append(found, AntiAffinityTerm{term, members})
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,105 @@
+package state
+
+import (
+	"slices"
+	"unique"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// A Node is what scheduling needs to know of a node. It never changes.
+type Node struct {
+	// Object holds the name, labels, taints and cordon, in the form that component-helpers match.
+	Object      *corev1.Node
+	Allocatable Resources
+	Ready       bool
+}
+
+// NewNode keeps of a node what scheduling needs.
+func NewNode(node *corev1.Node) *Node {
+	labels := make(map[string]string, len(node.Labels))
+	for key, value := range node.Labels {
+		labels[unique.Make(key).Value()] = unique.Make(value).Value()
+	}
+	return &Node{
+		Object: &corev1.Node{
+			ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: labels},
+			Spec:       corev1.NodeSpec{Taints: node.Spec.Taints, Unschedulable: node.Spec.Unschedulable},
+		},
+		Allocatable: NewResources(node.Status.Allocatable),
+		Ready: slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+			return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+		}),
+	}
+}
+
+// A NodeInfo is a node and the pods bound to it. Pods can be seen before their node, or outlive
+// it: then Node is nil, and the scheduler ignores them.
+type NodeInfo struct {
+	*Node
+	Name string
+	// Slot indexes the per-node arrays of plugins and topologies.
+	Slot                int
+	Pods, NominatedPods []*Pod
+	UsedPorts           []corev1.ContainerPort
+
+	requested  Resources
+	generation generation
+}
+
+func (n *NodeInfo) clone(owner generation) *NodeInfo {
+	return &NodeInfo{
+		Node: n.Node, Name: n.Name, Slot: n.Slot, generation: owner,
+		Pods: slices.Clone(n.Pods), NominatedPods: slices.Clone(n.NominatedPods),
+		UsedPorts: slices.Clone(n.UsedPorts), requested: slices.Clone(n.requested),
+	}
+}
+
+func (n *NodeInfo) add(p *Pod) {
+	n.Pods = append(n.Pods, p)
+	n.requested = n.requested.Plus(p.Requests, 1)
+	n.UsedPorts = append(n.UsedPorts, p.HostPorts()...)
+}
+
+func (n *NodeInfo) remove(p *Pod) {
+	n.Pods = without(n.Pods, p)
+	n.requested = n.requested.Plus(p.Requests, -1)
+	for _, port := range p.HostPorts() {
+		n.UsedPorts = without(n.UsedPorts, port)
+	}
+}
+
+// Free is what the pods' requests leave of a resource. It is below zero on an overcommitted node.
+func (n *NodeInfo) Free(name corev1.ResourceName) int64 {
+	return n.Allocatable.Of(name) - n.requested.Of(name)
+}
+
+// Available is what is free of each allocatable resource, and never below zero.
+func (n *NodeInfo) Available() Resources {
+	free := slices.Clone(n.Allocatable)
+	for i := range free {
+		free[i].Value = max(0, n.Free(free[i].Name))
+	}
+	return free
+}
+
+// Where keeps the nodes for which something holds, in their order.
+func Where(nodes []*NodeInfo, holds func(*NodeInfo) bool) []*NodeInfo {
+	var kept []*NodeInfo
+	for i, n := range nodes {
+		if holds(n) {
+			kept = append(slices.Grow(kept, len(nodes)-i), n) // one allocation, at the first that holds
+		}
+	}
+	return kept
+}
+
+// Names gives the names of the first nodes, up to a limit.
+func Names(nodes []*NodeInfo, limit int) []string {
+	names := make([]string, min(len(nodes), limit))
+	for i := range names {
+		names[i] = nodes[i].Name
+	}
+	return names
+}

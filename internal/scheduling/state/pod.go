@@ -1,0 +1,90 @@
+package state
+
+import (
+	"time"
+	"unique"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// A Pod is what scheduling needs to know of a pod. It never changes, and what it has in common with
+// its siblings is held once.
+type Pod struct {
+	*PodClass
+	Name string
+	// Node is empty while the pod is pending.
+	Node, NominatedNode string
+	// Claims names the volume claims that it mounts.
+	Claims []string
+	// Created is in Unix seconds.
+	Created int64
+	// Unschedulable is the scheduler's last word on a pod that it could not place, or nil.
+	Unschedulable      *Condition
+	Ready, Terminating bool
+
+	finished bool
+}
+
+// A Condition is what is kept of one of a pod's conditions.
+type Condition struct {
+	Message string
+	Since   time.Time
+}
+
+// A Ref names a workload, or with no name, a kind in a namespace.
+type Ref struct{ Group, Kind, Namespace, Name string }
+
+// NewPod keeps of a pod what scheduling needs.
+func NewPod(pod *corev1.Pod) *Pod {
+	p := &Pod{
+		PodClass:      classOf(pod),
+		Name:          pod.Name,
+		Node:          unique.Make(pod.Spec.NodeName).Value(),
+		NominatedNode: pod.Status.NominatedNodeName,
+		Created:       pod.CreationTimestamp.Unix(),
+		Terminating:   pod.DeletionTimestamp != nil,
+		finished:      pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed,
+	}
+	for _, volume := range pod.Spec.Volumes {
+		if claim := volume.PersistentVolumeClaim; claim != nil {
+			p.Claims = append(p.Claims, claim.ClaimName)
+		}
+	}
+	for _, condition := range pod.Status.Conditions {
+		p.Ready = p.Ready || condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue
+		if condition.Type == corev1.PodScheduled && condition.Reason == corev1.PodReasonUnschedulable && p.Pending() {
+			p.Unschedulable = &Condition{condition.Message, condition.LastTransitionTime.UTC()}
+		}
+	}
+	return p
+}
+
+// Pending reports whether the pod still waits for a node.
+func (p *Pod) Pending() bool { return p.Node == "" && !p.Terminating }
+
+// Nominated reports whether the pod waits for room that preemption is making on one node.
+func (p *Pod) Nominated() bool { return p.Node == "" && p.NominatedNode != "" }
+
+// HasClaims reports whether the pod mounts any volume claim.
+func (p *Pod) HasClaims() bool { return len(p.Claims)+len(p.EphemeralClaims()) > 0 }
+
+// EphemeralClaims names the claims that are made with the pod.
+func (p *Pod) EphemeralClaims() []string {
+	var names []string
+	for _, volume := range p.Spec.Volumes {
+		if volume.Ephemeral != nil {
+			names = append(names, p.Name+"-"+volume.Name)
+		}
+	}
+	return names
+}
+
+// Workload names the workload that the pod belongs to, or the pod itself if it has none.
+func (p *Pod) Workload() Ref {
+	owners := p.owners()
+	if owners == nil {
+		return Ref{"", "Pod", p.Namespace, p.Name}
+	}
+	top := owners[len(owners)-1]
+	return Ref{top.Group, top.Kind, p.Namespace, top.Name}
+}

@@ -1,0 +1,157 @@
+package state
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/third_party/forked/golang/btree"
+)
+
+// A Snapshot is a cluster at one moment. Any number of goroutines may read and fork it; one that
+// writes to it must be its only user.
+type Snapshot struct {
+	// Objects is what else bears on placement. A Cache leaves it empty, since it depends on who asks.
+	Objects Objects
+
+	forking sync.Mutex
+	// generation marks the parts that no other snapshot has, and that may be written in place.
+	generation generation
+
+	names *nodeNames
+	infos *nodeInfos
+
+	pods    *btree.BTree[*Pod]
+	members *btree.BTree[*Members]
+	claims  *btree.BTree[claimUse]
+	// byLabel and byOwner find classes by their pods, and byAntiAffinity by the pods that they keep away.
+	byLabel, byOwner, byAntiAffinity classIndex
+}
+
+// Objects is what a question needs to know beyond nodes and pods. The zero value is a cluster with nothing else in it.
+type Objects struct {
+	// NamespaceLabels must not block. It is nil if namespaces are unknown.
+	NamespaceLabels func(namespace string) map[string]string
+	// Claim finds a volume claim, without blocking. It is nil if claims are unknown.
+	Claim   func(namespace, name string) (Claim, bool)
+	Budgets []DisruptionBudget
+	Pools   []Pool
+	// PoolsUnknown is set where an autoscaler runs whose pools are not among Pools.
+	PoolsUnknown bool
+	// SomePods is set if the snapshot holds only part of the cluster's pods.
+	SomePods bool
+}
+
+type generation uint64
+
+var lastGeneration atomic.Uint64
+
+func newGeneration() generation { return generation(lastGeneration.Add(1)) }
+
+// treeDegree trades the depth of a tree against what a write copies.
+const treeDegree = 32
+
+// NewSnapshot makes an empty cluster.
+func NewSnapshot() *Snapshot {
+	return &Snapshot{
+		generation: newGeneration(),
+		names:      &nodeNames{slots: map[string]int{}, labelKeys: map[string]int{}, topologies: &sync.Map{}},
+		infos:      &nodeInfos{priorities: map[int32]int{}},
+		pods:       btree.New(treeDegree, podLess),
+		members:    btree.New(treeDegree, func(a, b *Members) bool { return a.id < b.id }),
+		claims:     btree.New(treeDegree, claimUse.less),
+		byLabel:    newClassIndex(), byOwner: newClassIndex(), byAntiAffinity: newClassIndex(),
+	}
+}
+
+// Fork gives a snapshot that can be written to without changing this one, nor this one it.
+func (s *Snapshot) Fork() *Snapshot {
+	s.forking.Lock()
+	defer s.forking.Unlock()
+	s.generation = newGeneration()
+	return &Snapshot{
+		Objects: s.Objects, generation: newGeneration(), names: s.names, infos: s.infos,
+		pods: s.pods.Clone(), members: s.members.Clone(), claims: s.claims.Clone(),
+		byLabel: s.byLabel.clone(), byOwner: s.byOwner.clone(), byAntiAffinity: s.byAntiAffinity.clone(),
+	}
+}
+
+// With is a Fork that has these objects.
+func (s *Snapshot) With(objects Objects) *Snapshot {
+	fork := s.Fork()
+	fork.Objects = objects
+	return fork
+}
+
+// WithoutPods makes a snapshot of the same nodes, and nothing else.
+func (s *Snapshot) WithoutPods() *Snapshot {
+	bare := NewSnapshot()
+	for _, n := range s.Nodes() {
+		bare.SetNode(n.Node)
+	}
+	return bare
+}
+
+// NamespaceLabels gives only a namespace's name where namespaces are unknown.
+func (s *Snapshot) NamespaceLabels(name string) labels.Set {
+	if s.Objects.NamespaceLabels != nil {
+		return s.Objects.NamespaceLabels(name)
+	}
+	return labels.Set{corev1.LabelMetadataName: name}
+}
+
+// nodeNames is the part of a snapshot that changes only when a node comes, goes or is relabelled.
+type nodeNames struct {
+	generation generation
+	slots      map[string]int
+	spareSlots []int
+	// labelKeys counts the nodes that have each label.
+	labelKeys map[string]int
+	// topologies maps a label key to its *Topology. Snapshots whose nodes have the same labels share it.
+	topologies *sync.Map
+}
+
+// nodeInfos is the part that changes with each pod that is bound.
+type nodeInfos struct {
+	generation generation
+	bySlot     []*NodeInfo
+	// byName has those whose node exists.
+	byName []*NodeInfo
+	// priorities counts the bound pods at each priority.
+	priorities map[int32]int
+}
+
+func (s *Snapshot) writableNames() *nodeNames {
+	if n := s.names; n.generation != s.generation {
+		s.names = &nodeNames{s.generation, maps.Clone(n.slots), slices.Clone(n.spareSlots), maps.Clone(n.labelKeys), n.topologies}
+	}
+	return s.names
+}
+
+func (s *Snapshot) writableInfos() *nodeInfos {
+	if n := s.infos; n.generation != s.generation {
+		s.infos = &nodeInfos{s.generation, slices.Clone(n.bySlot), slices.Clone(n.byName), maps.Clone(n.priorities)}
+	}
+	return s.infos
+}
+
+// tally keeps no zeros, so that the map holds only what exists.
+func tally[K comparable](counts map[K]int, key K, delta int) {
+	if counts[key] += delta; counts[key] == 0 {
+		delete(counts, key)
+	}
+}
+
+// without removes one occurrence in place, and does not keep the order.
+func without[T comparable](all []T, one T) []T {
+	at, last := slices.Index(all, one), len(all)-1
+	if at < 0 {
+		return all
+	}
+	all[at] = all[last]
+	clear(all[last:])
+	return all[:last]
+}
