@@ -100,7 +100,7 @@ func (s *survey) checkRights(ctx context.Context) error {
 	need(karmada.Works, "", "list", "get", "update")
 	need(secrets, s.journal.Secrets[secretRef].Namespace, "get", "create", "update", "delete")
 	need(configMaps, recordNamespace, "create", "update", "delete")
-	need(leases, recordNamespace, "get", "create", "patch", "delete")
+	need(leases, recordNamespace, "get", "create", "update", "delete")
 	for _, access := range needed {
 		if allowed, err := s.cluster.Can(ctx, s.caller, access); err != nil {
 			return err

@@ -18,6 +18,7 @@ type Renamer struct {
 	client  karmada.Client
 	cluster *k8s.Cluster
 	caller  k8s.Caller
+	lock    *k8s.Lease
 }
 
 // New returns a Renamer, if the cluster is a Karmada control plane.
@@ -26,7 +27,8 @@ func New(ctx context.Context, cluster *k8s.Cluster, caller k8s.Caller) (*Renamer
 	if err != nil {
 		return nil, err
 	}
-	return &Renamer{client: client, cluster: cluster, caller: caller}, nil
+	lock, err := cluster.Lease(caller, recordNamespace, recordName)
+	return &Renamer{client: client, cluster: cluster, caller: caller, lock: lock}, err
 }
 
 // Plan says what Run would do, and writes nothing. For a rename that has begun it gives the progress.
@@ -143,7 +145,7 @@ func checkName(from, to string) error {
 }
 
 func (r *Renamer) progress(ctx context.Context, j *journal) (*Rename, error) {
-	running, err := r.locked(ctx)
+	running, err := r.lock.Held(ctx)
 	if err != nil {
 		return nil, err
 	}
