@@ -61,23 +61,26 @@ func (c *Cluster) Can(ctx context.Context, caller Caller, access Access) (bool, 
 
 // CanEach is Can for many rights at once.
 func (c *Cluster) CanEach(ctx context.Context, caller Caller, accesses []Access) ([]bool, error) {
-	return reviewEach(accesses, func(access Access) (bool, error) { return c.can(ctx, caller, access, renewReviewAt) })
+	allowed := make([]bool, len(accesses))
+	return allowed, reviewEach(len(accesses), func(i int) (err error) {
+		allowed[i], err = c.can(ctx, caller, accesses[i], renewReviewAt)
+		return err
+	})
 }
 
-// reviewEach has many reviews in flight. A worker stops at its first failure.
-func reviewEach[Q, A any](questions []Q, review func(Q) (A, error)) ([]A, error) {
-	answers := make([]A, len(questions))
+// reviewEach has many of n reviews in flight. A worker stops at its first failure.
+func reviewEach(n int, review func(i int) error) error {
 	var reviews errgroup.Group
-	workers := min(reviewsAtOnce, len(questions))
+	workers := min(reviewsAtOnce, n)
 	for first := range workers {
 		reviews.Go(func() (err error) {
-			for i := first; i < len(questions) && err == nil; i += workers {
-				answers[i], err = review(questions[i])
+			for i := first; i < n && err == nil; i += workers {
+				err = review(i)
 			}
 			return err
 		})
 	}
-	return answers, reviews.Wait()
+	return reviews.Wait()
 }
 
 func (c *Cluster) can(ctx context.Context, caller Caller, access Access, refusalRenewedAt time.Duration) (bool, error) {
@@ -98,7 +101,7 @@ func (c *Cluster) can(ctx context.Context, caller Caller, access Access, refusal
 // object may reach the caller before a PATCH or a Read of it has succeeded. Strangers do wait, or the time that a
 // refusal takes would tell them what the object holds.
 func (c *Cluster) ReadToPatch(ctx context.Context, caller Caller, ref Ref) (obj *Object, live bool, err error) {
-	if ref.check() == nil && (caller.AsKubeconfig || c.lastCould(caller, ref.Access("get"))) {
+	if ref.check() == nil && (caller.AsKubeconfig || c.Could(caller, ref.Access("get"))) {
 		if obj := c.Cache(ctx, ref.Resource, ref.Namespace).find(ref.key(), 0); obj != nil {
 			return obj, false, nil
 		}
@@ -106,11 +109,11 @@ func (c *Cluster) ReadToPatch(ctx context.Context, caller Caller, ref Ref) (obj 
 	return c.Read(ctx, caller, ref, "")
 }
 
-// lastCould is the last answer of Can, however old.
-func (c *Cluster) lastCould(caller Caller, access Access) bool {
-	unnamed := access
+// Could is the last answer of Can, however old. It asks nothing, and is no ground for showing anything.
+func (c *Cluster) Could(caller Caller, access Access) bool {
+	who, unnamed := caller.identity(), access
 	unnamed.Name = ""
-	return c.rights.last(question{caller.identity(), unnamed}) || c.rights.last(question{caller.identity(), access})
+	return c.rights.last(question{who, unnamed}) || access.Name != "" && c.rights.last(question{who, access})
 }
 
 func (c *Cluster) reviewAccess(ctx context.Context, caller Caller, access Access) (bool, error) {

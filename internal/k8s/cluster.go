@@ -29,6 +29,9 @@ type Cluster struct {
 	status   recent[Status]
 	caches   cacheTable
 
+	sweptRules  sweeps[string, readRules]
+	sweptRights sweeps[Access, bool]
+
 	watches     sync.Map
 	dependents  sync.Map
 	probing     sync.Once
