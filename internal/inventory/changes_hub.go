@@ -11,12 +11,12 @@ const maxNamedChanges = 100
 
 // A changeHub tells a cluster's open streams what has changed.
 type changeHub struct {
-	mu      sync.Mutex
-	inboxes map[*inbox]struct{}
+	mu          sync.Mutex
+	subscribers map[*subscriber]struct{}
 }
 
-// An inbox gathers what one stream has yet to send. It grows with kinds and namespaces, not with changes.
-type inbox struct {
+// A subscriber gathers what one stream has yet to send. It grows with kinds and namespaces, not with changes.
+type subscriber struct {
 	changed map[k8s.Ref]struct{}
 }
 
@@ -24,33 +24,33 @@ type inbox struct {
 func (h *changeHub) announce(resource k8s.Resource, key k8s.Key) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for in := range h.inboxes {
+	for sub := range h.subscribers {
 		ref := k8s.Ref{Resource: resource, Namespace: key.Namespace, Name: key.Name}
-		if _, noted := in.changed[ref]; !noted && len(in.changed) >= maxNamedChanges {
+		if _, noted := sub.changed[ref]; !noted && len(sub.changed) >= maxNamedChanges {
 			ref.Name = ""
 		}
-		in.changed[ref] = struct{}{}
+		sub.changed[ref] = struct{}{}
 	}
 }
 
-func (h *changeHub) subscribe() *inbox {
+func (h *changeHub) subscribe() *subscriber {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	in := &inbox{changed: map[k8s.Ref]struct{}{}}
-	h.inboxes[in] = struct{}{}
-	return in
+	sub := &subscriber{changed: map[k8s.Ref]struct{}{}}
+	h.subscribers[sub] = struct{}{}
+	return sub
 }
 
-func (h *changeHub) unsubscribe(in *inbox) {
+func (h *changeHub) unsubscribe(sub *subscriber) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	delete(h.inboxes, in)
+	delete(h.subscribers, sub)
 }
 
-func (h *changeHub) take(in *inbox) map[k8s.Ref]struct{} {
+func (h *changeHub) take(sub *subscriber) map[k8s.Ref]struct{} {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	changed := in.changed
-	in.changed = map[k8s.Ref]struct{}{}
+	changed := sub.changed
+	sub.changed = map[k8s.Ref]struct{}{}
 	return changed
 }

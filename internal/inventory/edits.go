@@ -78,7 +78,7 @@ func (w *Workloads) Edits(ctx context.Context, c *k8s.Cluster, caller k8s.Caller
 	if err = cmp.Or(err, query.Check()); err != nil {
 		return nil, err
 	}
-	v, err := w.viewOf(ctx, c, caller, criteria.namespaces, w.withHistories)
+	v, err := w.viewOf(ctx, c, caller, viewQuery{w.withHistories, criteria.namespaces, k8s.LongestSweep})
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +130,7 @@ func (v *view) editRows(ctx context.Context, edits []edit) ([]EditRow, error) {
 	for _, e := range edits {
 		s := scope{*e.resource, e.object.Namespace}
 		if _, asked := place[s]; !asked {
-			place[s], accesses = len(accesses), append(accesses, s.resource.In(s.namespace).Access("patch"))
+			place[s], accesses = len(accesses), append(accesses, s.access("patch"))
 		}
 	}
 	mayPatch, err := v.cluster.CanEach(ctx, v.caller, accesses)

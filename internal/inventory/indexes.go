@@ -14,7 +14,7 @@ type Indexes struct {
 
 // NewIndexes asks nothing of the cluster yet.
 func NewIndexes(c *k8s.Cluster) *Indexes {
-	changes := &changeHub{inboxes: map[*inbox]struct{}{}}
+	changes := &changeHub{subscribers: map[*subscriber]struct{}{}}
 	return &Indexes{changes: changes, workloads: newWorkloadIndex(changes), histories: newHistoryIndex(c)}
 }
 

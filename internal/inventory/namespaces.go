@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -11,6 +12,9 @@ import (
 	"berth/internal/problem"
 	"berth/internal/source"
 )
+
+// choicesSweptWithin lets a caller find a new namespace by reloading the page.
+const choicesSweptWithin = time.Minute
 
 // A Namespace is one choice for the namespace filter.
 type Namespace struct {
@@ -46,7 +50,7 @@ func (w *Workloads) Namespaces(ctx context.Context, c *k8s.Cluster, caller k8s.C
 }
 
 func (w *Workloads) workloadNamespaces(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) ([]string, error) {
-	v, err := w.view(ctx, c, caller, nil, nil)
+	v, err := w.viewOf(ctx, c, caller, viewQuery{resources: w.named(nil), sweptWithin: choicesSweptWithin})
 	if problem.Is(err, problem.Forbidden) && v != nil && len(v.refused) > 0 {
 		return nil, nil
 	}

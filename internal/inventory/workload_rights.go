@@ -34,30 +34,50 @@ type view struct {
 	partial, refused []k8s.Resource
 }
 
-// view finds where the caller may list the kinds named. It is Forbidden if that is nowhere.
-func (w *Workloads) view(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, kinds, namespaces []string) (*view, error) {
-	return w.viewOf(ctx, c, caller, namespaces, func(served *k8s.Served) ([]k8s.Resource, error) {
-		return w.ofKinds(w.Resources(served), kinds)
-	})
+// A viewQuery says what to find the caller's rights for.
+type viewQuery struct {
+	// resources chooses among the kinds that are served.
+	resources func(*k8s.Served) ([]k8s.Resource, error)
+	// namespaces is empty for all.
+	namespaces []string
+	// sweptWithin is how old the sweep for a limited caller's namespaces may be.
+	sweptWithin time.Duration
 }
 
-// viewOf is view for any choice among the kinds that are served.
-func (w *Workloads) viewOf(
-	ctx context.Context, c *k8s.Cluster, caller k8s.Caller, namespaces []string, choose func(*k8s.Served) ([]k8s.Resource, error),
-) (v *view, err error) {
+// emptySweepFor is how long a sweep that has found nothing stands: its caller is probably waiting for a first right.
+const emptySweepFor = 10 * time.Second
+
+// view finds where the caller may list the kinds named. It is Forbidden if that is nowhere.
+func (w *Workloads) view(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, kinds, namespaces []string) (*view, error) {
+	query := viewQuery{w.named(kinds), namespaces, k8s.LongestSweep}
+	v, err := w.viewOf(ctx, c, caller, query)
+	if v != nil && problem.Is(err, problem.Forbidden) && len(kinds)+len(namespaces) == 0 {
+		query.sweptWithin = emptySweepFor
+		return w.viewOf(ctx, c, caller, query)
+	}
+	return v, err
+}
+
+// named chooses the workload kinds with those names, or with none, all.
+func (w *Workloads) named(kinds []string) func(*k8s.Served) ([]k8s.Resource, error) {
+	return func(served *k8s.Served) ([]k8s.Resource, error) { return w.ofKinds(w.Resources(served), kinds) }
+}
+
+// viewOf is view for any query.
+func (w *Workloads) viewOf(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, query viewQuery) (v *view, err error) {
 	v = &view{Workloads: w, cluster: c, caller: caller, source: w.clusters.Source(c, caller), index: w.clusters.Indexes(c).workloads, patience: time.Now().Add(cachePatience)}
 	if v.served, err = c.Served(ctx, caller); err != nil {
 		return nil, err
 	}
-	resources, err := choose(v.served)
+	resources, err := query.resources(v.served)
 	if err != nil {
 		return nil, err
 	}
-	if len(namespaces) > 0 {
+	if len(query.namespaces) > 0 {
 		resources = slices.DeleteFunc(resources, func(r k8s.Resource) bool { return !r.Namespaced })
-		err = v.review(ctx, resources, namespaces)
+		err = v.review(ctx, resources, query.namespaces)
 	} else {
-		err = v.reviewEverywhere(ctx, resources)
+		err = v.reviewEverywhere(ctx, resources, query.sweptWithin)
 	}
 	if err == nil && len(v.allowed) == 0 && len(v.refused) > 0 {
 		err = problem.New(problem.Forbidden, "%s may not list these workloads; if you have rights in one namespace, name it with ns", caller.Name())
@@ -67,7 +87,7 @@ func (w *Workloads) viewOf(
 
 // review sorts kinds by whether the caller may list them in all, some or none of the namespaces.
 func (v *view) review(ctx context.Context, resources []k8s.Resource, namespaces []string) error {
-	allowed, err := v.permitted(ctx, scopesOf(resources, namespaces))
+	allowed, err := mayList(ctx, v.cluster, v.caller, scopesOf(resources, namespaces))
 	v.allowed = append(v.allowed, allowed...)
 	counts := map[k8s.Resource]int{}
 	for _, s := range allowed {
@@ -83,7 +103,7 @@ func (v *view) review(ctx context.Context, resources []k8s.Resource, namespaces 
 	return err
 }
 
-func (v *view) reviewEverywhere(ctx context.Context, resources []k8s.Resource) error {
+func (v *view) reviewEverywhere(ctx context.Context, resources []k8s.Resource, sweptWithin time.Duration) error {
 	if err := v.review(ctx, resources, []string{""}); err != nil {
 		return err
 	}
@@ -97,17 +117,17 @@ func (v *view) reviewEverywhere(ctx context.Context, resources []k8s.Resource) e
 	if len(narrow) == 0 {
 		return nil
 	}
-	homes, err := v.homes(ctx, narrow)
+	namespaces, err := v.allowedNamespaces(ctx, narrow, sweptWithin)
 	if err == nil {
-		err = v.review(ctx, narrow, homes)
+		err = v.review(ctx, narrow, namespaces)
 	}
 	v.partial = slices.DeleteFunc(narrow, func(r k8s.Resource) bool { return slices.Contains(v.refused, r) })
 	return err
 }
 
-// homes finds the namespaces in which the caller may list any of the kinds. Kubernetes has no such
+// allowedNamespaces finds those in which the caller may list any of the kinds. Kubernetes has no such
 // question, so it asks about each namespace: for the first kind, and for others where they have objects.
-func (v *view) homes(ctx context.Context, resources []k8s.Resource) ([]string, error) {
+func (v *view) allowedNamespaces(ctx context.Context, resources []k8s.Resource, sweptWithin time.Duration) ([]string, error) {
 	everywhere := v.namespaceCandidates(ctx, v.cluster, v.caller)
 	scopes := scopesOf(resources[:1], everywhere)
 	cached := map[*shelf]bool{}
@@ -126,23 +146,34 @@ func (v *view) homes(ctx context.Context, resources []k8s.Resource) ([]string, e
 			occupied[s], scopes = true, append(scopes, s)
 		}
 	}
-	allowed, err := v.permitted(ctx, scopes)
-	return namespacesOf(allowed), err
+	answers, err := v.cluster.CanAmong(ctx, v.caller, toList(scopes), sweptWithin)
+	return namespacesOf(granted(scopes, answers)), err
 }
 
-func (v *view) permitted(ctx context.Context, scopes []scope) ([]scope, error) {
+// mayList gives those of the scopes that the caller may list.
+func mayList(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, scopes []scope) ([]scope, error) {
+	answers, err := c.CanEach(ctx, caller, toList(scopes))
+	return granted(scopes, answers), err
+}
+
+func (s scope) access(verb string) k8s.Access { return s.resource.In(s.namespace).Access(verb) }
+
+func toList(scopes []scope) []k8s.Access {
 	accesses := make([]k8s.Access, len(scopes))
 	for i, s := range scopes {
-		accesses[i] = s.resource.In(s.namespace).Access("list")
+		accesses[i] = s.access("list")
 	}
-	answers, err := v.cluster.CanEach(ctx, v.caller, accesses)
+	return accesses
+}
+
+func granted(scopes []scope, answers []bool) []scope {
 	var allowed []scope
 	for i, yes := range answers {
 		if yes {
 			allowed = append(allowed, scopes[i])
 		}
 	}
-	return allowed, err
+	return allowed
 }
 
 func scopesOf(resources []k8s.Resource, namespaces []string) []scope {

@@ -242,8 +242,11 @@ func TestAStreamSignalsOnlyWhatItsCallerMaySee(t *testing.T) {
 	create(t, "apps/v1 Deployment unheard/secret", 1, "", "")
 	create(t, "apps/v1 StatefulSet heard/secret", 1, "", "")
 	create(t, "apps/v1 Deployment heard/second", 1, "", "")
-	heard := false
+	heard, changes := false, 0
 	must(t, sandbox.Await(func() error {
+		if changes++; heard {
+			create(t, "apps/v1 Deployment heard/first", changes, "", "")
+		}
 		signal, err := stream.Next(t.Context())
 		if heard && problem.Is(err, problem.Forbidden) {
 			return nil
@@ -253,7 +256,7 @@ func TestAStreamSignalsOnlyWhatItsCallerMaySee(t *testing.T) {
 				if change.Namespace != "heard" || change.Kind != "Deployment" {
 					t.Errorf("heard of %+v", change)
 				}
-				if change.Name == "second" {
+				if change.Name == "second" && !heard {
 					heard = true
 					allow(t, "ear", "heard", "get")
 				}
@@ -283,7 +286,7 @@ func TestAStreamSignalsANodeToThoseWhoMayListOnlyNodes(t *testing.T) {
 	must(t, box.Apply(t.Context(), "{apiVersion: v1, kind: Node, metadata: {name: watched}, spec: {unschedulable: true}}"))
 	must(t, sandbox.Await(func() error {
 		signal, err := stream.Next(t.Context())
-		if must(t, err); signal == nil || !slices.Equal(signal.Changes, []inventory.Change{{"core", "v1", "Node", "-", "watched"}}) {
+		if must(t, err); signal == nil || !slices.Equal(signal.Changes, []inventory.ChangedObject{{"core", "v1", "Node", "-", "watched"}}) {
 			return fmt.Errorf("heard %+v", signal)
 		}
 		return nil
