@@ -50,7 +50,7 @@ func (s *Service) List(ctx context.Context, caller k8s.Caller, query ListQuery) 
 		}
 	}
 	rights := &reviewer{client: s.clientFor(caller)}
-	mayGet := rights.reviewAll(ctx, "get", scopes)
+	mayGet := rights.reviewAll(ctx, "get", rights.worthReviewing(ctx, scopes))
 	var rows []Summary
 	for _, h := range all {
 		summary, err := s.summarize(ctx, h, rights, mayGet)

@@ -67,6 +67,24 @@ func (r *reviewer) reviewAll(ctx context.Context, verb string, targets []editor.
 	return rights
 }
 
+// fewScopes is how many of one cluster's scopes are simply asked about.
+const fewScopes = 32
+
+// worthReviewing leaves out the scopes that the caller is known not to get, which the cluster's sweep remembers.
+// Others' batches may cover thousands of namespaces, and a page lists them again and again.
+func (r *reviewer) worthReviewing(ctx context.Context, scopes []editor.Target) []editor.Target {
+	ctx, cancel := context.WithTimeout(ctx, reviewTimeout)
+	defer cancel()
+	var kept []editor.Target
+	for _, ofCluster := range slice.GroupWith(slice.Unique(scopes), func(t editor.Target) string { return t.Cluster }) {
+		if len(ofCluster) > fewScopes {
+			ofCluster = r.editor.DropUnreadable(ctx, r.caller, ofCluster)
+		}
+		kept = append(kept, ofCluster...)
+	}
+	return kept
+}
+
 // rightsTo asks for each namespace. It asks by name only about the targets that the caller named, since
 // a question for each target of everyone's batches would swamp the cluster.
 func (r *reviewer) rightsTo(ctx context.Context, verb string, items []*item) []right {

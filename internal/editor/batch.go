@@ -40,3 +40,31 @@ func (e *Editor) Can(ctx context.Context, caller k8s.Caller, verb string, target
 	}
 	return s.cluster.Can(ctx, caller, s.ref.Access(verb))
 }
+
+// DropUnreadable leaves out those of one cluster's scopes (targets with no name) that the caller may not get, as
+// k8s.CanAmong has it. It keeps those that it cannot tell about, so what remains must still pass Can.
+func (e *Editor) DropUnreadable(ctx context.Context, caller k8s.Caller, scopes []Target) []Target {
+	var kept, doubtful []Target
+	var accesses []k8s.Access
+	var cluster *k8s.Cluster
+	for _, scope := range scopes {
+		s, err := e.locate(ctx, caller, scope)
+		if err == nil && s.ref.Namespaced {
+			if everywhere, err := s.cluster.Can(ctx, caller, s.ref.In("").Access("get")); err == nil && !everywhere {
+				cluster, doubtful, accesses = s.cluster, append(doubtful, scope), append(accesses, s.ref.Access("get"))
+				continue
+			}
+		}
+		kept = append(kept, scope)
+	}
+	if cluster == nil {
+		return scopes
+	}
+	allowed, err := cluster.CanAmong(ctx, caller, accesses, k8s.LongestSweep)
+	for i, scope := range doubtful {
+		if err != nil || allowed[i] {
+			kept = append(kept, scope)
+		}
+	}
+	return kept
+}
