@@ -19,6 +19,9 @@ export const queryClient = new QueryClient({
 /** The key of a write to one object. It refreshes the cluster itself when it ends. */
 export const writing = ['write']
 
+/** The key of what is too dear to read at each change. It is only marked, and read when its interval comes round. */
+export const outdatable = 'outdatable'
+
 /**
  * Reads afresh the lists of a cluster, and those of its objects that may have changed.
  * A slow read is left to finish, or a busy cluster would starve it.
@@ -27,5 +30,6 @@ export function refresh(cluster: string, signal?: Schemas['ChangeSignal']) {
   const named = ({ ns, name }: Target) => signal?.changes.some((change) => change.ns === ns && (change.name ?? name) === name)
   const predicate = ({ queryKey: [, , kind, target] }: Query) =>
     kind !== 'object' || !signal || signal.resync || !!named(target as Target)
+  void queryClient.invalidateQueries({ queryKey: [outdatable], refetchType: 'none' })
   return queryClient.invalidateQueries({ queryKey: ['live', cluster], predicate }, { cancelRefetch: false })
 }

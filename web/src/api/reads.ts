@@ -10,7 +10,8 @@ export const meQuery = queryOptions({ queryKey: ['me'], queryFn: () => dataOf(ap
 export const clustersQuery = queryOptions({
   queryKey: ['clusters'],
   queryFn: async () => (await dataOf(api.GET('/k8s/clusters'))).rows,
-  refetchInterval: 15_000,
+  // The cluster on show is asked about sooner if its change stream breaks.
+  refetchInterval: ({ state }) => (!state.error && state.data?.every(({ ready }) => ready) ? minute : minute / 4),
 })
 
 export const kindsQuery = (cluster: string) =>
@@ -28,6 +29,7 @@ export const namespacesQuery = (cluster: string) =>
       return rows.map((row) => row.name)
     },
     staleTime: minute,
+    refetchOnWindowFocus: false, // for a limited user this asks about every namespace
   })
 
 export const suggestionsQuery = (cluster: string) =>

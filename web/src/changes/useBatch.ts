@@ -18,12 +18,15 @@ interface Progress {
 
 const reconnectAfter = 2_000
 
-/** Someone else may resume or undo a batch that is at rest. */
-const pollEvery = 10_000
+/** Someone else may resume or undo a batch that is at rest. That is signalled only where it writes to this cluster. */
+const pollEvery = { changed: 10_000, quiet: 300_000 }
 
 /** A batch, which is followed while its job runs. A hidden tab lets go of its stream: browsers allow a host six connections. */
 export function useBatch(id: string) {
-  const read = useQuery({ ...batchQuery(id), refetchInterval: ({ state }) => state.data?.state !== 'running' && pollEvery })
+  const read = useQuery({
+    ...batchQuery(id),
+    refetchInterval: ({ state }) => state.data?.state !== 'running' && pollEvery[state.isInvalidated ? 'changed' : 'quiet'],
+  })
   const follows = useDocumentVisibility() === 'visible' && read.data?.state === 'running'
   useEffect(() => {
     if (!follows) return

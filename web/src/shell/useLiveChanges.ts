@@ -2,9 +2,14 @@ import { useDocumentVisibility } from '@mantine/hooks'
 import { useEffect } from 'react'
 import { api, asStream, eventsOf } from '../api/client'
 import { queryClient, refresh, writing } from '../api/queryClient'
+import { clustersQuery } from '../api/reads'
+import { Refusal } from '../api/refusal'
 import type { Schemas } from '../api/types'
 
 const reconnectAfter = 5_000
+
+/** To find that someone may list nothing, Berth asks about every namespace. */
+const reconnectRefusedAfter = 300_000
 
 /** Keeps what is shown of a cluster up to date. A hidden tab lets go of its stream: browsers allow a host six connections. */
 export function useLiveChanges(cluster: string) {
@@ -20,8 +25,11 @@ export function useLiveChanges(cluster: string) {
 async function follow(cluster: string, signal: AbortSignal) {
   while (!signal.aborted) {
     // When the stream fails, the reads that follow show why.
-    await listen(cluster, signal).catch(() => undefined)
-    await new Promise((resume) => setTimeout(resume, reconnectAfter))
+    const refused = await listen(cluster, signal).catch(
+      (error: unknown) => error instanceof Refusal && error.reason === 'Forbidden',
+    )
+    if (!refused && !signal.aborted) void queryClient.invalidateQueries(clustersQuery)
+    await new Promise((resume) => setTimeout(resume, refused ? reconnectRefusedAfter : reconnectAfter))
     void refresh(cluster)
   }
 }
