@@ -23,6 +23,8 @@ func (s *Stream) review(ctx context.Context, changed map[k8s.Ref]struct{}) (allo
 			asked[everywhere] = true
 		case s.listable[here] || s.cluster.Could(s.caller, here.access("list")):
 			asked[here] = true
+		case s.cluster.Could(s.caller, everywhere.access("list")):
+			asked[everywhere] = true
 		default:
 			s.unlisted.add(here)
 		}

@@ -17,10 +17,12 @@ type history struct {
 	k8s.Key
 	// entries are newest first, and lack their changes.
 	entries func() []patch.Entry
+	// text is the annotation, where a watch has given it unparsed.
+	text string
 }
 
 func newHistory(key k8s.Key, content func() map[string]any) *history {
-	return &history{key, sync.OnceValue(func() []patch.Entry {
+	return &history{Key: key, entries: sync.OnceValue(func() []patch.Entry {
 		entries := slices.Clone(patch.SkimHistory(&kinds.Object{Content: content()}).Entries)
 		for i := range entries {
 			entries[i].Changes = nil
@@ -33,12 +35,23 @@ func newHistory(key k8s.Key, content func() map[string]any) *history {
 type historyTable struct {
 	mu    sync.Mutex
 	byKey map[k8s.Key]*history
+	// edited, if set, is told of each history that changes or goes.
+	edited func(k8s.Key)
+}
+
+func (t *historyTable) onEdit(edited func(k8s.Key)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.edited = edited
 }
 
 // set takes nil for an object that is gone, or that has no history.
 func (t *historyTable) set(key k8s.Key, h *history) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if old := t.byKey[key]; t.edited != nil && old != h && (old == nil || h == nil || old.text != h.text) {
+		t.edited(key)
+	}
 	if h == nil {
 		delete(t.byKey, key)
 		return
@@ -65,9 +78,11 @@ func (t *historyTable) Set(obj metav1.Object) {
 		t.set(keyOf(obj), nil)
 		return
 	}
-	t.set(keyOf(obj), newHistory(keyOf(obj), func() map[string]any {
+	h := newHistory(keyOf(obj), func() map[string]any {
 		return map[string]any{"metadata": map[string]any{"uid": uid, "annotations": map[string]any{patch.HistoryAnnotation: text}}}
-	}))
+	})
+	h.text = text
+	t.set(h.Key, h)
 }
 
 func (t *historyTable) Remove(namespace, name string) {

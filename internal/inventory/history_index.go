@@ -13,6 +13,7 @@ import (
 // A historyIndex finds the table of histories for each of a cluster's kinds. A table is filled from its first use on.
 type historyIndex struct {
 	cluster     *k8s.Cluster
+	changes     *changeHub
 	nodes, pods historyTable
 
 	mu      sync.Mutex
@@ -20,8 +21,8 @@ type historyIndex struct {
 	watched map[k8s.Resource]*watchedHistories
 }
 
-func newHistoryIndex(c *k8s.Cluster) *historyIndex {
-	return &historyIndex{cluster: c, cached: map[*k8s.Cache]*historyTable{}, watched: map[k8s.Resource]*watchedHistories{}}
+func newHistoryIndex(c *k8s.Cluster, changes *changeHub) *historyIndex {
+	return &historyIndex{cluster: c, changes: changes, cached: map[*k8s.Cache]*historyTable{}, watched: map[k8s.Resource]*watchedHistories{}}
 }
 
 func (x *historyIndex) ofCache(cache *k8s.Cache) *historyTable {
@@ -35,11 +36,14 @@ func (x *historyIndex) ofCache(cache *k8s.Cache) *historyTable {
 }
 
 // ofUncached is for a kind that is no workload. Nodes and pods share the watches that feed previews.
+// Streams hear of the edits of pods and policies from here, since nothing else signals those.
 func (x *historyIndex) ofUncached(src *live.Source, resource k8s.Resource) (*historyTable, *k8s.Watch) {
+	announce := func(key k8s.Key) { x.changes.announce(resource, key) }
 	switch resource.GroupVersionResource {
 	case source.Nodes:
 		return &x.nodes, src.NodeWatch()
 	case source.Pods:
+		x.pods.onEdit(announce)
 		return &x.pods, src.PodWatch()
 	}
 	x.mu.Lock()
@@ -47,6 +51,7 @@ func (x *historyIndex) ofUncached(src *live.Source, resource k8s.Resource) (*his
 	w := x.watched[resource]
 	if w == nil {
 		w = &watchedHistories{}
+		w.table.onEdit(announce)
 		w.watch = k8s.StartWatch[unstructured.Unstructured](x.cluster, resource.In(""), &live.IndexSink[*unstructured.Unstructured]{Index: &w.table})
 		x.watched[resource] = w
 	}

@@ -15,7 +15,7 @@ type Indexes struct {
 // NewIndexes asks nothing of the cluster yet.
 func NewIndexes(c *k8s.Cluster) *Indexes {
 	changes := &changeHub{subscribers: map[*subscriber]struct{}{}}
-	return &Indexes{changes: changes, workloads: newWorkloadIndex(changes), histories: newHistoryIndex(c)}
+	return &Indexes{changes: changes, workloads: newWorkloadIndex(changes), histories: newHistoryIndex(c, changes)}
 }
 
 // NodeHistories is to be fed by the watch of nodes.

@@ -92,3 +92,16 @@ func TestTheChangeStreamEndsWithItsTokenAndWithTheServer(t *testing.T) {
 		t.Errorf("the stream held up the shutdown:\n%s", berth.Log())
 	}
 }
+
+func TestTheChangeStreamSignalsAnEditOfAPodToAReaderOfEdits(t *testing.T) {
+	t.Parallel()
+	w := still(t)
+	pod := w.create(t, "{apiVersion: v1, kind: Pod, metadata: {namespace: "+w.namespace(t)+"}, spec: {containers: [{name: main, image: app}]}}")
+	w.berth.Get("/k8s/cluster/sandbox/edits?ns=" + pod.Namespace).OK(t)
+	hears := follow(t, w.berth.Client, "?ns="+pod.Namespace)
+	hears("event: ready")
+	pod.post("add_tolerations", "{key: spot, operator: Exists}").OK(t)
+	if !hears(pod.Name) {
+		t.Error("the edit is not signalled")
+	}
+}
