@@ -39,7 +39,7 @@ type Stream struct {
 	cluster    *k8s.Cluster
 	caller     k8s.Caller
 	namespaces []string
-	changes    *changeHub
+	changes    *broadcaster
 	subscriber *subscriber
 
 	// listable is what the caller could list when last asked. It says what is worth a review, and grants nothing.

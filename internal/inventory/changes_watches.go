@@ -71,7 +71,7 @@ func (s *Stream) reload(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	found.complete = len(v.sources(ctx).live) == 0 && found.complete
+	found.complete = len(v.origins(ctx).live) == 0 && found.complete
 	for _, allowed := range v.allowed {
 		if cache := s.cluster.Cache(ctx, allowed.resource, allowed.namespace); cache != nil && !slices.Contains(found.watches, watch(cache)) {
 			found.watches = append(found.watches, cache)
@@ -84,7 +84,7 @@ func (s *Stream) reload(ctx context.Context) error {
 
 // watchNodes starts the watch of nodes, and not that of pods, and reports whether it is current.
 func watchNodes(ctx context.Context, src *live.Source) bool {
-	ctx, cancel := context.WithTimeout(ctx, cachePatience)
+	ctx, cancel := context.WithTimeout(ctx, cacheWait)
 	defer cancel()
 	runs, err := live.AwaitLoad(ctx, src.NodeWatch())
 	return runs && err == nil

@@ -20,7 +20,7 @@ func (w *Workloads) DaemonSets(ctx context.Context, c *k8s.Cluster, caller k8s.C
 		return nil, false, err
 	}
 	for _, row := range list.Rows {
-		if row.shelf.kind.Pods == kinds.PerNode || row.Ready == nil || *row.Ready == 0 {
+		if row.store.kind.Pods == kinds.PerNode || row.Ready == nil || *row.Ready == 0 {
 			refs = append(refs, row.Ref())
 		}
 	}

@@ -80,7 +80,7 @@ func (v *view) historyTable(ctx context.Context, index *historyIndex, s scope) (
 		return nil, false
 	}
 	table, watch := index.ofUncached(v.source, s.resource)
-	ctx, cancel := context.WithDeadline(ctx, v.patience)
+	ctx, cancel := context.WithDeadline(ctx, v.waitUntil)
 	defer cancel()
 	if runs, err := live.AwaitLoad(ctx, watch); err != nil {
 		return nil, runs

@@ -13,7 +13,7 @@ import (
 // A historyIndex finds the table of histories for each of a cluster's kinds. A table is filled from its first use on.
 type historyIndex struct {
 	cluster     *k8s.Cluster
-	changes     *changeHub
+	changes     *broadcaster
 	nodes, pods historyTable
 
 	mu      sync.Mutex
@@ -21,7 +21,7 @@ type historyIndex struct {
 	watched map[k8s.Resource]*watchedHistories
 }
 
-func newHistoryIndex(c *k8s.Cluster, changes *changeHub) *historyIndex {
+func newHistoryIndex(c *k8s.Cluster, changes *broadcaster) *historyIndex {
 	return &historyIndex{cluster: c, changes: changes, cached: map[*k8s.Cache]*historyTable{}, watched: map[k8s.Resource]*watchedHistories{}}
 }
 
@@ -38,12 +38,12 @@ func (x *historyIndex) ofCache(cache *k8s.Cache) *historyTable {
 // ofUncached is for a kind that is no workload. Nodes and pods share the watches that feed previews.
 // Streams hear of the edits of pods and policies from here, since nothing else signals those.
 func (x *historyIndex) ofUncached(src *live.Source, resource k8s.Resource) (*historyTable, *k8s.Watch) {
-	announce := func(key k8s.Key) { x.changes.announce(resource, key) }
+	broadcast := func(key k8s.Key) { x.changes.broadcast(resource, key) }
 	switch resource.GroupVersionResource {
 	case source.Nodes:
 		return &x.nodes, src.NodeWatch()
 	case source.Pods:
-		x.pods.onEdit(announce)
+		x.pods.onEdit(broadcast)
 		return &x.pods, src.PodWatch()
 	}
 	x.mu.Lock()
@@ -51,7 +51,7 @@ func (x *historyIndex) ofUncached(src *live.Source, resource k8s.Resource) (*his
 	w := x.watched[resource]
 	if w == nil {
 		w = &watchedHistories{}
-		w.table.onEdit(announce)
+		w.table.onEdit(broadcast)
 		w.watch = k8s.StartWatch[unstructured.Unstructured](x.cluster, resource.In(""), &live.IndexSink[*unstructured.Unstructured]{Index: &w.table})
 		x.watched[resource] = w
 	}

@@ -7,14 +7,14 @@ import (
 
 // Indexes are what this package keeps of one cluster. Each is filled from its first use on.
 type Indexes struct {
-	changes   *changeHub
+	changes   *broadcaster
 	workloads *workloadIndex
 	histories *historyIndex
 }
 
 // NewIndexes asks nothing of the cluster yet.
 func NewIndexes(c *k8s.Cluster) *Indexes {
-	changes := &changeHub{subscribers: map[*subscriber]struct{}{}}
+	changes := &broadcaster{subscribers: map[*subscriber]struct{}{}}
 	return &Indexes{changes: changes, workloads: newWorkloadIndex(changes), histories: newHistoryIndex(c, changes)}
 }
 
@@ -25,7 +25,7 @@ func (x *Indexes) NodeHistories() live.Index { return &x.histories.nodes }
 func (x *Indexes) PodHistories() live.Index { return &x.histories.pods }
 
 // NodeChanged tells the open streams of a node.
-func (x *Indexes) NodeChanged(name string) { x.changes.announce(nodeResource, k8s.Key{Name: name}) }
+func (x *Indexes) NodeChanged(name string) { x.changes.broadcast(nodeResource, k8s.Key{Name: name}) }
 
 // Clusters finds the state of a cluster.
 type Clusters interface {

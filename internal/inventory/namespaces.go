@@ -57,7 +57,7 @@ func (w *Workloads) workloadNamespaces(ctx context.Context, c *k8s.Cluster, call
 	if err != nil {
 		return nil, err
 	}
-	rows, _, err := v.collect(ctx, func(row *Workload) bool { return row.shelf.resource.Namespaced })
+	rows, _, err := v.collect(ctx, func(row *Workload) bool { return row.store.resource.Namespaced })
 	scopes := slices.DeleteFunc(v.allowed, func(s scope) bool { return s.namespace == "" })
 	for _, row := range rows {
 		scopes = append(scopes, scope{namespace: row.Namespace})
@@ -69,8 +69,8 @@ func (w *Workloads) workloadNamespaces(ctx context.Context, c *k8s.Cluster, call
 func (w *Workloads) namespaceCandidates(ctx context.Context, c *k8s.Cluster, caller k8s.Caller) []string {
 	names, _ := w.namespaceNames(ctx, c, caller) // where nobody may list them, the two hints below remain
 	names = append(names, c.Namespace())
-	if home, _, ok := k8s.ServiceAccount(caller.User); ok {
-		names = append(names, home)
+	if own, _, ok := k8s.ServiceAccount(caller.User); ok {
+		names = append(names, own)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }

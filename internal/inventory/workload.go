@@ -30,12 +30,12 @@ type Workload struct {
 	// Wanted pods that are not ready.
 	Pending int `json:"pending" validate:"required"`
 	// The sections that hold rules.
-	Rules     []Digest          `json:"rules" validate:"required"`
+	Rules     []RuleSummary     `json:"rules" validate:"required"`
 	ManagedBy *managers.Manager `json:"managedBy,omitzero"`
 	// The release of Berth that last edited it.
 	EditedWith string `json:"editedWith,omitzero"`
 
-	shelf        *shelf
+	store        *store
 	labels       labels.Labels
 	podSelectors []labels.Selector
 	// references holds each key, and each key=value, that a rule mentions, between line breaks.
@@ -44,16 +44,16 @@ type Workload struct {
 
 // Ref says where to find the object.
 func (w *Workload) Ref() k8s.Ref {
-	return k8s.Ref{Resource: w.shelf.resource, Namespace: w.Namespace, Name: w.Name}
+	return k8s.Ref{Resource: w.store.resource, Namespace: w.Namespace, Name: w.Name}
 }
 
 // placeholder has just enough to find a workload's place in a sorted list.
-func (s *shelf) placeholder(key k8s.Key) *Workload {
+func (s *store) placeholder(key k8s.Key) *Workload {
 	r := s.resource
-	return &Workload{Group: kinds.GroupName(r.Group), Version: r.Version, Kind: r.Kind, Namespace: cmp.Or(key.Namespace, kinds.NoNamespace), Name: key.Name, shelf: s}
+	return &Workload{Group: kinds.GroupName(r.Group), Version: r.Version, Kind: r.Kind, Namespace: cmp.Or(key.Namespace, kinds.NoNamespace), Name: key.Name, store: s}
 }
 
-func (s *shelf) workload(obj *k8s.Object) *Workload {
+func (s *store) workload(obj *k8s.Object) *Workload {
 	content := &unstructured.Unstructured{Object: obj.Content()}
 	object := s.kind.Inspect(content.Object)
 	progress := object.Progress()
@@ -62,7 +62,7 @@ func (s *shelf) workload(obj *k8s.Object) *Workload {
 	if progress.Reported {
 		w.Ready = new(progress.Ready)
 	}
-	w.Rules, w.references = digest(object)
+	w.Rules, w.references = summarizeRules(object)
 	w.podSelectors = podSelectors(object)
 	w.ManagedBy, w.EditedWith, w.labels = managers.Of(content), object.Annotation(patch.VersionAnnotation), placement.CompactLabels(content.GetLabels())
 	return w
@@ -75,6 +75,6 @@ func byName(a, b *Workload) int {
 	}
 	return cmp.Or(
 		strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Kind, b.Kind), strings.Compare(a.Group, b.Group),
-		cmp.Compare(a.shelf.number, b.shelf.number),
+		cmp.Compare(a.store.number, b.store.number),
 	)
 }

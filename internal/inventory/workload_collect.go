@@ -8,31 +8,31 @@ import (
 	"berth/internal/k8s"
 )
 
-// cachePatience is how long a query waits for a cache that shows no progress before it lists live.
-const cachePatience = 2 * time.Second
+// cacheWait is how long a query waits for a cache that shows no progress before it lists live.
+const cacheWait = 2 * time.Second
 
-// sources says where a view's rows come from.
-type sources struct {
-	// cached is indexed by shelf number.
-	cached []reach
+// origins says where a view's rows come from.
+type origins struct {
+	// cached is indexed by store number.
+	cached []storeFilter
 	live   []scope
 }
 
-// A reach is the part of a shelf that is shown.
-type reach struct {
+// A storeFilter is the part of a store that is shown.
+type storeFilter struct {
 	all        bool
 	namespaces map[string]bool
 }
 
-func (v *view) sources(ctx context.Context) sources {
+func (v *view) origins(ctx context.Context) origins {
 	// All the caches start before any is waited for.
 	for _, s := range v.allowed {
 		v.cluster.Cache(ctx, s.resource, s.namespace)
 	}
-	var from sources
+	var from origins
 	for _, s := range v.allowed {
-		if shelf := v.shelf(ctx, s); shelf != nil {
-			from.show(shelf, s.namespace)
+		if store := v.store(ctx, s); store != nil {
+			from.show(store, s.namespace)
 		} else {
 			from.live = append(from.live, s)
 		}
@@ -40,8 +40,8 @@ func (v *view) sources(ctx context.Context) sources {
 	return from
 }
 
-// shelf gives the shelf that holds a scope's rows as they are now, or nil if no cache does.
-func (v *view) shelf(ctx context.Context, s scope) *shelf {
+// store gives the store that holds a scope's rows as they are now, or nil if no cache does.
+func (v *view) store(ctx context.Context, s scope) *store {
 	cache := v.currentCache(ctx, s)
 	if cache == nil {
 		return nil
@@ -61,7 +61,7 @@ func (v *view) currentCache(ctx context.Context, s scope) *k8s.Cache {
 			return nil
 		}
 	}
-	if !cache.Reached(v.floor) {
+	if !cache.Reached(v.minRevision) {
 		return nil
 	}
 	return cache
@@ -69,33 +69,33 @@ func (v *view) currentCache(ctx context.Context, s scope) *k8s.Cache {
 
 func (v *view) await(ctx context.Context, cache *k8s.Cache) bool {
 	for !cache.Healthy() {
-		waiting, cancel := context.WithDeadline(ctx, v.patience)
+		waiting, cancel := context.WithDeadline(ctx, v.waitUntil)
 		err := cache.Wait(waiting)
 		cancel()
-		if err == nil || ctx.Err() != nil || !cache.Filling() || time.Now().Before(v.patience) {
+		if err == nil || ctx.Err() != nil || !cache.Filling() || time.Now().Before(v.waitUntil) {
 			return err == nil
 		}
-		v.patience = time.Now().Add(cachePatience)
+		v.waitUntil = time.Now().Add(cacheWait)
 	}
 	return true
 }
 
-func (from *sources) show(s *shelf, namespace string) {
+func (from *origins) show(s *store, namespace string) {
 	for len(from.cached) <= s.number {
-		from.cached = append(from.cached, reach{namespaces: map[string]bool{}})
+		from.cached = append(from.cached, storeFilter{namespaces: map[string]bool{}})
 	}
 	from.cached[s.number].all = namespace == ""
 	from.cached[s.number].namespaces[namespace] = true
 }
 
-func (from *sources) shows(w *Workload) bool {
-	n := w.shelf.number
+func (from *origins) shows(w *Workload) bool {
+	n := w.store.number
 	return n < len(from.cached) && (from.cached[n].all || from.cached[n].namespaces[w.Namespace])
 }
 
 // collect gives the rows that pass, by name, and the kinds that could not be read. It fails if none could.
 func (v *view) collect(ctx context.Context, passes func(*Workload) bool) ([]*Workload, []Gap, error) {
-	from := v.sources(ctx)
+	from := v.origins(ctx)
 	var rows []*Workload
 	for _, row := range v.index.rows() {
 		if passes(row) && from.shows(row) {

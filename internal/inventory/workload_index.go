@@ -8,63 +8,63 @@ import (
 	"berth/internal/kinds"
 )
 
-// settleEvery bounds the deletions that wait for a query: Jobs come and go under ever new names.
-const settleEvery = 4096
+// mergeEvery bounds the deletions that wait for a query: Jobs come and go under ever new names.
+const mergeEvery = 4096
 
-// A shelf stands for one source of rows: a cache, or a live list.
-type shelf struct {
+// A store stands for one source of rows: a cache, or a live list.
+type store struct {
 	resource k8s.Resource
 	kind     *kinds.Kind
-	// number counts the shelves of caches from 1.
+	// number counts the stores of caches from 1.
 	number int
 }
 
-type shelfKey struct {
-	shelf *shelf
+type storeKey struct {
+	store *store
 	k8s.Key
 }
 
 // A workloadIndex keeps the rows of a cluster's caches in one list, sorted by name. A change is only
 // noted when it arrives, and is worked in by the next query, so that edits pay nothing for the list.
 type workloadIndex struct {
-	changes *changeHub
+	changes *broadcaster
 
-	mu      sync.Mutex
-	shelves map[*k8s.Cache]*shelf
+	mu     sync.Mutex
+	stores map[*k8s.Cache]*store
 	// sorted is replaced and never changed, so queries scan it without the lock.
 	sorted []*Workload
 
-	noting    sync.Mutex
-	noted     map[shelfKey]*k8s.Object
+	pendingMu sync.Mutex
+	pending   map[storeKey]*k8s.Object
 	deletions int
 }
 
-func newWorkloadIndex(changes *changeHub) *workloadIndex {
-	return &workloadIndex{changes: changes, shelves: map[*k8s.Cache]*shelf{}, noted: map[shelfKey]*k8s.Object{}}
+func newWorkloadIndex(changes *broadcaster) *workloadIndex {
+	return &workloadIndex{changes: changes, stores: map[*k8s.Cache]*store{}, pending: map[storeKey]*k8s.Object{}}
 }
 
-// follow gives a cache's shelf, and on first use begins to take in its objects.
-func (x *workloadIndex) follow(cache *k8s.Cache, resource k8s.Resource, kind *kinds.Kind) *shelf {
+// follow gives a cache's store, and on first use begins to take in its objects.
+func (x *workloadIndex) follow(cache *k8s.Cache, resource k8s.Resource, kind *kinds.Kind) *store {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if s := x.shelves[cache]; s != nil {
+	if s := x.stores[cache]; s != nil {
 		return s
 	}
-	s := &shelf{resource: resource, kind: kind, number: len(x.shelves) + 1}
-	x.shelves[cache] = s
+	s := &store{resource: resource, kind: kind, number: len(x.stores) + 1}
+	x.stores[cache] = s
 	cache.Observe(func(key k8s.Key, obj *k8s.Object) {
-		x.note(shelfKey{s, key}, obj)
-		x.changes.announce(resource, key)
+		x.note(storeKey{s, key}, obj)
+		x.changes.broadcast(resource, key)
 	})
 	return s
 }
 
-func (x *workloadIndex) note(key shelfKey, obj *k8s.Object) {
-	x.noting.Lock()
-	defer x.noting.Unlock()
-	x.noted[key] = obj
+func (x *workloadIndex) note(key storeKey, obj *k8s.Object) {
+	x.pendingMu.Lock()
+	defer x.pendingMu.Unlock()
+	x.pending[key] = obj
 	if obj == nil {
-		if x.deletions++; x.deletions%settleEvery == 0 {
+		if x.deletions++; x.deletions%mergeEvery == 0 {
 			go x.rows()
 		}
 	}
@@ -74,25 +74,25 @@ func (x *workloadIndex) note(key shelfKey, obj *k8s.Object) {
 func (x *workloadIndex) rows() []*Workload {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.noting.Lock()
-	noted := x.noted
-	x.noted = map[shelfKey]*k8s.Object{}
-	x.noting.Unlock()
-	if len(noted) > 0 {
-		x.sorted = merged(x.sorted, noted)
+	x.pendingMu.Lock()
+	pending := x.pending
+	x.pending = map[storeKey]*k8s.Object{}
+	x.pendingMu.Unlock()
+	if len(pending) > 0 {
+		x.sorted = merged(x.sorted, pending)
 	}
 	return x.sorted
 }
 
-func merged(sorted []*Workload, noted map[shelfKey]*k8s.Object) []*Workload {
-	changed := make([]*Workload, 0, len(noted))
+func merged(sorted []*Workload, pending map[storeKey]*k8s.Object) []*Workload {
+	changed := make([]*Workload, 0, len(pending))
 	deleted := map[*Workload]bool{}
-	for key, obj := range noted {
+	for key, obj := range pending {
 		if obj != nil {
-			changed = append(changed, key.shelf.workload(obj))
+			changed = append(changed, key.store.workload(obj))
 			continue
 		}
-		gone := key.shelf.placeholder(key.Key)
+		gone := key.store.placeholder(key.Key)
 		changed, deleted[gone] = append(changed, gone), true
 	}
 	slices.SortFunc(changed, byName)

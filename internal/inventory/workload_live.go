@@ -14,18 +14,18 @@ import (
 
 const (
 	listsAtOnce = 16
-	// liveSilence and cachePatience together keep a dead cluster's answer within ten seconds.
-	liveSilence = 7 * time.Second
+	// liveIdleTimeout and cacheWait together keep a dead cluster's answer within ten seconds.
+	liveIdleTimeout = 7 * time.Second
 )
 
 // listWorkloads is listLive for the workloads that pass.
 func (v *view) listWorkloads(ctx context.Context, scopes []scope, passes func(*Workload) bool) ([]*Workload, []error) {
-	shelves := map[scope]*shelf{}
+	stores := map[scope]*store{}
 	for _, s := range scopes {
-		shelves[s] = &shelf{resource: s.resource, kind: v.describe(s.resource)}
+		stores[s] = &store{resource: s.resource, kind: v.describe(s.resource)}
 	}
 	rows, errs := listLive(ctx, v, scopes, func(s scope, obj *k8s.Object) (*Workload, bool) {
-		row := shelves[s].workload(obj)
+		row := stores[s].workload(obj)
 		return row, passes(row)
 	})
 	return slices.Concat(rows...), errs
@@ -36,8 +36,8 @@ func (v *view) listWorkloads(ctx context.Context, scopes []scope, passes func(*W
 func listLive[Row any](ctx context.Context, v *view, scopes []scope, rowOf func(scope, *k8s.Object) (Row, bool)) ([][]Row, []error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	silence := time.AfterFunc(liveSilence, cancel)
-	defer silence.Stop()
+	idle := time.AfterFunc(liveIdleTimeout, cancel)
+	defer idle.Stop()
 	rows, errs := make([][]Row, len(scopes)), make([]error, len(scopes))
 	var lists errgroup.Group
 	lists.SetLimit(listsAtOnce)
@@ -46,7 +46,7 @@ func listLive[Row any](ctx context.Context, v *view, scopes []scope, rowOf func(
 			var found []Row
 			ofWorkloads := v.catalogue.IsWorkload(s.resource.GroupKind())
 			errs[i] = v.cluster.ListObjects(ctx, v.caller, s.resource, s.namespace, func(obj *k8s.Object) {
-				if silence.Reset(liveSilence); ofWorkloads && v.catalogue.IsWorkload(obj.Controller()) {
+				if idle.Reset(liveIdleTimeout); ofWorkloads && v.catalogue.IsWorkload(obj.Controller()) {
 					return
 				}
 				if row, wanted := rowOf(s, obj); wanted {
@@ -54,7 +54,7 @@ func listLive[Row any](ctx context.Context, v *view, scopes []scope, rowOf func(
 				}
 			})
 			if errs[i] == nil {
-				silence.Reset(liveSilence)
+				idle.Reset(liveIdleTimeout)
 				rows[i] = found
 			}
 			return nil

@@ -23,10 +23,10 @@ type view struct {
 	caller  k8s.Caller
 	source  *live.Source
 	index   *workloadIndex
-	// patience ends the wait for caches.
-	patience time.Time
-	// floor is the revision that a cache must have reached. A quiet kind's never does, so none is waited for.
-	floor uint64
+	// waitUntil ends the wait for caches.
+	waitUntil time.Time
+	// minRevision is the revision that a cache must have reached. A quiet kind's never does, so none is waited for.
+	minRevision uint64
 
 	served  *k8s.Served
 	allowed []scope
@@ -65,7 +65,7 @@ func (w *Workloads) named(kinds []string) func(*k8s.Served) ([]k8s.Resource, err
 
 // viewOf is view for any query.
 func (w *Workloads) viewOf(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, query viewQuery) (v *view, err error) {
-	v = &view{Workloads: w, cluster: c, caller: caller, source: w.clusters.Source(c, caller), index: w.clusters.Indexes(c).workloads, patience: time.Now().Add(cachePatience)}
+	v = &view{Workloads: w, cluster: c, caller: caller, source: w.clusters.Source(c, caller), index: w.clusters.Indexes(c).workloads, waitUntil: time.Now().Add(cacheWait)}
 	if v.served, err = c.Served(ctx, caller); err != nil {
 		return nil, err
 	}
@@ -130,19 +130,19 @@ func (v *view) reviewEverywhere(ctx context.Context, resources []k8s.Resource, s
 func (v *view) allowedNamespaces(ctx context.Context, resources []k8s.Resource, sweptWithin time.Duration) ([]string, error) {
 	everywhere := v.namespaceCandidates(ctx, v.cluster, v.caller)
 	scopes := scopesOf(resources[:1], everywhere)
-	cached := map[*shelf]bool{}
+	cached := map[*store]bool{}
 	for _, resource := range resources[1:] {
-		if s := v.shelf(ctx, scope{resource, ""}); s != nil {
+		if s := v.store(ctx, scope{resource, ""}); s != nil {
 			cached[s] = true
 		} else {
 			scopes = append(scopes, scopesOf([]k8s.Resource{resource}, everywhere)...)
 		}
 	}
 	// The namespaces may be hidden even from the kubeconfig, while the first kind's objects are not.
-	cached[v.shelf(ctx, scope{resources[0], ""})] = true
+	cached[v.store(ctx, scope{resources[0], ""})] = true
 	occupied := map[scope]bool{}
 	for _, row := range v.index.rows() {
-		if s := (scope{row.shelf.resource, row.Namespace}); cached[row.shelf] && !occupied[s] {
+		if s := (scope{row.store.resource, row.Namespace}); cached[row.store] && !occupied[s] {
 			occupied[s], scopes = true, append(scopes, s)
 		}
 	}

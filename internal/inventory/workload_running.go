@@ -38,7 +38,7 @@ func (v *view) keepRunningOn(ctx context.Context, rows []*Workload, nodes labels
 		return nil, err
 	}
 	return slices.DeleteFunc(rows, func(row *Workload) bool {
-		pods := placement.Workload{Owner: placement.Owner{Group: row.shelf.resource.Group, Kind: row.Kind, Name: row.Name}, Namespace: row.Namespace}
+		pods := placement.Workload{Owner: placement.Owner{Group: row.store.resource.Group, Kind: row.Kind, Name: row.Name}, Namespace: row.Namespace}
 		return !runsThere(&pods) && !slices.ContainsFunc(row.podSelectors, func(selector labels.Selector) bool {
 			pods.Selector = selector
 			return runsThere(&pods)

@@ -89,7 +89,7 @@ func (w *Workloads) selectSince(ctx context.Context, c *k8s.Cluster, caller k8s.
 	if err != nil {
 		return nil, err
 	}
-	v.floor = floor
+	v.minRevision = floor
 	rows, failures, err := v.collect(ctx, criteria.passes)
 	if err == nil && criteria.runningOn != nil {
 		rows, err = v.keepRunningOn(ctx, rows, criteria.runningOn, criteria.namespaces)

@@ -163,9 +163,9 @@ func TestSearchSortAndPage(t *testing.T) {
 			t.Errorf("a bad %s gives %v", field, err)
 		}
 	}
-	want := []inventory.Digest{{"tolerations", 1, []string{"gpu=a100"}}, {"node_selector", 1, []string{"disk=nvme"}}}
+	want := []inventory.RuleSummary{{"tolerations", 1, []string{"gpu=a100"}}, {"node_selector", 1, []string{"disk=nvme"}}}
 	if diff := cmp.Diff(want, awaitRows(t, c, admin, filter{Selector: "tier=front"}, "a/web").Rows[0].Rules); diff != "" {
-		t.Errorf("digest (-want +got):\n%s", diff)
+		t.Errorf("rules (-want +got):\n%s", diff)
 	}
 }
 

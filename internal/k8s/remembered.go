@@ -39,8 +39,8 @@ func (a *answer[V]) arrived() bool {
 	}
 }
 
-// spent counts from the question, not the reply, so that a slow cluster cannot stretch an answer's life.
-func (a *answer[V]) spent() bool {
+// expired counts from the question, not the reply, so that a slow cluster cannot stretch an answer's life.
+func (a *answer[V]) expired() bool {
 	return a == nil || a.arrived() && (a.err != nil || time.Since(a.asked) > a.keepFor)
 }
 
@@ -78,7 +78,7 @@ type entry[V any] struct {
 
 // answer gives the newest answer that has arrived and is good, or else the one to wait for.
 func (e *entry[V]) answer() *answer[V] {
-	if e.next != nil && (e.next.arrived() || e.current.spent()) {
+	if e.next != nil && (e.next.arrived() || e.current.expired()) {
 		e.current, e.next = e.next, nil
 	}
 	return e.current
@@ -100,7 +100,7 @@ func newRemembered[K comparable, V any](size int) *remembered[K, V] {
 func (r *remembered[K, V]) get(ctx context.Context, key K, fetch fetcher[V], renew renewal[V]) (V, error) {
 	r.mu.Lock()
 	e, _ := r.entries.Get(key)
-	if e == nil || e.answer().spent() {
+	if e == nil || e.answer().expired() {
 		e = &entry[V]{current: ask(ctx, fetch)}
 		worthKeeping := true
 		if r.keep != nil {
@@ -159,18 +159,18 @@ type recent[V any] struct {
 	latest, former *answer[V]
 }
 
-// get waits for a fresh answer, but only until it is `patience` overdue if the former one will do.
-func (r *recent[V]) get(ctx context.Context, fetch fetcher[V], patience time.Duration, willDo func(V) bool) (V, error) {
+// get waits for a fresh answer, but only until it is `maxWait` overdue if the former one will do.
+func (r *recent[V]) get(ctx context.Context, fetch fetcher[V], maxWait time.Duration, usable func(V) bool) (V, error) {
 	r.mu.Lock()
-	if r.latest.spent() {
+	if r.latest.expired() {
 		r.latest, r.former = ask(ctx, fetch), r.latest
 	}
 	latest, former := r.latest, r.former
 	r.mu.Unlock()
-	if !latest.arrived() && former != nil && former.err == nil && willDo(former.value) {
+	if !latest.arrived() && former != nil && former.err == nil && usable(former.value) {
 		select {
 		case <-latest.done:
-		case <-time.After(patience - time.Since(latest.asked)):
+		case <-time.After(maxWait - time.Since(latest.asked)):
 			return former.value, nil
 		}
 	}

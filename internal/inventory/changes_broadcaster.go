@@ -9,8 +9,8 @@ import (
 // maxNamedChanges is how many objects one signal names before it speaks only of kinds and namespaces.
 const maxNamedChanges = 100
 
-// A changeHub tells a cluster's open streams what has changed.
-type changeHub struct {
+// A broadcaster tells a cluster's open streams what has changed.
+type broadcaster struct {
 	mu          sync.Mutex
 	subscribers map[*subscriber]struct{}
 }
@@ -20,8 +20,8 @@ type subscriber struct {
 	changed map[k8s.Ref]struct{}
 }
 
-// announce notes that an object has changed. Each stream checks for itself who may hear of it.
-func (h *changeHub) announce(resource k8s.Resource, key k8s.Key) {
+// broadcast notes that an object has changed. Each stream checks for itself who may hear of it.
+func (h *broadcaster) broadcast(resource k8s.Resource, key k8s.Key) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for sub := range h.subscribers {
@@ -33,7 +33,7 @@ func (h *changeHub) announce(resource k8s.Resource, key k8s.Key) {
 	}
 }
 
-func (h *changeHub) subscribe() *subscriber {
+func (h *broadcaster) subscribe() *subscriber {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	sub := &subscriber{changed: map[k8s.Ref]struct{}{}}
@@ -41,13 +41,13 @@ func (h *changeHub) subscribe() *subscriber {
 	return sub
 }
 
-func (h *changeHub) unsubscribe(sub *subscriber) {
+func (h *broadcaster) unsubscribe(sub *subscriber) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	delete(h.subscribers, sub)
 }
 
-func (h *changeHub) take(sub *subscriber) map[k8s.Ref]struct{} {
+func (h *broadcaster) take(sub *subscriber) map[k8s.Ref]struct{} {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	changed := sub.changed

@@ -9,10 +9,10 @@ import (
 	"berth/internal/patch"
 )
 
-const maxDigestKeys = 3
+const maxSummaryKeys = 3
 
-// A Digest sums up one section of a workload.
-type Digest struct {
+// A RuleSummary sums up one section of a workload.
+type RuleSummary struct {
 	Section string `json:"section" validate:"required" example:"tolerations"`
 	// Rows in the section, over all templates.
 	Count int `json:"count" validate:"required"`
@@ -20,8 +20,8 @@ type Digest struct {
 	Keys []string `json:"keys" validate:"required"`
 } // @name RuleDigest
 
-// digest sums up an object's placement rules, and lists what they mention for Workload.references.
-func digest(object *kinds.Object) (digests []Digest, references string) {
+// summarizeRules sums up an object's placement rules, and lists what they mention for Workload.references.
+func summarizeRules(object *kinds.Object) (summaries []RuleSummary, references string) {
 	var mentioned []string
 	for _, section := range patch.SectionsOf(object) {
 		if section.Name == "rollout" {
@@ -31,16 +31,16 @@ func digest(object *kinds.Object) (digests []Digest, references string) {
 		if rows = slices.DeleteFunc(rows, isDefaultScheduler); len(rows) == 0 {
 			continue
 		}
-		d := Digest{Section: section.Name, Count: len(rows)}
+		d := RuleSummary{Section: section.Name, Count: len(rows)}
 		for _, row := range rows {
 			mentioned = mentions(row, mentioned)
-			if key := headline(row); key != "" && len(d.Keys) < maxDigestKeys && !slices.Contains(d.Keys, key) {
+			if key := shortForm(row); key != "" && len(d.Keys) < maxSummaryKeys && !slices.Contains(d.Keys, key) {
 				d.Keys = append(d.Keys, key)
 			}
 		}
-		digests = append(digests, d)
+		summaries = append(summaries, d)
 	}
-	return digests, "\n" + strings.Join(mentioned, "\n") + "\n"
+	return summaries, "\n" + strings.Join(mentioned, "\n") + "\n"
 }
 
 // isDefaultScheduler spots the one setting that the API server fills in on every template.
@@ -48,8 +48,8 @@ func isDefaultScheduler(row patch.Row) bool {
 	return row["key"] == "schedulerName" && row["value"] == "default-scheduler"
 }
 
-// headline leaves out a list of values, whose operator may be NotIn.
-func headline(row patch.Row) string {
+// shortForm leaves out a list of values, whose operator may be NotIn.
+func shortForm(row patch.Row) string {
 	found := requirement(patch.Row{"key": row["key"], "topologyKey": row["topologyKey"], "value": row["value"]})
 	if len(found) == 0 {
 		return ""
