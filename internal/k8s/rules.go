@@ -8,11 +8,8 @@ import (
 	"unique"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-
-	"berth/internal/problem"
 )
 
 // CanAmong is CanEach for rights to get or list in many named namespaces, of which the caller is likely to have few. It first
@@ -116,21 +113,17 @@ func (r readRules) mayCover(access Access) bool {
 }
 
 func (c *Cluster) reviewRules(ctx context.Context, caller Caller, namespace string) (readRules, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	client, err := c.Dynamic(ctx, caller)
-	if err != nil {
+	if err := c.admit(ctx, caller); err != nil {
 		return readRules{}, err
 	}
-	reply, err := client.Resource(authorizationv1.SchemeGroupVersion.WithResource("selfsubjectrulesreviews")).Create(ctx, &unstructured.Unstructured{Object: map[string]any{
-		"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectRulesReview", "spec": map[string]any{"namespace": namespace},
-	}}, metav1.CreateOptions{})
-	if problem.Is(c.Explain(caller, err), problem.Forbidden) {
-		return readRules{incomplete: true}, nil
-	} else if err != nil {
-		return readRules{}, err
+	review := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: namespace}}
+	rules, err := call(ctx, c, caller, func(ctx context.Context, conn *connection) (readRules, error) {
+		reply, err := conn.typed.AuthorizationV1().SelfSubjectRulesReviews().Create(ctx, review, metav1.CreateOptions{})
+		return newReadRules(reply.Status), err
+	})
+	// A proxy in front of the cluster may pass access reviews and not these.
+	if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
+		return newReadRules(authorizationv1.SubjectRulesReviewStatus{Incomplete: true}), nil
 	}
-	var review authorizationv1.SelfSubjectRulesReview
-	err = runtime.DefaultUnstructuredConverter.FromUnstructured(reply.Object, &review)
-	return newReadRules(review.Status), err
+	return rules, err
 }
