@@ -4,7 +4,6 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"berth/internal/inventory"
-	"berth/internal/placement"
 	"berth/internal/source/live"
 )
 
@@ -44,7 +43,7 @@ func (s *Server) listNodes(c *gin.Context) (any, error) {
 //	@Tags		inventory
 //	@Param		cluster	path		string					true	"The context's name."
 //	@Param		query	query		inventory.GroupQuery	false	"label"
-//	@Success	200		{object}	Reply[Rows[placement.NodeGroup]]
+//	@Success	200		{object}	Reply[Rows[inventory.NodeGroup]]
 //	@Failure	default	{object}	Failure
 //	@Security	Bearer
 //	@Router		/k8s/cluster/{cluster}/nodes/groups [get]
@@ -55,7 +54,7 @@ func (s *Server) groupNodes(c *gin.Context) (any, error) {
 		return nil, err
 	}
 	groups, err := inventory.NodeGroups(c.Request.Context(), src, query)
-	return rowsOf[placement.NodeGroup](groups), err
+	return rowsOf[inventory.NodeGroup](groups), err
 }
 
 // listSuggestions lists what rules can refer to.

@@ -14,7 +14,7 @@ import (
 	"berth/internal/k8s"
 	"berth/internal/kinds"
 	"berth/internal/metrics"
-	"berth/internal/placement"
+	"berth/internal/scheduling/state"
 )
 
 // Options override the config file.
@@ -54,7 +54,7 @@ func NewServer(options Options) (*api.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	states := NewClusters(catalogue, func(cluster string) []placement.Pool { return file.Current().PoolsOf(cluster) })
+	states := NewClusters(catalogue, func(cluster string) []state.Pool { return file.Current().PoolsOf(cluster) })
 	server := &api.Server{
 		Config:    file,
 		Auth:      auth.New(key, file, whoami(clusters)),

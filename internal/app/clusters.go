@@ -7,7 +7,7 @@ import (
 	"berth/internal/inventory"
 	"berth/internal/k8s"
 	"berth/internal/kinds"
-	"berth/internal/placement"
+	"berth/internal/scheduling/state"
 	"berth/internal/source/live"
 )
 
@@ -24,14 +24,14 @@ type Clusters struct {
 	Workloads *inventory.Workloads
 
 	catalogue *kinds.Catalogue
-	pools     func(cluster string) []placement.Pool
+	pools     func(cluster string) []state.Pool
 
 	mu     sync.Mutex
 	states map[*k8s.Cluster]*clusterState
 }
 
 // NewClusters takes what gives the autoscaler pools declared for a cluster.
-func NewClusters(catalogue *kinds.Catalogue, pools func(cluster string) []placement.Pool) *Clusters {
+func NewClusters(catalogue *kinds.Catalogue, pools func(cluster string) []state.Pool) *Clusters {
 	all := &Clusters{catalogue: catalogue, pools: pools, states: map[*k8s.Cluster]*clusterState{}}
 	all.Workloads = inventory.NewWorkloads(catalogue, all)
 	return all
@@ -63,7 +63,7 @@ func (all *Clusters) newState(c *k8s.Cluster) *clusterState {
 	indexes := inventory.NewIndexes(c)
 	return &clusterState{indexes: indexes, live: live.NewCluster(c, live.Options{
 		Catalogue: all.catalogue,
-		Pools:     func() []placement.Pool { return all.pools(c.Name()) },
+		Pools:     func() []state.Pool { return all.pools(c.Name()) },
 		Workloads: func(ctx context.Context, reader k8s.Caller, idle bool) ([]k8s.Ref, bool, error) {
 			return all.Workloads.DaemonSets(ctx, c, reader, idle)
 		},

@@ -8,7 +8,6 @@ import (
 	"github.com/duke-git/lancet/v2/slice"
 
 	"berth/internal/editor"
-	"berth/internal/placement"
 	"berth/internal/preview"
 	"berth/internal/problem"
 )
@@ -16,7 +15,7 @@ import (
 // A PoolDemand is a set of nodes in one cluster, and what the plan asks of it.
 type PoolDemand struct {
 	Cluster string `json:"cluster" validate:"required"`
-	placement.Demand
+	preview.Demand
 } // @name BulkPool
 
 // forecasts holds one snapshot of each cluster on which a plan changes a workload.

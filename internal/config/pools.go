@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"berth/internal/placement"
+	"berth/internal/scheduling/state"
 )
 
 // A DeclaredPool is a group of nodes that an autoscaler can grow, where the cluster itself does not say so.
@@ -23,7 +23,7 @@ type DeclaredPool struct {
 	// Allocatable is what one new node offers, if that is known.
 	Allocatable map[string]string `yaml:"allocatable"`
 
-	parsed placement.Pool
+	parsed state.Pool
 }
 
 // A Taint is one that a pool's nodes have.
@@ -34,8 +34,8 @@ type Taint struct {
 }
 
 // PoolsOf lists the pools that are declared for a cluster.
-func (c *Config) PoolsOf(cluster string) []placement.Pool {
-	var pools []placement.Pool
+func (c *Config) PoolsOf(cluster string) []state.Pool {
+	var pools []state.Pool
 	for _, pool := range c.Pools {
 		if len(pool.Clusters) == 0 || slices.Contains(pool.Clusters, cluster) {
 			pools = append(pools, pool.parsed)
@@ -46,7 +46,7 @@ func (c *Config) PoolsOf(cluster string) []placement.Pool {
 
 func (r *reader) normalizePool(key string, pool *DeclaredPool) {
 	r.normalizeName(key+".name", &pool.Name)
-	pool.parsed = placement.Pool{Name: pool.Name, Declared: true, Labels: map[string]string{}}
+	pool.parsed = state.Pool{Name: pool.Name, Declared: true, Labels: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(pool.Labels)) {
 		value := pool.Labels[name]
 		r.normalizeLabel(key+".labels", &name, &value)

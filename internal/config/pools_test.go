@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"berth/internal/placement"
+	"berth/internal/scheduling/state"
 )
 
 func TestPoolsAreReadAsPeopleTypeThem(t *testing.T) {
@@ -17,7 +17,7 @@ func TestPoolsAreReadAsPeopleTypeThem(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []placement.Pool{{
+	want := []state.Pool{{
 		Name: "gpu", Declared: true, Labels: map[string]string{"gpu": "true"},
 		Taints:      []corev1.Taint{{Key: "gpu", Effect: corev1.TaintEffectNoSchedule}},
 		Allocatable: corev1.ResourceList{"cpu": resource.MustParse("8")},

@@ -6,6 +6,7 @@ import (
 
 	"berth/internal/k8s"
 	"berth/internal/kinds"
+	"berth/internal/scheduling/simulate"
 )
 
 // RefuseBatchIfReadOnly is RefuseIfReadOnly for a whole job, which gets one audit line with no target.
@@ -25,7 +26,7 @@ func (e *Editor) MayDestroy(ctx context.Context, caller k8s.Caller, target Targe
 		return false, err
 	}
 	kind := e.Catalogue.Find(s.ref.GroupVersionKind())
-	return kind != nil && (kind.Class != kinds.Workload || kind.Pods == kinds.PerNode), nil
+	return kind != nil && (kind.Class != kinds.Workload || simulate.PinsPods(kind)), nil
 }
 
 // Can asks whether the caller may do something to a target, or with no name, to all of its kind in its namespace.

@@ -12,7 +12,6 @@ import (
 	"berth/internal/k8s"
 	"berth/internal/managers"
 	"berth/internal/patch"
-	"berth/internal/placement"
 	"berth/internal/preview"
 	"berth/internal/problem"
 )
@@ -71,7 +70,7 @@ func (v *View) addDisruptionWarnings(ctx context.Context, target Target, edits [
 		}
 	}
 	blind := slices.ContainsFunc(previewed.Warnings, func(w problem.Warning) bool { return w.Code == problem.PlacementUnknown })
-	if pods := slice.Map(previewed.Evicted, func(_ int, e placement.Eviction) string { return e.Namespace + "/" + e.Name }); len(pods) > 0 {
+	if pods := slice.Map(previewed.Evicted, func(_ int, e preview.Eviction) string { return e.Namespace + "/" + e.Name }); len(pods) > 0 {
 		result.Warnings = append(result.Warnings, problem.Warn(problem.PodsEvicted, "The pods deleted include %s.", strings.Join(pods, ", ")))
 	} else if previewed.NeedsConfirmation && previewed.EvictedCount == 0 && blind {
 		result.Warnings = append(result.Warnings, problem.Warn(problem.PodsEvicted, "This can delete running pods at once, and you may not see which."))

@@ -8,9 +8,10 @@ import (
 	"berth/internal/i18n"
 	"berth/internal/k8s"
 	"berth/internal/kinds"
-	"berth/internal/placement"
 	"berth/internal/preview"
 	"berth/internal/problem"
+	"berth/internal/scheduling/simulate"
+	"berth/internal/scheduling/state"
 	"berth/internal/source/live"
 )
 
@@ -25,7 +26,7 @@ func guardPods(ctx context.Context, src *live.Source, before, after *kinds.Objec
 			return err
 		}
 		return guardNode(ctx, src, change)
-	case before.Kind.Pods == kinds.PerNode:
+	case simulate.PinsPods(before.Kind):
 		changes, unreadable := preview.ReadChanges(before, after)
 		for i, change := range changes {
 			if err := guardDaemon(ctx, src, change, before.Templates[i].Selector()); err != nil {
@@ -39,7 +40,7 @@ func guardPods(ctx context.Context, src *live.Source, before, after *kinds.Objec
 	return nil
 }
 
-func guardNode(ctx context.Context, src *live.Source, change *placement.NodeChange) (err error) {
+func guardNode(ctx context.Context, src *live.Source, change *simulate.NodeUpdate) (err error) {
 	if change.Relabels() {
 		var complete bool
 		if change.Templates, complete, err = src.Templates(ctx, false); err != nil {
@@ -52,36 +53,41 @@ func guardNode(ctx context.Context, src *live.Source, change *placement.NodeChan
 	if !change.AddsNoExecute() && !change.DropsDaemons() {
 		return nil
 	}
-	model := placement.NewModel()
-	err = src.ListPods(ctx, model, k8s.Collection{FieldSelector: "spec.nodeName=" + change.After.Name})
+	snapshot := state.NewSnapshot()
+	err = src.ListPods(ctx, snapshot, k8s.Collection{FieldSelector: "spec.nodeName=" + change.After.Name})
 	if problem.Is(err, problem.Forbidden) {
 		return unchecked(i18n.T("this can delete pods on the node at once, and you may not list pods to see which; send it with confirm=true to go ahead"))
 	} else if err != nil {
 		return err
 	}
-	impact := model.NodeImpact(change, placement.Facts{})
-	impact.Disclose(preview.DefaultLimit, func(placement.Ref) bool { return true })
-	return refuseEvictions(impact.Evictions)
+	impact, err := change.Impact(ctx, snapshot)
+	if err != nil {
+		return err
+	}
+	return refuseEvictions(impact.Evicted)
 }
 
-func guardDaemon(ctx context.Context, src *live.Source, change *placement.Change, selector *metav1.LabelSelector) (err error) {
-	if !placement.MayLoseNodes(change.Before.Template, change.After.Template) {
+func guardDaemon(ctx context.Context, src *live.Source, change *simulate.Update, selector *metav1.LabelSelector) (err error) {
+	if !change.MayEvict() {
 		return nil
 	}
-	model, own := placement.NewModel(), k8s.Collection{Namespace: change.Namespace}
+	snapshot, own := state.NewSnapshot(), k8s.Collection{Namespace: change.Namespace}
 	if selector != nil {
 		own.LabelSelector = metav1.FormatLabelSelector(selector)
 	}
-	if err = src.ListPods(ctx, model, own); err == nil && len(model.Pods(&change.Workload)) > 0 {
-		err = src.ListNodes(ctx, model)
+	if err = src.ListPods(ctx, snapshot, own); err == nil && len(change.Pods(snapshot)) > 0 {
+		err = src.ListNodes(ctx, snapshot)
 	}
 	if problem.Is(err, problem.Forbidden) {
 		return unchecked(i18n.T("this can delete the pods of some nodes at once, and you may not list nodes and pods to see which; send it with confirm=true to go ahead"))
 	} else if err != nil {
 		return err
 	}
-	facts := placement.Facts{Limit: preview.DefaultLimit, SeesPods: func(string) bool { return true }}
-	return refuseEvictions(model.DaemonImpact(change, facts).Evictions)
+	evicted, err := change.Evictions(ctx, snapshot)
+	if err != nil {
+		return err
+	}
+	return refuseEvictions(evicted)
 }
 
 // guardPolicy refuses a member that does not exist, whatever the options, and the unconfirmed loss of one.
@@ -97,10 +103,12 @@ func (w *write) guardPolicy(ctx context.Context) error {
 	return impact.Refusal()
 }
 
-func refuseEvictions(evictions placement.Evictions) error {
-	if evictions.EvictedCount == 0 {
+func refuseEvictions(evicted []simulate.Eviction) error {
+	if len(evicted) == 0 {
 		return nil
 	}
+	// The caller has just listed these pods.
+	evictions := preview.Disclose(simulate.Impact{Evicted: evicted}, preview.DefaultLimit, func(state.Ref) bool { return true }).Evictions
 	refusal := problem.New(problem.NeedsConfirmation, "this deletes running pods (%d), outside any rollout's budget; send it with confirm=true to go ahead", evictions.EvictedCount)
 	refusal.Data = evictions
 	return refusal

@@ -13,7 +13,6 @@ import (
 	"berth/internal/karmada"
 	"berth/internal/kinds"
 	"berth/internal/patch"
-	"berth/internal/placement"
 	"berth/internal/preview"
 	"berth/internal/problem"
 	"berth/internal/source/live"
@@ -35,7 +34,7 @@ type PreviewOptions struct {
 // names gained, lost and kept are those of members, and members has the rest.
 type PreviewResult struct {
 	Result
-	placement.Preview
+	preview.Preview
 	// The pod template that was placed. Others that the edits change add only their warnings.
 	Template string          `json:"template,omitzero"`
 	Members  *karmada.Impact `json:"members,omitzero"`

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"berth/internal/k8s"
-	"berth/internal/kinds"
+	"berth/internal/scheduling/simulate"
 )
 
 // DaemonSets names the workloads that run a pod on each node and, with idle, also those that have no ready pod.
@@ -20,7 +20,7 @@ func (w *Workloads) DaemonSets(ctx context.Context, c *k8s.Cluster, caller k8s.C
 		return nil, false, err
 	}
 	for _, row := range list.Rows {
-		if row.store.kind.Pods == kinds.PerNode || row.Ready == nil || *row.Ready == 0 {
+		if simulate.PinsPods(row.store.kind) || row.Ready == nil || *row.Ready == 0 {
 			refs = append(refs, row.Ref())
 		}
 	}
@@ -30,7 +30,7 @@ func (w *Workloads) DaemonSets(ctx context.Context, c *k8s.Cluster, caller k8s.C
 func (w *Workloads) perNodeKinds() string {
 	var names []string
 	for _, kind := range w.catalogue.GroupKinds() {
-		if row := w.catalogue.Find(kind.WithVersion("")); row != nil && row.Pods == kinds.PerNode {
+		if row := w.catalogue.Find(kind.WithVersion("")); row != nil && simulate.PinsPods(row) {
 			names = append(names, kind.Kind)
 		}
 	}

@@ -9,8 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"berth/internal/k8s"
-	"berth/internal/placement"
 	"berth/internal/problem"
+	"berth/internal/scheduling/simulate"
+	"berth/internal/scheduling/state"
 	"berth/internal/source"
 	"berth/internal/source/live"
 )
@@ -32,8 +33,8 @@ type NodeQuery struct {
 // A NodeList is one page of nodes.
 type NodeList struct {
 	// The total before paging.
-	Count int                 `json:"count" validate:"required"`
-	Rows  []placement.NodeRow `json:"rows" validate:"required"`
+	Count int       `json:"count" validate:"required"`
+	Rows  []NodeRow `json:"rows" validate:"required"`
 } // @name NodeList
 
 // Nodes gives a page of the cluster's nodes, with the room on each.
@@ -56,11 +57,11 @@ func Nodes(ctx context.Context, src *live.Source, query NodeQuery) (*NodeList, e
 	if err != nil {
 		return nil, err
 	}
-	names := snapshot.NodeNames(selector, strings.ToLower(strings.TrimSpace(query.Search)))
+	names := nodeNames(snapshot, selector, strings.ToLower(strings.TrimSpace(query.Search)))
 	if order == "-name" {
 		slices.Reverse(names)
 	}
-	rows := snapshot.NodeRows(PageOf(names, query.Paging), placement.Facts{Pools: src.DeclaredPools(), SomePods: snapshot.SomePods})
+	rows := nodeRows(snapshot, PageOf(names, query.Paging), src.DeclaredPools())
 	return &NodeList{Count: len(names), Rows: rows}, nil
 }
 
@@ -71,29 +72,29 @@ type GroupQuery struct {
 }
 
 // NodeGroups lists the names of all nodes by their value for one label: enough to draw a map of them.
-func NodeGroups(ctx context.Context, src *live.Source, query GroupQuery) ([]placement.NodeGroup, error) {
-	model, err := src.Nodes(ctx)
+func NodeGroups(ctx context.Context, src *live.Source, query GroupQuery) ([]NodeGroup, error) {
+	snapshot, err := src.Nodes(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return model.NodeGroups(query.Label), nil
+	return nodeGroups(snapshot, query.Label), nil
 }
 
 // runningOn gives a test of whether a workload has a pod on a node that a selector matches. It is
 // Forbidden for a caller who may not list nodes; whether the caller may list the pods is for the user of the test to check.
-func runningOn(ctx context.Context, src source.Source, nodes labels.Selector, namespace string) (func(*placement.Workload) bool, error) {
+func runningOn(ctx context.Context, src source.Source, nodes labels.Selector, namespace string) (func(*simulate.Workload) bool, error) {
 	snapshot, err := src.Snapshot(ctx, namespace)
 	if err != nil {
 		return nil, err
 	}
-	if snapshot.SomePods && namespace == "" {
+	if snapshot.Objects.SomePods && namespace == "" {
 		return nil, needsPods()
 	}
-	names := snapshot.NodeNames(nodes, "")
-	return func(w *placement.Workload) bool {
-		return slices.ContainsFunc(snapshot.Pods(w), func(p *placement.Pod) bool {
+	names := nodeNames(snapshot, nodes, "")
+	return func(w *simulate.Workload) bool {
+		return slices.ContainsFunc(w.Pods(snapshot), func(p *state.Pod) bool {
 			_, found := slices.BinarySearch(names, p.Node)
-			return found && !p.Terminating()
+			return found && !p.Terminating
 		})
 	}, nil
 }

@@ -7,14 +7,13 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"berth/internal/placement"
 	"berth/internal/source"
 	"berth/internal/source/live"
 )
 
 // Suggestions are the names that a cluster's rules can refer to.
 type Suggestions struct {
-	placement.Vocabulary
+	Vocabulary
 	PriorityClasses []PriorityClass `json:"priorityClasses" validate:"required"`
 	RuntimeClasses  []string        `json:"runtimeClasses" validate:"required"`
 	// What the caller may not list, so that an empty list above says nothing: nodes, priorityclasses, runtimeclasses.
@@ -44,12 +43,12 @@ func Suggest(ctx context.Context, src *live.Source) (*Suggestions, error) {
 		return nil, err
 	}
 	if permitted(source.Nodes.GroupResource()) {
-		model, err := src.Nodes(ctx)
+		snapshot, err := src.Nodes(ctx)
 		if err != nil {
 			return nil, err
 		}
-		pools, _ := source.Pools(ctx, src, model)
-		all.Vocabulary = model.Vocabulary(pools)
+		pools, _ := source.Pools(ctx, src, snapshot)
+		all.Vocabulary = vocabulary(snapshot, pools)
 	}
 	if permitted(source.PriorityClasses.GroupResource()) {
 		for _, class := range source.Sorted[schedulingv1.PriorityClass](src.List(ctx, source.PriorityClasses, ""), "") {

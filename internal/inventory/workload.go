@@ -11,7 +11,7 @@ import (
 	"berth/internal/kinds"
 	"berth/internal/managers"
 	"berth/internal/patch"
-	"berth/internal/placement"
+	"berth/internal/scheduling/state"
 )
 
 // A Workload is one row of the list. It is shared: do not change it.
@@ -64,7 +64,7 @@ func (s *store) workload(obj *k8s.Object) *Workload {
 	}
 	w.Rules, w.references = summarizeRules(object)
 	w.podSelectors = podSelectors(object)
-	w.ManagedBy, w.EditedWith, w.labels = managers.Of(content), object.Annotation(patch.VersionAnnotation), placement.CompactLabels(content.GetLabels())
+	w.ManagedBy, w.EditedWith, w.labels = managers.Of(content), object.Annotation(patch.VersionAnnotation), state.NewLabels(content.GetLabels())
 	return w
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"berth/internal/k8s"
 	"berth/internal/kinds"
-	"berth/internal/placement"
+	"berth/internal/scheduling/simulate"
 	"berth/internal/source"
 )
 
@@ -17,7 +17,7 @@ import (
 func podSelectors(object *kinds.Object) []labels.Selector {
 	var selectors []labels.Selector
 	for _, template := range object.Templates {
-		if selector := placement.NewWorkload(object, template).Selector; selector != nil {
+		if selector := simulate.NewWorkload(object, template).Selector; selector != nil {
 			selectors = append(selectors, selector)
 		}
 	}
@@ -38,7 +38,7 @@ func (v *view) keepRunningOn(ctx context.Context, rows []*Workload, nodes labels
 		return nil, err
 	}
 	return slices.DeleteFunc(rows, func(row *Workload) bool {
-		pods := placement.Workload{Owner: placement.Owner{Group: row.store.resource.Group, Kind: row.Kind, Name: row.Name}, Namespace: row.Namespace}
+		pods := simulate.Workload{Owner: kinds.Owner{Group: row.store.resource.Group, Kind: row.Kind, Name: row.Name}, Namespace: row.Namespace}
 		return !runsThere(&pods) && !slices.ContainsFunc(row.podSelectors, func(selector labels.Selector) bool {
 			pods.Selector = selector
 			return runsThere(&pods)

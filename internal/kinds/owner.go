@@ -80,8 +80,8 @@ func (o Owner) CreatesPodsThrough(kind, name string) bool {
 
 // A StoredRevision says where a controller keeps one version of its template.
 type StoredRevision struct {
-	Resource   schema.GroupVersionResource
-	Kind, Name string
+	Kind schema.GroupVersionKind
+	Name string
 	// Path leads to the pod template.
 	Path string
 }
@@ -93,9 +93,8 @@ func (o Owner) RevisionOf(hash string, podOwner Owner) (StoredRevision, bool) {
 		return StoredRevision{}, false
 	}
 	return StoredRevision{
-		Resource: schema.GroupVersionResource{Group: kept.Group, Version: "v1", Resource: Plural(kept.Kind)},
-		Kind:     kept.Kind,
-		Name:     strings.NewReplacer("{name}", o.Name, "{hash}", hash, "{owner}", podOwner.Name).Replace(kept.Name),
-		Path:     kept.Path,
+		Kind: schema.GroupVersionKind{Group: kept.Group, Version: "v1", Kind: kept.Kind},
+		Name: strings.NewReplacer("{name}", o.Name, "{hash}", hash, "{owner}", podOwner.Name).Replace(kept.Name),
+		Path: kept.Path,
 	}, true
 }

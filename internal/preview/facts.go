@@ -6,46 +6,61 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"berth/internal/async"
-	"berth/internal/placement"
+	"berth/internal/i18n"
+	"berth/internal/scheduling/state"
 	"berth/internal/source"
 )
 
+// facts is what one question is answered from.
+type facts struct {
+	// snapshot has the objects that the caller's source could read.
+	snapshot *state.Snapshot
+	// seesPods reports whether the caller may list pods in a namespace. It does not block.
+	seesPods func(namespace string) bool
+	// unchecked is what is known beforehand not to be evaluated.
+	unchecked []i18n.Text
+	// limit caps each list of names.
+	limit int
+}
+
+// namespaceFacts is the part of the facts that holds for every workload of a namespace.
+type namespaceFacts struct {
+	objects  state.Objects
+	seesPods func(namespace string) bool
+}
+
 // gatherFacts reads what bears on placement in one namespace, but for volume claims. What is unreadable is unchecked.
-func gatherFacts(ctx context.Context, src source.Source, snapshot source.Snapshot, namespace string) placement.Facts {
-	budgets := async.Start(func() ([]placement.DisruptionBudget, error) { return namedBudgets(ctx, src, namespace), nil })
+func gatherFacts(ctx context.Context, src source.Source, snapshot *state.Snapshot, namespace string) namespaceFacts {
+	budgets := async.Start(func() ([]state.DisruptionBudget, error) { return readBudgets(ctx, src, namespace), nil })
 	namespaces := async.Start(func() (*source.Store, error) { return src.List(ctx, source.Namespaces, ""), nil })
 	seesPods := async.Start(func() (func(string) bool, error) {
 		everywhere := src.MayList(ctx, source.Pods.GroupResource(), "")
 		here := src.MayList(ctx, source.Pods.GroupResource(), namespace)
 		return func(asked string) bool { return everywhere || here && asked == namespace }, nil
 	})
-	facts := placement.Facts{SomePods: snapshot.SomePods}
-	facts.Pools, facts.PoolsUnknown = source.Pools(ctx, src, snapshot.Model)
-	facts.Budgets, _ = budgets()
-	facts.SeesPods, _ = seesPods()
+	objects := snapshot.Objects
+	objects.Pools, objects.PoolsUnknown = source.Pools(ctx, src, snapshot)
+	objects.Budgets, _ = budgets()
 	if store, _ := namespaces(); store != nil {
-		facts.NamespaceLabels = func(name string) map[string]string {
+		objects.NamespaceLabels = func(name string) map[string]string {
 			if found := source.Get[corev1.Namespace](store, "", name); found != nil {
 				return found.Labels
 			}
 			return nil
 		}
 	}
-	return facts
+	sees, _ := seesPods()
+	return namespaceFacts{objects, sees}
 }
 
-// namedBudgets leaves out the names that the caller may not list.
-func namedBudgets(ctx context.Context, src source.Source, namespace string) (budgets []placement.DisruptionBudget) {
+// readBudgets hides those that the caller may not list.
+func readBudgets(ctx context.Context, src source.Source, namespace string) []state.DisruptionBudget {
 	if namespace == "" {
 		return nil
 	}
-	stored, _ := source.BudgetsIn(ctx, src, namespace)
-	for _, pdb := range stored {
-		budget := placement.DisruptionBudget{Spec: &pdb.Spec}
-		if src.MayList(ctx, source.Budgets.GroupResource(), namespace) {
-			budget.Name = pdb.Name
-		}
-		budgets = append(budgets, budget)
+	budgets, _ := source.BudgetsIn(ctx, src, namespace)
+	for i := range budgets {
+		budgets[i].Hidden = !src.MayList(ctx, source.Budgets.GroupResource(), namespace)
 	}
 	return budgets
 }

@@ -2,23 +2,28 @@ package preview
 
 import (
 	"context"
+	"fmt"
 	"sync"
 
 	"github.com/duke-git/lancet/v2/slice"
 
 	"berth/internal/async"
 	"berth/internal/kinds"
-	"berth/internal/placement"
 	"berth/internal/problem"
+	"berth/internal/scheduling/simulate"
+	"berth/internal/scheduling/state"
 	"berth/internal/source"
 )
 
 // A Forecast places many edited workloads of one cluster one after another on one snapshot, with no request for each.
 type Forecast struct {
 	source   source.Source
-	snapshot source.Snapshot
+	snapshot *state.Snapshot
 	unknown  error
-	plan     *placement.Plan
+	// planned is a fork of the snapshot in which the workloads so far have their new pods.
+	planned *state.Snapshot
+	added   int
+	demands demands
 
 	mu          sync.Mutex
 	byNamespace map[string]func() *previewer
@@ -28,18 +33,18 @@ type Forecast struct {
 func NewForecast(ctx context.Context, src source.Source) *Forecast {
 	f := &Forecast{source: src, byNamespace: map[string]func() *previewer{}}
 	if f.snapshot, f.unknown = src.Snapshot(ctx, ""); f.unknown == nil {
-		f.plan = f.snapshot.NewPlan()
+		f.planned, f.demands.byNodes = f.snapshot.Fork(), map[string]*demand{}
 	}
 	return f
 }
 
 // Prepare gathers the facts of namespaces at once, so that Add does not wait for each in turn.
 func (f *Forecast) Prepare(ctx context.Context, namespaces []string) {
-	async.Map(slice.Unique(namespaces), reviewsAtOnce, func(namespace string) (facts placement.Facts) {
+	async.Map(slice.Unique(namespaces), reviewsAtOnce, func(namespace string) (gathered namespaceFacts) {
 		if p := f.previewer(ctx, namespace); f.unknown == nil {
-			facts, _ = p.facts()
+			gathered, _ = p.facts()
 		}
-		return facts
+		return gathered
 	})
 }
 
@@ -73,25 +78,45 @@ func (f *Forecast) Add(ctx context.Context, before, after *kinds.Object) []probl
 		tc := p.addPods(ctx, p.read(oc, name, true))
 		warnings := tc.warnings
 		if tc.After.Pod != nil && f.unknown == nil {
-			warnings = append(warnings, f.plan.Add(&tc.Change, p.factsFor(tc, DefaultLimit))...)
+			warnings = append(warnings, f.place(ctx, tc, p.factsFor(tc, f.planned, DefaultLimit))...)
 		} else if tc.After.Pod != nil {
-			warnings = append(warnings, placement.Blind(&tc.Change)...)
+			warnings = append(warnings, staticWarnings(tc)...)
 		}
 		all = append(all, ofTemplate(warnings, name, len(after.Templates))...)
 	}
 	switch {
 	case f.unknown != nil:
 		all = append(all, placementUnknown(f.unknown))
-	case f.snapshot.SomePods:
+	case f.snapshot.Objects.SomePods:
 		all = append(all, problem.Warn(problem.PlacementUnknown, "Berth cannot list all pods, so there may be less room than it counts."))
 	}
 	return all
 }
 
+// place gives the warnings for one more change, and leaves its pods in the way of the next.
+func (f *Forecast) place(ctx context.Context, tc *templateChange, known *facts) []problem.Warning {
+	r := &report{change: tc, facts: known}
+	s, err := simulate.Run(ctx, known.snapshot, &tc.Workload, &tc.After)
+	if err == nil {
+		_, err = r.judge(ctx, s)
+	}
+	if err == nil {
+		_, err = r.warnOfEvictions(ctx)
+	}
+	if err != nil {
+		return []problem.Warning{placementUnknown(err)}
+	}
+	f.demands.add(s)
+	f.added++
+	s.Commit(fmt.Sprintf("%s/%d/", tc.Name, f.added)) // no real pod has such a name
+	f.planned = s.Snapshot
+	return r.warnings
+}
+
 // Demands sets what the workloads so far ask of each set of nodes against the room there.
-func (f *Forecast) Demands() []placement.Demand {
+func (f *Forecast) Demands() []Demand {
 	if f.unknown != nil {
 		return nil
 	}
-	return f.plan.Demands()
+	return f.demands.against(f.planned)
 }

@@ -6,57 +6,56 @@ import (
 	"sync"
 
 	"berth/internal/async"
-	"berth/internal/kinds"
-	"berth/internal/placement"
 	"berth/internal/problem"
+	"berth/internal/scheduling/admission"
+	"berth/internal/scheduling/state"
 	"berth/internal/source"
 )
 
 // A previewer places the workloads of one namespace. It is safe for concurrent use.
 type previewer struct {
 	source   source.Source
-	snapshot source.Snapshot
+	snapshot *state.Snapshot
 	// unknown is why there is no snapshot, if there is none.
 	unknown   error
-	facts     func() (placement.Facts, error)
-	claims    func() func(namespace, name string) (placement.Claim, bool)
-	admission *placement.Admission
+	facts     func() (namespaceFacts, error)
+	claims    func() func(namespace, name string) (state.Claim, bool)
+	admission *admission.Chain
 	// dryRuns has the API server admit each Pod. readsRevisions looks up the templates that running pods were made from.
 	dryRuns, readsRevisions bool
 }
 
-func newPreviewer(ctx context.Context, src source.Source, snapshot source.Snapshot, unknown error, namespace string) *previewer {
+func newPreviewer(ctx context.Context, src source.Source, snapshot *state.Snapshot, unknown error, namespace string) *previewer {
 	p := &previewer{source: src, snapshot: snapshot, unknown: unknown}
 	if unknown == nil {
-		p.facts = async.Start(func() (placement.Facts, error) { return gatherFacts(ctx, src, snapshot, namespace), nil })
+		p.facts = async.Start(func() (namespaceFacts, error) { return gatherFacts(ctx, src, snapshot, namespace), nil })
 	}
-	p.claims = sync.OnceValue(func() func(string, string) (placement.Claim, bool) { return source.ClaimsIn(ctx, src, namespace) })
+	p.claims = sync.OnceValue(func() func(string, string) (state.Claim, bool) { return source.ClaimsIn(ctx, src, namespace) })
 	p.admission = source.AdmissionIn(ctx, src, namespace)
 	return p
 }
 
-func (p *previewer) factsFor(tc *templateChange, limit int) placement.Facts {
-	facts, _ := p.facts()
-	facts.Limit, facts.Unchecked = limit, tc.unchecked
-	if len(tc.ClaimTemplates) > 0 || tc.After.Pod.HasClaims() || slices.ContainsFunc(tc.own, (*placement.Pod).HasClaims) {
-		facts.Claim = p.claims()
+// factsFor forks a snapshot for one change.
+func (p *previewer) factsFor(tc *templateChange, snapshot *state.Snapshot, limit int) *facts {
+	gathered, _ := p.facts()
+	if len(tc.ClaimTemplates) > 0 || tc.After.Pod.HasClaims() || slices.ContainsFunc(tc.own, (*state.Pod).HasClaims) {
+		gathered.objects.Claim = p.claims()
 	}
-	return facts
+	return &facts{snapshot: snapshot.With(gathered.objects), seesPods: gathered.seesPods, unchecked: tc.unchecked, limit: limit}
 }
 
 // place gives what can be said of a change. Without a snapshot, that is only some warnings.
-func (p *previewer) place(tc *templateChange, limit int) (placement.Preview, []problem.Warning) {
+func (p *previewer) place(ctx context.Context, tc *templateChange, limit int) (Preview, []problem.Warning, error) {
 	if tc.After.Pod == nil {
-		return placement.Preview{}, tc.warnings
+		return Preview{}, tc.warnings, ctx.Err()
 	}
-	mayLose := tc.Pods == kinds.PerNode && placement.MayLoseNodes(tc.Before.Template, tc.After.Template)
 	if p.unknown != nil {
-		return placement.Preview{NeedsConfirmation: mayLose}, append(tc.warnings, placement.Blind(&tc.Change)...)
+		return Preview{NeedsConfirmation: tc.MayEvict()}, append(tc.warnings, staticWarnings(tc)...), ctx.Err()
 	}
-	facts := p.factsFor(tc, limit)
-	answer, warnings := p.snapshot.Preview(&tc.Change, facts)
-	answer.NeedsConfirmation = answer.EvictedCount > 0 || mayLose && !facts.SeesPods(tc.Namespace)
-	return answer, append(tc.warnings, warnings...)
+	known := p.factsFor(tc, p.snapshot, limit)
+	answer, warnings, err := compare(ctx, tc, known)
+	answer.NeedsConfirmation = answer.EvictedCount > 0 || tc.MayEvict() && !known.seesPods(tc.Namespace)
+	return answer, append(tc.warnings, warnings...), err
 }
 
 // placementUnknown turns a failure to read nodes and pods into a warning: the edit's result stands without them.

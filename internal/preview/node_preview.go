@@ -11,8 +11,9 @@ import (
 	"berth/internal/async"
 	"berth/internal/kinds"
 	"berth/internal/patch"
-	"berth/internal/placement"
 	"berth/internal/problem"
+	"berth/internal/scheduling/simulate"
+	"berth/internal/scheduling/state"
 	"berth/internal/source"
 )
 
@@ -35,11 +36,14 @@ func (q *Question) ofNode(ctx context.Context, src source.Source) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
-	if pool := placement.PoolOf(change.Before, src.DeclaredPools()); pool != "" {
+	if pool := state.PoolOf(change.Before, src.DeclaredPools()); pool != "" {
 		result.Warnings = append(result.Warnings, problem.Warn(problem.ManagedElsewhere,
 			"This node comes from pool %s. When it is replaced, the new node will not have this edit; change the pool to make it last.", pool))
 	}
 	complete, err := q.addNodeImpact(ctx, src, change, result)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	if err != nil {
 		result.Warnings = append(result.Warnings, placementUnknown(err))
 	}
@@ -49,7 +53,7 @@ func (q *Question) ofNode(ctx context.Context, src source.Source) (*Result, erro
 }
 
 // addNodeImpact reports whether the source holds every pod and workload.
-func (q *Question) addNodeImpact(ctx context.Context, src source.Source, change *placement.NodeChange, result *Result) (complete bool, err error) {
+func (q *Question) addNodeImpact(ctx context.Context, src source.Source, change *simulate.NodeUpdate, result *Result) (complete bool, err error) {
 	snapshot, err := src.Snapshot(ctx, "")
 	if err != nil {
 		return false, err
@@ -57,14 +61,17 @@ func (q *Question) addNodeImpact(ctx context.Context, src source.Source, change 
 	if change.Templates, complete, err = src.Templates(ctx, true); err != nil {
 		return false, err
 	}
-	facts := gatherFacts(ctx, src, snapshot, "")
-	if snapshot.MountsClaims(change.After.Name) {
-		facts.Claim = source.ClaimsIn(ctx, src, "")
+	objects := gatherFacts(ctx, src, snapshot, "").objects
+	if n := snapshot.NodeInfo(change.After.Name); n != nil && slices.ContainsFunc(n.Pods, (*state.Pod).HasClaims) {
+		objects.Claim = source.ClaimsIn(ctx, src, "")
 	}
-	result.Impact = snapshot.NodeImpact(change, facts)
-	result.Disclose(q.Limit, reviewNames(ctx, src, &result.Impact))
-	result.Warnings = append(result.Warnings, result.AsWarnings()...)
-	if complete = complete && !snapshot.SomePods; !complete {
+	impact, err := change.Impact(ctx, snapshot.With(objects))
+	if err != nil {
+		return false, err
+	}
+	result.Impact = Disclose(impact, q.Limit, reviewNames(ctx, src, &impact))
+	result.Warnings = append(result.Warnings, result.Impact.warnings()...)
+	if complete = complete && !objects.SomePods; !complete {
 		result.Warnings = append(result.Warnings, problem.Warn(problem.PlacementUnknown,
 			"Berth cannot list all pods and workloads, so more may be evicted or stranded than is shown."))
 	}
@@ -72,26 +79,26 @@ func (q *Question) addNodeImpact(ctx context.Context, src source.Source, change 
 }
 
 // reviewNames asks at once about every kind and namespace in an impact, and gives the test of what may be named.
-func reviewNames(ctx context.Context, src source.Source, impact *placement.Impact) func(placement.Ref) bool {
-	unnamed := func(_ int, ref placement.Ref) placement.Ref {
+func reviewNames(ctx context.Context, src source.Source, impact *simulate.Impact) func(state.Ref) bool {
+	unnamed := func(_ int, ref state.Ref) state.Ref {
 		ref.Name = ""
 		return ref
 	}
 	scopes := slice.Map(slices.Concat(impact.Stranded, impact.BlockedDaemonSets), unnamed)
 	for _, eviction := range impact.Evicted {
-		scopes = append(scopes, placement.Ref{Kind: "Pod", Namespace: eviction.Namespace})
+		scopes = append(scopes, state.Ref{Kind: "Pod", Namespace: eviction.Pod.Namespace})
 	}
 	scopes = slice.Unique(scopes)
-	allowed := map[placement.Ref]bool{}
-	for i, may := range async.Map(scopes, reviewsAtOnce, func(scope placement.Ref) bool { return source.MayName(ctx, src, scope) }) {
+	allowed := map[state.Ref]bool{}
+	for i, may := range async.Map(scopes, reviewsAtOnce, func(scope state.Ref) bool { return source.MayName(ctx, src, scope) }) {
 		allowed[scopes[i]] = may
 	}
-	return func(ref placement.Ref) bool { return allowed[unnamed(0, ref)] }
+	return func(ref state.Ref) bool { return allowed[unnamed(0, ref)] }
 }
 
 // ReadNodeChange reads two states of a node.
-func ReadNodeChange(before, after *kinds.Object) (*placement.NodeChange, error) {
-	change := &placement.NodeChange{Before: &corev1.Node{}, After: &corev1.Node{}}
+func ReadNodeChange(before, after *kinds.Object) (*simulate.NodeUpdate, error) {
+	change := &simulate.NodeUpdate{Before: &corev1.Node{}, After: &corev1.Node{}}
 	for node, object := range map[*corev1.Node]*kinds.Object{change.Before: before, change.After: after} {
 		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Content, node); err != nil {
 			return nil, problem.From(err)

@@ -20,10 +20,10 @@ func (q *Question) ofPolicy(ctx context.Context, src source.Source) (*Result, er
 		impact.Unchecked = append(impact.Unchecked, dryRun.Skipped)
 	}
 	result := &Result{Members: impact, Warnings: impact.Warnings}
-	capped := func(names []string) ([]string, int) { return names[:min(len(names), q.Limit)], len(names) }
-	result.Gained, result.GainedCount = capped(impact.Gained)
-	result.Lost, result.LostCount = capped(impact.Lost)
-	result.Kept, result.KeptCount = capped(impact.Kept)
+	list := func(names []string) ([]string, int) { return capped(names, q.Limit), len(names) }
+	result.Gained, result.GainedCount = list(impact.Gained)
+	result.Lost, result.LostCount = list(impact.Lost)
+	result.Kept, result.KeptCount = list(impact.Kept)
 	result.NeedsConfirmation = impact.NeedsConfirmation
 	return result, nil
 }

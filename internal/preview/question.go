@@ -9,7 +9,6 @@ import (
 	"berth/internal/karmada"
 	"berth/internal/kinds"
 	"berth/internal/patch"
-	"berth/internal/placement"
 	"berth/internal/problem"
 	"berth/internal/source"
 )
@@ -58,7 +57,7 @@ func (q *Question) dryRun() (DryRun, error) {
 
 // A Result answers a Question. For a Karmada policy, the names gained, lost and kept are those of members.
 type Result struct {
-	placement.Preview
+	Preview
 	// Template is the pod template that was placed. Others that the edits change add only their warnings.
 	Template string
 	Members  *karmada.Impact

@@ -4,13 +4,12 @@ import (
 	"context"
 	"slices"
 
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"berth/internal/async"
 	"berth/internal/kinds"
-	"berth/internal/placement"
+	"berth/internal/scheduling/admission"
+	"berth/internal/scheduling/state"
 	"berth/internal/source"
 )
 
@@ -20,7 +19,7 @@ const maxRevisions = 5
 // revisions is what a workload's running pods tell of its next ones.
 type revisions struct {
 	known []revision
-	carry *placement.Carry
+	delta *admission.Delta
 }
 
 // A revision is a version of a pod template, under the name that its pods are labelled with.
@@ -55,7 +54,7 @@ func (p *previewer) revisionsOf(ctx context.Context, tc *templateChange) *revisi
 	settled := len(samples) == 1 && upToDate(tc.object.before, progress)
 	templates := make([]*corev1.PodTemplateSpec, len(samples))
 	if !settled && p.readsRevisions && tc.object.before.Kind.BuiltIn {
-		templates = async.Map(samples, maxRevisions, func(pod *placement.Pod) *corev1.PodTemplateSpec {
+		templates = async.Map(samples, maxRevisions, func(pod *state.Pod) *corev1.PodTemplateSpec {
 			if kept, found := revisionOf(tc, pod); found {
 				return p.source.Revision(ctx, kept)
 			}
@@ -64,7 +63,7 @@ func (p *previewer) revisionsOf(ctx context.Context, tc *templateChange) *revisi
 	}
 	r := &revisions{}
 	for i, pod := range samples {
-		name, template := pod.Label(tc.RevisionLabel), templates[i]
+		name, template := pod.Labels.Get(tc.RevisionLabel), templates[i]
 		certain := template != nil || settled
 		if template == nil && i == 0 && (settled || progress.Updated > 0 || !progress.Reported) {
 			template = tc.before
@@ -73,20 +72,22 @@ func (p *previewer) revisionsOf(ctx context.Context, tc *templateChange) *revisi
 			continue
 		}
 		r.known = append(r.known, revision{name, template})
-		if certain && r.carry == nil {
-			foreseen, _ := p.admission.Admit(tc.Stamp(template, name), nil)
-			r.carry = placement.NewCarry(pod, tc.Incoming(foreseen))
+		if certain && r.delta == nil {
+			foreseen, _ := p.admission.Admit(tc.PodFromTemplate(template, name), nil)
+			r.delta = admission.NewDelta(pod, tc.Incoming(foreseen))
 		}
 	}
 	return r
 }
 
 // sampleRevisions gives the newest pod of each revision, the newest first.
-func sampleRevisions(tc *templateChange) []*placement.Pod {
-	var samples []*placement.Pod
+func sampleRevisions(tc *templateChange) []*state.Pod {
+	var samples []*state.Pod
 	for _, pod := range tc.own {
-		alike := func(other *placement.Pod) bool { return other.Label(tc.RevisionLabel) == pod.Label(tc.RevisionLabel) }
-		if !pod.Terminating() && len(samples) < maxRevisions && !slices.ContainsFunc(samples, alike) {
+		alike := func(other *state.Pod) bool {
+			return other.Labels.Get(tc.RevisionLabel) == pod.Labels.Get(tc.RevisionLabel)
+		}
+		if !pod.Terminating && len(samples) < maxRevisions && !slices.ContainsFunc(samples, alike) {
 			samples = append(samples, pod)
 		}
 	}
@@ -94,21 +95,9 @@ func sampleRevisions(tc *templateChange) []*placement.Pod {
 }
 
 // revisionOf names the object that keeps the template which a pod was made from.
-func revisionOf(tc *templateChange, pod *placement.Pod) (source.Revision, bool) {
-	r := source.Revision{
-		GroupVersionKind: appsv1.SchemeGroupVersion.WithKind("ControllerRevision"),
-		Namespace:        tc.Namespace, Name: pod.Label(tc.RevisionLabel), Path: "data.spec.template", Workload: tc.object.before.UID(),
-	}
-	switch tc.Kind {
-	case "StatefulSet":
-	case "DaemonSet":
-		r.Name = tc.Name + "-" + r.Name
-	case "Deployment":
-		r.Kind, r.Name, r.Path = "ReplicaSet", pod.Owner().Name, "spec.template"
-	case "CronJob":
-		r.GroupVersionKind, r.Name, r.Path = batchv1.SchemeGroupVersion.WithKind("Job"), pod.Owner().Name, "spec.template"
-	default:
-		return r, false
-	}
-	return r, true
+func revisionOf(tc *templateChange, pod *state.Pod) (source.Revision, bool) {
+	stored, found := tc.RevisionOf(pod.Labels.Get(tc.RevisionLabel), pod.Owner)
+	return source.Revision{
+		GroupVersionKind: stored.Kind, Namespace: tc.Namespace, Name: stored.Name, Path: stored.Path, Workload: tc.object.before.UID(),
+	}, found
 }

@@ -12,19 +12,22 @@ import (
 	"berth/internal/i18n"
 	"berth/internal/kinds"
 	"berth/internal/patch"
-	"berth/internal/placement"
 	"berth/internal/problem"
+	"berth/internal/scheduling/simulate"
+	"berth/internal/scheduling/state"
 )
 
 // A templateChange is a change to one pod template, with the Pods that it comes to before and after.
 // Its sides have no Pod if the template cannot be read.
 type templateChange struct {
-	placement.Change
+	simulate.Update
 	object        *objectChange
 	name          string
 	unreadable    error
 	before, after *corev1.PodTemplateSpec
-	own           []*placement.Pod
+	own           []*state.Pod
+	// edited is false where the present is to be explained.
+	edited bool
 	// rolling is true while the controller says that it has not finished.
 	rolling   bool
 	unchecked []i18n.Text
@@ -72,7 +75,7 @@ func (oc *objectChange) template(name string) *templateChange {
 	if tc.unreadable = cmp.Or(errs[0], errs[1]); tc.unreadable != nil {
 		return tc
 	}
-	tc.Workload = placement.NewWorkload(oc.after, oc.after.Template(name))
+	tc.Workload = simulate.NewWorkload(oc.after, oc.after.Template(name))
 	tc.Restarts = oc.recreatesAll || patch.Restarts(oc.after, oc.changes[name])
 	tc.rolling = oc.progress.Reported && !oc.progress.Done
 	return tc
@@ -80,39 +83,39 @@ func (oc *objectChange) template(name string) *templateChange {
 
 // ReadChanges gives what two states of an object say of each pod template, in order and up to one that cannot
 // be read. The sides have no Pod.
-func ReadChanges(before, after *kinds.Object) ([]*placement.Change, error) {
+func ReadChanges(before, after *kinds.Object) ([]*simulate.Update, error) {
 	oc := newObjectChange(before, after)
-	var changes []*placement.Change
+	var changes []*simulate.Update
 	for _, name := range before.TemplateNames() {
 		tc := oc.template(name)
 		if tc.unreadable != nil {
 			return changes, tc.unreadable
 		}
-		changes = append(changes, &tc.Change)
+		changes = append(changes, &tc.Update)
 	}
 	return changes, nil
 }
 
-func readSide(object *kinds.Object, name string) (placement.Side, *corev1.PodTemplateSpec, error) {
+func readSide(object *kinds.Object, name string) (simulate.Side, *corev1.PodTemplateSpec, error) {
 	template := object.Template(name)
 	if template == nil {
-		return placement.Side{}, nil, problem.New(problem.Conflict, "the pod template %q has just been removed", name)
+		return simulate.Side{}, nil, problem.New(problem.Conflict, "the pod template %q has just been removed", name)
 	}
 	pod, err := template.Pod()
 	if err != nil {
-		return placement.Side{}, nil, err
+		return simulate.Side{}, nil, err
 	}
 	if len(pod.Spec.Containers) == 0 {
-		return placement.Side{}, nil, problem.New(problem.Unsupported, "the pod template %q has no containers, so its pods are made from something else", name)
+		return simulate.Side{}, nil, problem.New(problem.Unsupported, "the pod template %q has no containers, so its pods are made from something else", name)
 	}
-	return placement.Side{Template: &pod.Spec, Replicas: template.Replicas(), Style: object.Style(), Budget: template.BudgetFor}, pod, nil
+	return simulate.Side{Template: &pod.Spec, Replicas: template.Replicas(), Style: object.Style(), Budget: template.BudgetFor}, pod, nil
 }
 
 // read gives the change to one template, with the pods that run from it.
 func (p *previewer) read(oc *objectChange, name string, edited bool) *templateChange {
 	tc := oc.template(name)
-	if tc.Edited = edited; tc.unreadable == nil && p.unknown == nil {
-		tc.own = p.snapshot.Pods(&tc.Workload)
+	if tc.edited = edited; tc.unreadable == nil && p.unknown == nil {
+		tc.own = tc.Pods(p.snapshot)
 	}
 	return tc
 }
@@ -136,11 +139,11 @@ func (p *previewer) addPods(ctx context.Context, tc *templateChange) *templateCh
 }
 
 // livePod reads a Pod as if it had no node yet, which asks where else it could run.
-func livePod(object *kinds.Object) (*placement.Pod, error) {
+func livePod(object *kinds.Object) (*state.Pod, error) {
 	var pod corev1.Pod
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Content, &pod); err != nil {
 		return nil, problem.From(err)
 	}
 	pod.Spec.NodeName, pod.Status.NominatedNodeName = "", ""
-	return placement.NewPod(&pod), nil
+	return state.NewPod(&pod), nil
 }

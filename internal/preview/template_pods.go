@@ -10,8 +10,8 @@ import (
 
 	"berth/internal/async"
 	"berth/internal/i18n"
-	"berth/internal/placement"
 	"berth/internal/problem"
+	"berth/internal/scheduling/admission"
 	"berth/internal/source"
 )
 
@@ -28,15 +28,15 @@ func (p *previewer) makePods(ctx context.Context, tc *templateChange) {
 		if !p.dryRuns || tc.object.before.Template(tc.name).Flat() {
 			return nil
 		}
-		return async.Start(func() (*corev1.Pod, error) { return p.dryRun(ctx, tc.Stamp(template, revision)) })
+		return async.Start(func() (*corev1.Pod, error) { return p.dryRun(ctx, tc.PodFromTemplate(template, revision)) })
 	}
 	if sameTemplate(tc.before, tc.after) {
 		revisions := p.revisionsOf(ctx, tc)
 		present := revisions.nameOf(tc.before, presentRevision)
-		p.makeAfter(tc, tc.Stamp(tc.after, present), revisions.carry, ask(tc.after, present))
-		if tc.Before.Pod = tc.After.Pod; p.dryRuns && revisions.carry != nil {
+		p.makeAfter(tc, tc.PodFromTemplate(tc.after, present), revisions.delta, ask(tc.after, present))
+		if tc.Before.Pod = tc.After.Pod; p.dryRuns && revisions.delta != nil {
 			// Admission may do other things now than it did to the running pods.
-			p.makeBefore(tc, tc.Stamp(tc.before, present), revisions.carry, nil)
+			p.makeBefore(tc, tc.PodFromTemplate(tc.before, present), revisions.delta, nil)
 		}
 		return
 	}
@@ -48,15 +48,15 @@ func (p *previewer) makePods(ctx context.Context, tc *templateChange) {
 		later = ask(tc.after, next)
 	}
 	var earlier podAnswer
-	if revisions.carry == nil && p.unknown == nil {
+	if revisions.delta == nil && p.unknown == nil {
 		earlier = ask(tc.before, present)
 	}
-	p.makeBefore(tc, tc.Stamp(tc.before, present), revisions.carry, earlier)
-	p.makeAfter(tc, tc.Stamp(tc.after, next), revisions.carry, later)
+	p.makeBefore(tc, tc.PodFromTemplate(tc.before, present), revisions.delta, earlier)
+	p.makeAfter(tc, tc.PodFromTemplate(tc.after, next), revisions.delta, later)
 }
 
-func (p *previewer) makeBefore(tc *templateChange, submitted *corev1.Pod, carry *placement.Carry, answer podAnswer) {
-	pod, _ := p.admission.Admit(submitted, carry)
+func (p *previewer) makeBefore(tc *templateChange, submitted *corev1.Pod, delta *admission.Delta, answer podAnswer) {
+	pod, _ := p.admission.Admit(submitted, delta)
 	if answer != nil {
 		if admitted, err := answer(); err == nil {
 			pod = admitted
@@ -65,15 +65,15 @@ func (p *previewer) makeBefore(tc *templateChange, submitted *corev1.Pod, carry 
 	tc.Before.Pod = tc.Incoming(pod)
 }
 
-func (p *previewer) makeAfter(tc *templateChange, submitted *corev1.Pod, carry *placement.Carry, answer podAnswer) {
-	pod, refusal := p.admission.Admit(submitted, carry)
+func (p *previewer) makeAfter(tc *templateChange, submitted *corev1.Pod, delta *admission.Delta, answer podAnswer) {
+	pod, refusal := p.admission.Admit(submitted, delta)
 	if answer == nil {
 		answer = func() (*corev1.Pod, error) { return nil, source.ErrNoDryRun }
 	}
 	if admitted, err := answer(); err != nil {
 		refusal = tc.refusalIn(err, refusal)
 	} else {
-		if plain, _ := p.admission.Admit(submitted, nil); placement.Narrowed(&plain.Spec, &admitted.Spec) {
+		if plain, _ := p.admission.Admit(submitted, nil); admission.Narrowed(&plain.Spec, &admitted.Spec) {
 			tc.warnings = append(tc.warnings, problem.Warn(problem.Mutated, "Admission, probably a webhook, adds a node selector or node affinity to these pods. The preview counts it."))
 		}
 		pod, refusal = admitted, i18n.Text{}

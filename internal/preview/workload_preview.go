@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -11,8 +12,8 @@ import (
 	"berth/internal/i18n"
 	"berth/internal/kinds"
 	"berth/internal/patch"
-	"berth/internal/placement"
 	"berth/internal/problem"
+	"berth/internal/scheduling/state"
 	"berth/internal/source"
 )
 
@@ -44,12 +45,12 @@ func (q *Question) ofWorkload(ctx context.Context, src source.Source) (*Result, 
 
 	result := &Result{Template: names[0]}
 	for i, tc := range changes {
-		if err := ctx.Err(); err != nil {
+		answer, warnings, err := p.place(ctx, tc, q.Limit)
+		if err != nil {
 			return nil, err
 		}
-		answer, warnings := p.place(tc, q.Limit)
 		if i == 0 {
-			result.show(answer, dryRun)
+			result.show(ctx, answer, dryRun)
 		}
 		result.NeedsConfirmation = result.NeedsConfirmation || answer.NeedsConfirmation
 		result.Warnings = append(result.Warnings, ofTemplate(warnings, tc.name, len(names))...)
@@ -58,7 +59,7 @@ func (q *Question) ofWorkload(ctx context.Context, src source.Source) (*Result, 
 		result.Warnings = append(result.Warnings, placementUnknown(unknown))
 	}
 	result.Observed, err = observed()
-	return result, err
+	return result, cmp.Or(err, ctx.Err())
 }
 
 // addAllPods leaves some changes without Pods if ctx ends.
@@ -75,7 +76,7 @@ func (p *previewer) addAllPods(ctx context.Context, changes []*templateChange) {
 func (p *previewer) reread(ctx context.Context, changes []*templateChange, stored *objectChange) {
 	var altered []*templateChange
 	for i, tc := range changes {
-		if again := p.read(stored, tc.name, tc.Edited); !tc.holdsFor(again) {
+		if again := p.read(stored, tc.name, tc.edited); !tc.holdsFor(again) {
 			changes[i], altered = again, append(altered, again)
 		}
 	}
@@ -122,25 +123,25 @@ func ofTemplate(warnings []problem.Warning, name string, templates int) []proble
 }
 
 // startObserving asks for events only where something is amiss, and not for each keystroke of a draft.
-func (q *Question) startObserving(ctx context.Context, src source.Source, tc *templateChange) func() ([]placement.Observation, error) {
-	amiss := slices.ContainsFunc(tc.own, (*placement.Pod).Pending) || len(tc.own) < max(tc.Before.Replicas, 1) || tc.rolling
-	if !amiss || tc.unreadable != nil || q.Quick && tc.Edited {
-		return func() ([]placement.Observation, error) { return nil, nil }
+func (q *Question) startObserving(ctx context.Context, src source.Source, tc *templateChange) func() ([]Observation, error) {
+	amiss := slices.ContainsFunc(tc.own, (*state.Pod).Pending) || len(tc.own) < max(tc.Before.Replicas, 1) || tc.rolling
+	if !amiss || tc.unreadable != nil || q.Quick && tc.edited {
+		return func() ([]Observation, error) { return nil, nil }
 	}
-	return async.Start(func() ([]placement.Observation, error) { return observations(ctx, src, &tc.Workload, tc.own), nil })
+	return async.Start(func() ([]Observation, error) { return observations(ctx, src, &tc.Workload, tc.own), nil })
 }
 
-func (r *Result) show(answer placement.Preview, dryRun DryRun) {
+func (r *Result) show(ctx context.Context, answer Preview, dryRun DryRun) {
 	if r.Preview = answer; r.After != nil && !dryRun.Skipped.IsZero() {
 		r.After.Unchecked = append(r.After.Unchecked, dryRun.Skipped)
 	}
-	r.vetFixes(dryRun)
+	r.vetFixes(ctx, dryRun)
 }
 
 // vetFixes keeps the fixes that the object would take: a Pod or a started Job takes few.
-func (r *Result) vetFixes(dryRun DryRun) {
+func (r *Result) vetFixes(ctx context.Context, dryRun DryRun) {
 	vet := func(object *kinds.Object, fix []patch.Edit) []patch.Edit {
-		if len(fix) == 0 {
+		if len(fix) == 0 || ctx.Err() != nil {
 			return nil
 		}
 		for i := range fix {
@@ -153,10 +154,10 @@ func (r *Result) vetFixes(dryRun DryRun) {
 		}
 		return fix
 	}
-	for side, object := range map[*placement.Placement]*kinds.Object{r.Before: dryRun.Before, r.After: dryRun.Stored} {
+	for side, object := range map[*Placement]*kinds.Object{r.Before: dryRun.Before, r.After: dryRun.Stored} {
 		for i := 0; side != nil && i < len(side.Rejected); i++ {
 			side.Rejected[i].Fix = vet(object, side.Rejected[i].Fix)
 		}
 	}
-	r.Remedies = slices.DeleteFunc(r.Remedies, func(remedy placement.Remedy) bool { return vet(dryRun.Stored, remedy.Fix) == nil })
+	r.Remedies = slices.DeleteFunc(r.Remedies, func(remedy Remedy) bool { return vet(dryRun.Stored, remedy.Fix) == nil })
 }

@@ -11,7 +11,8 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 
 	"berth/internal/async"
-	"berth/internal/placement"
+	"berth/internal/scheduling/admission"
+	"berth/internal/scheduling/state"
 )
 
 // ListAll is List for several collections at once, so that those which are not cached cost one round trip together.
@@ -28,27 +29,30 @@ func ListAll(ctx context.Context, s Source, namespace string, collections ...Col
 }
 
 // BudgetsIn lists a namespace's PodDisruptionBudgets by name, including those that the caller may not list.
-func BudgetsIn(ctx context.Context, s Source, namespace string) (budgets []*policyv1.PodDisruptionBudget, known bool) {
+func BudgetsIn(ctx context.Context, s Source, namespace string) (budgets []state.DisruptionBudget, known bool) {
 	store := s.List(ctx, Budgets, namespace)
-	return Sorted[policyv1.PodDisruptionBudget](store, namespace), store != nil
+	for _, pdb := range Sorted[policyv1.PodDisruptionBudget](store, namespace) {
+		budgets = append(budgets, state.NewDisruptionBudget(pdb))
+	}
+	return budgets, store != nil
 }
 
-// ClaimsIn gives the value of Facts.Claim, for one namespace or with "" for all. Its watches can be
+// ClaimsIn gives the value of state.Objects.Claim, for one namespace or with "" for all. Its watches can be
 // large, so it is asked for only where a pod mounts a claim.
-func ClaimsIn(ctx context.Context, s Source, namespace string) func(namespace, name string) (placement.Claim, bool) {
+func ClaimsIn(ctx context.Context, s Source, namespace string) func(namespace, name string) (state.Claim, bool) {
 	stores := ListAll(ctx, s, namespace, Claims, Volumes, StorageClasses)
 	claims, volumes, classes := stores[Claims], stores[Volumes], stores[StorageClasses]
 	if claims == nil || volumes == nil {
 		return nil
 	}
-	return func(namespace, name string) (placement.Claim, bool) {
+	return func(namespace, name string) (state.Claim, bool) {
 		claim := Get[corev1.PersistentVolumeClaim](claims, namespace, name)
 		if claim == nil {
-			return placement.Claim{}, false
+			return state.Claim{}, false
 		}
 		class := Get[storagev1.StorageClass](classes, "", storageClassOf(claim))
 		waits := classes == nil || class != nil && class.VolumeBindingMode != nil && *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer
-		return placement.NewClaim(claim, Get[corev1.PersistentVolume](volumes, "", claim.Spec.VolumeName), waits), true
+		return state.NewClaim(claim, Get[corev1.PersistentVolume](volumes, "", claim.Spec.VolumeName), waits), true
 	}
 }
 
@@ -61,9 +65,9 @@ func storageClassOf(claim *corev1.PersistentVolumeClaim) string {
 }
 
 // AdmissionIn gathers what the API server's built-in plugins would consult for a pod in a namespace.
-func AdmissionIn(ctx context.Context, s Source, namespace string) *placement.Admission {
+func AdmissionIn(ctx context.Context, s Source, namespace string) *admission.Chain {
 	stores := ListAll(ctx, s, namespace, RuntimeClasses, PriorityClasses, LimitRanges)
-	return &placement.Admission{
+	return &admission.Chain{
 		RuntimeClasses:  ByName[nodev1.RuntimeClass](stores[RuntimeClasses], ""),
 		PriorityClasses: ByName[schedulingv1.PriorityClass](stores[PriorityClasses], ""),
 		LimitRanges:     Sorted[corev1.LimitRange](stores[LimitRanges], namespace),

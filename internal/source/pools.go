@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"berth/internal/placement"
+	"berth/internal/scheduling/state"
 )
 
 // A nodePool is the part of Karpenter's NodePool that says which nodes it can make.
@@ -38,8 +38,8 @@ type nodePool struct {
 }
 
 // Pools lists the cluster's autoscaler pools, and says whether an autoscaler runs whose pools are not among them.
-func Pools(ctx context.Context, s Source, model *placement.Model) (pools []placement.Pool, unknown bool) {
-	karpenter, clusterAutoscaler := model.ShowsAutoscaler()
+func Pools(ctx context.Context, s Source, snapshot *state.Snapshot) (pools []state.Pool, unknown bool) {
+	karpenter, clusterAutoscaler := snapshot.ShowsAutoscaler()
 	declared, needed := s.DeclaredPools(), []Collection{NodePools}
 	if len(declared) == 0 && !clusterAutoscaler {
 		needed = append(needed, AutoscalerStatus, SystemDeployments)
@@ -70,10 +70,10 @@ func runsClusterAutoscaler(stores map[Collection]*Store) bool {
 	return false
 }
 
-func (n *nodePool) pool(hidden bool) placement.Pool {
+func (n *nodePool) pool(hidden bool) state.Pool {
 	template := &n.Spec.Template
-	metav1.SetMetaDataLabel(&template.ObjectMeta, placement.KarpenterPoolLabel, n.Name)
-	return placement.Pool{
+	metav1.SetMetaDataLabel(&template.ObjectMeta, state.KarpenterPoolLabel, n.Name)
+	return state.Pool{
 		Name: n.Name, Labels: template.Labels, Requirements: template.Spec.Requirements, Taints: template.Spec.Taints,
 		Exhausted: n.exhausted(), Hidden: hidden,
 	}

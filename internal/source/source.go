@@ -11,24 +11,25 @@ import (
 
 	"berth/internal/karmada"
 	"berth/internal/kinds"
-	"berth/internal/placement"
+	"berth/internal/scheduling/simulate"
+	"berth/internal/scheduling/state"
 )
 
 // A Source is a cluster as one caller may know it. It is safe for concurrent use, and what it gives is shared and
 // must not be changed. It may hold more than the caller may list: that counts, and only MayList lets it be named.
 type Source interface {
 	// Snapshot gives the nodes and pods. It is Forbidden for a caller who may not list nodes.
-	// Where not all pods can be read, it holds those of the namespace, if any.
-	Snapshot(ctx context.Context, namespace string) (Snapshot, error)
+	// Where not all pods can be read, it holds those of the namespace, if any, and says so in Objects.SomePods.
+	Snapshot(ctx context.Context, namespace string) (*state.Snapshot, error)
 	// List gives a collection, or at least its part in a namespace ("" for all). It is nil if that cannot be read.
 	List(ctx context.Context, collection Collection, namespace string) *Store
 	// DeclaredPools are the autoscaler pools that no object describes.
-	DeclaredPools() []placement.Pool
+	DeclaredPools() []state.Pool
 	// Revision gives the pod template that a controller keeps in an object, or nil if it cannot be read.
 	Revision(ctx context.Context, revision Revision) *corev1.PodTemplateSpec
 	// Templates gives the pod templates that no pod speaks for: those of DaemonSets and, with idle, of
 	// workloads that may have no pod. complete is false if some could not be read.
-	Templates(ctx context.Context, idle bool) (templates []placement.Template, complete bool, err error)
+	Templates(ctx context.Context, idle bool) (templates []simulate.Template, complete bool, err error)
 	// Events gives those of a namespace that the caller may read. It may leave out the routine ones.
 	Events(ctx context.Context, namespace string) []*corev1.Event
 	// MayList reports whether the caller may list a resource in a namespace, or with "" in all.
@@ -45,14 +46,7 @@ var (
 	ErrMayNotCreate = errors.New("the caller may not create pods")
 )
 
-// A Snapshot is a cluster's nodes and pods.
-type Snapshot struct {
-	*placement.Model
-	// SomePods is set if it holds only some of the pods.
-	SomePods bool
-}
-
 // MayName reports whether the caller may list objects of that kind in that namespace.
-func MayName(ctx context.Context, s Source, ref placement.Ref) bool {
+func MayName(ctx context.Context, s Source, ref state.Ref) bool {
 	return s.MayList(ctx, schema.GroupResource{Group: ref.Group, Resource: kinds.Plural(ref.Kind)}, ref.Namespace)
 }

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"berth/internal/placement"
+	"berth/internal/preview"
 	"berth/internal/problem"
 	"berth/test/harness"
 )
 
 // evictions maps each workload that loses a pod to the seconds that the pod has left.
-func evictions(evicted []placement.Eviction) map[string]int64 {
+func evictions(evicted []preview.Eviction) map[string]int64 {
 	all := map[string]int64{}
 	for _, e := range evicted {
 		app, _, _ := strings.Cut(e.Name, "-")
@@ -22,7 +22,7 @@ func evictions(evicted []placement.Eviction) map[string]int64 {
 	return all
 }
 
-func refNames(refs []placement.Ref) (names []string) {
+func refNames(refs []preview.Ref) (names []string) {
 	for _, ref := range refs {
 		names = append(names, ref.Name)
 	}

@@ -12,7 +12,7 @@ import (
 
 	"berth/internal/editor"
 	"berth/internal/patch"
-	"berth/internal/placement"
+	"berth/internal/preview"
 	"berth/internal/problem"
 	"berth/test/harness"
 	"berth/test/sandbox"
@@ -184,7 +184,7 @@ func (f *fleet) fits(app *object, edits string, nodes ...string) (outlook *edito
 }
 
 // rejection waits until a preview blames one of the fleet's nodes on a rule, in words that hold the mention.
-func (f *fleet) rejection(app *object, edits, node, rule, mention string) (found placement.Rejection) {
+func (f *fleet) rejection(app *object, edits, node, rule, mention string) (found preview.Rejection) {
 	f.t.Helper()
 	becomes(f.t, func() string {
 		for _, found = range app.preview("?limit=10000", edits).After.Rejected {

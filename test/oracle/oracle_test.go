@@ -19,7 +19,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
-	"berth/internal/placement"
+	"berth/internal/preview"
 	"berth/test/harness"
 	"berth/test/sandbox"
 )
@@ -146,14 +146,14 @@ func (e *exam) settle(t *testing.T, q *question, seed uint64) {
 }
 
 // compare tries each way to a preview: with the server's dry runs, without them, and of the pending Pod itself.
-func (e *exam) compare(t *testing.T, q *question, r ruling) (after *placement.Placement, disagreement string) {
+func (e *exam) compare(t *testing.T, q *question, r ruling) (after *preview.Placement, disagreement string) {
 	deployment := harness.Object{Cluster: "sandbox", APIVersion: "apps/v1", Kind: "Deployment", Namespace: q.pod.Namespace, Name: q.pod.Name}
 	asks := map[string][]any{deployment.Path("preview_scheduling"): q.edits, deployment.Path("preview_scheduling?quick=true"): q.edits}
 	if q.pod.Spec.NodeName == "" {
 		asks[harness.Object{Cluster: "sandbox", APIVersion: "v1", Kind: "Pod", Namespace: q.pod.Namespace, Name: r.name}.Path("preview_scheduling")] = nil
 	}
 	for path, edits := range asks {
-		var preview placement.Preview
+		var preview preview.Preview
 		reply := e.berth.Post(path, map[string]any{"edits": edits}).OK(t)
 		reply.Into(t, &preview)
 		if after = preview.After; after == nil || !slices.Equal(after.Nodes, r.nodes) {
@@ -178,7 +178,7 @@ var reasons = map[string]*regexp.Regexp{
 
 // miscounted checks that each node is blamed on the filter that the scheduler blames. It passes over
 // pods for which the scheduler rules out nodes before its filters run.
-func miscounted(pod *corev1.Pod, after *placement.Placement, message string) string {
+func miscounted(pod *corev1.Pod, after *preview.Placement, message string) string {
 	if pod.Spec.NodeName != "" || pod.Spec.Volumes != nil || strings.Contains(pod.Spec.Affinity.String(), metav1.ObjectNameField) {
 		return ""
 	}
@@ -200,7 +200,7 @@ func miscounted(pod *corev1.Pod, after *placement.Placement, message string) str
 	return ""
 }
 
-func (e *exam) count(after *placement.Placement) {
+func (e *exam) count(after *preview.Placement) {
 	if after.Fit > 0 {
 		e.outcomes["fit some nodes"]++
 	} else {

@@ -13,7 +13,7 @@ import (
 
 	"berth/internal/k8s"
 	"berth/internal/kinds"
-	"berth/internal/placement"
+	"berth/internal/scheduling/state"
 	"berth/internal/source"
 )
 
@@ -42,7 +42,7 @@ func Watched() []k8s.Collection {
 type Options struct {
 	Catalogue *kinds.Catalogue
 	// Pools gives the autoscaler pools that are declared for the cluster now.
-	Pools func() []placement.Pool
+	Pools func() []state.Pool
 	// Workloads names, as a reader, the DaemonSets and with idle the workloads that have no ready pod.
 	Workloads func(ctx context.Context, reader k8s.Caller, idle bool) (refs []k8s.Ref, complete bool, err error)
 	// Nodes and Pods share the watches of those.
@@ -53,12 +53,12 @@ type Options struct {
 
 // A Cluster is what the callers of one cluster share. Each watch starts on first use.
 type Cluster struct {
-	// NodeWatch and PodWatch feed the model.
+	// NodeWatch and PodWatch feed the cache.
 	NodeWatch, PodWatch func() *k8s.Watch
 
 	api         *k8s.Cluster
 	options     Options
-	model       *placement.Model
+	cache       *state.Cache
 	nodeSink    *nodeSink
 	collections map[source.Collection]*collection
 	revisions   *lru.Cache[source.Revision, *corev1.PodTemplateSpec]
@@ -72,11 +72,11 @@ type Cluster struct {
 
 // NewCluster asks nothing of the API server yet.
 func NewCluster(api *k8s.Cluster, options Options) *Cluster {
-	c := &Cluster{api: api, options: options, model: placement.NewModel(), collections: newCollections(api)}
-	c.nodeSink = &nodeSink{model: c.model, index: options.Nodes, changed: options.NodeChanged}
+	c := &Cluster{api: api, options: options, cache: state.NewCache(), collections: newCollections(api)}
+	c.nodeSink = &nodeSink{cache: c.cache, index: options.Nodes, changed: options.NodeChanged}
 	c.NodeWatch = sync.OnceValue(func() *k8s.Watch { return k8s.StartWatch[corev1.Node](api, allNodes, c.nodeSink) })
 	c.PodWatch = sync.OnceValue(func() *k8s.Watch {
-		return k8s.StartWatch[corev1.Pod](api, allPods, &podSink{model: c.model, index: options.Pods})
+		return k8s.StartWatch[corev1.Pod](api, allPods, &podSink{cache: c.cache, index: options.Pods})
 	})
 	// These fail only for a size below 1.
 	c.revisions, _ = lru.New[source.Revision, *corev1.PodTemplateSpec](256)

@@ -7,8 +7,8 @@ import (
 
 	"berth/internal/k8s"
 	"berth/internal/kinds"
-	"berth/internal/placement"
 	"berth/internal/problem"
+	"berth/internal/scheduling/simulate"
 	"berth/internal/source"
 )
 
@@ -51,7 +51,7 @@ func (s *Source) Revision(ctx context.Context, revision source.Revision) *corev1
 }
 
 // Templates reads from the shared caches, so they count whoever asks.
-func (s *Source) Templates(ctx context.Context, idle bool) (templates []placement.Template, complete bool, err error) {
+func (s *Source) Templates(ctx context.Context, idle bool) (templates []simulate.Template, complete bool, err error) {
 	reader := k8s.Caller{AsKubeconfig: true}
 	refs, complete, err := s.options.Workloads(ctx, reader, idle)
 	if s.caller.Token != "" && !complete {

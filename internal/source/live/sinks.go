@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"berth/internal/k8s"
-	"berth/internal/placement"
+	"berth/internal/scheduling/state"
 )
 
 // An Index is kept up to date by a watch.
@@ -39,10 +39,10 @@ func (s *IndexSink[P]) Delete(obj P) { s.Index.Remove(obj.GetNamespace(), obj.Ge
 // Synced implements k8s.Sink.
 func (s *IndexSink[P]) Synced() { s.Index.Keep(s.endRelist()) }
 
-// A nodeSink feeds the model, and signals the nodes that come, go, or change for the scheduler.
+// A nodeSink feeds the cache, and signals the nodes that come, go, or change for the scheduler.
 type nodeSink struct {
 	relist
-	model   *placement.Model
+	cache   *state.Cache
 	index   Index
 	changed func(name string)
 	// reached is the newest revision of any node seen.
@@ -57,7 +57,7 @@ func (s *nodeSink) BeginRelist() {
 func (s *nodeSink) Upsert(node *corev1.Node) {
 	s.note("", node.Name)
 	s.index.Set(node)
-	if s.model.SetNode(placement.NewNode(node)) {
+	if s.cache.SetNode(state.NewNode(node)) {
 		s.changed(node.Name)
 	}
 	at, _ := k8s.Floor(node.ResourceVersion) // one that is no number reaches nothing
@@ -65,7 +65,7 @@ func (s *nodeSink) Upsert(node *corev1.Node) {
 }
 
 func (s *nodeSink) Delete(node *corev1.Node) {
-	s.model.RemoveNode(node.Name)
+	s.cache.RemoveNode(node.Name)
 	s.index.Remove("", node.Name)
 	s.changed(node.Name)
 }
@@ -73,7 +73,7 @@ func (s *nodeSink) Delete(node *corev1.Node) {
 func (s *nodeSink) Synced() {
 	listed := s.endRelist()
 	s.index.Keep(listed)
-	s.model.KeepNodes(func(name string) bool {
+	s.cache.KeepNodes(func(name string) bool {
 		if !listed("", name) {
 			s.changed(name)
 		}
@@ -89,23 +89,23 @@ func (s *nodeSink) reaches(ctx context.Context, floor uint64) bool {
 
 type podSink struct {
 	relist
-	model *placement.Model
+	cache *state.Cache
 	index Index
 }
 
 func (s *podSink) Upsert(pod *corev1.Pod) {
 	s.note(pod.Namespace, pod.Name)
 	s.index.Set(pod)
-	s.model.SetPod(placement.NewPod(pod))
+	s.cache.SetPod(state.NewPod(pod))
 }
 
 func (s *podSink) Delete(pod *corev1.Pod) {
-	s.model.RemovePod(pod.Namespace, pod.Name)
+	s.cache.RemovePod(pod.Namespace, pod.Name)
 	s.index.Remove(pod.Namespace, pod.Name)
 }
 
 func (s *podSink) Synced() {
 	listed := s.endRelist()
-	s.model.KeepPods(listed)
+	s.cache.KeepPods(listed)
 	s.index.Keep(listed)
 }

@@ -8,21 +8,20 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"berth/internal/k8s"
-	"berth/internal/placement"
 	"berth/internal/problem"
-	"berth/internal/source"
+	"berth/internal/scheduling/state"
 )
 
-// Nodes gives a model that has the cluster's nodes, and maybe no pods. It is Forbidden for a caller who may not list them.
-func (s *Source) Nodes(ctx context.Context) (*placement.Model, error) {
+// Nodes gives a snapshot that has the cluster's nodes, and maybe no pods. It is Forbidden for a caller who may not list them.
+func (s *Source) Nodes(ctx context.Context) (*state.Snapshot, error) {
 	if err := s.needNodes(ctx); err != nil {
 		return nil, err
 	}
 	if watched, err := s.nodesWatched(ctx); watched {
-		return s.model, err
+		return s.cache.Snapshot(), err
 	}
-	model := placement.NewModel()
-	return model, s.ListNodes(ctx, model)
+	snapshot := state.NewSnapshot()
+	return snapshot, s.ListNodes(ctx, snapshot)
 }
 
 // MayListNodes tells a refusal from a review that failed.
@@ -46,19 +45,19 @@ func (s *Source) nodesWatched(ctx context.Context) (bool, error) {
 	return runs && (err != nil || s.nodeSink.reaches(ctx, s.Floor)), err
 }
 
-// Snapshot gives the shared model, or where Berth cannot watch, one that the caller lists.
-func (s *Source) Snapshot(ctx context.Context, namespace string) (source.Snapshot, error) {
+// Snapshot gives one of the shared cache, or where Berth cannot watch, one that the caller lists.
+func (s *Source) Snapshot(ctx context.Context, namespace string) (*state.Snapshot, error) {
 	if err := s.needNodes(ctx); err != nil {
-		return source.Snapshot{}, err
+		return nil, err
 	}
 	pods := s.PodWatch() // it loads while the nodes do
 	nodesWatched, err := s.nodesWatched(ctx)
 	if err != nil && nodesWatched {
-		return source.Snapshot{}, err
+		return nil, err
 	}
 	if nodesWatched {
 		if runs, err := AwaitLoad(ctx, pods); runs {
-			return source.Snapshot{Model: s.model}, err
+			return s.cache.Snapshot(), err
 		}
 	}
 	part := ownPart{nodesWatched: nodesWatched, allPods: s.can(ctx, s.caller, allPods.Access("list")), floor: s.Floor}
@@ -69,9 +68,9 @@ func (s *Source) Snapshot(ctx context.Context, namespace string) (source.Snapsho
 	listed := s.ownLists.DoChan(fmt.Sprintf("%#v %#v", s.caller, part), func() (any, error) { return s.listOwn(s.api.Context(), part) })
 	select {
 	case result := <-listed:
-		return result.Val.(source.Snapshot), result.Err
+		return result.Val.(*state.Snapshot), result.Err
 	case <-ctx.Done():
-		return source.Snapshot{}, s.api.Explain(s.caller, ctx.Err())
+		return nil, s.api.Explain(s.caller, ctx.Err())
 	}
 }
 
@@ -82,34 +81,35 @@ type ownPart struct {
 	floor                 uint64
 }
 
-func (s *Source) listOwn(ctx context.Context, part ownPart) (source.Snapshot, error) {
-	snapshot := source.Snapshot{Model: placement.NewModel(), SomePods: !part.allPods}
+func (s *Source) listOwn(ctx context.Context, part ownPart) (*state.Snapshot, error) {
+	snapshot := state.NewSnapshot()
 	if part.nodesWatched {
-		snapshot.Model = s.model.WithoutPods()
-	} else if err := s.ListNodes(ctx, snapshot.Model); err != nil {
-		return source.Snapshot{}, err
+		snapshot = s.cache.Snapshot().WithoutPods()
+	} else if err := s.ListNodes(ctx, snapshot); err != nil {
+		return nil, err
 	}
+	snapshot.Objects.SomePods = !part.allPods
 	switch {
 	case part.allPods:
 		s.listing.Lock()
 		defer s.listing.Unlock()
-		return snapshot, s.ListPods(ctx, snapshot.Model, k8s.Collection{})
+		return snapshot, s.ListPods(ctx, snapshot, k8s.Collection{})
 	case part.namespace != "":
-		if err := s.ListPods(ctx, snapshot.Model, k8s.Collection{Namespace: part.namespace}); !problem.Is(err, problem.Forbidden) {
+		if err := s.ListPods(ctx, snapshot, k8s.Collection{Namespace: part.namespace}); !problem.Is(err, problem.Forbidden) {
 			return snapshot, err
 		}
 	}
 	return snapshot, nil
 }
 
-// ListNodes reads the nodes into a model, from the API server and as the caller.
-func (s *Source) ListNodes(ctx context.Context, into *placement.Model) error {
-	return k8s.List(ctx, s.api, s.caller, allNodes, func(node *corev1.Node) { into.SetNode(placement.NewNode(node)) })
+// ListNodes reads the nodes into a snapshot, from the API server and as the caller.
+func (s *Source) ListNodes(ctx context.Context, into *state.Snapshot) error {
+	return k8s.List(ctx, s.api, s.caller, allNodes, func(node *corev1.Node) { into.SetNode(state.NewNode(node)) })
 }
 
 // ListPods is ListNodes for the unfinished pods that a collection's namespace and selectors pick.
-func (s *Source) ListPods(ctx context.Context, into *placement.Model, picked k8s.Collection) error {
+func (s *Source) ListPods(ctx context.Context, into *state.Snapshot, picked k8s.Collection) error {
 	picked.Resource = allPods.Resource
 	picked.FieldSelector = strings.TrimSuffix(allPods.FieldSelector+","+picked.FieldSelector, ",")
-	return k8s.List(ctx, s.api, s.caller, picked, func(pod *corev1.Pod) { into.SetPod(placement.NewPod(pod)) })
+	return k8s.List(ctx, s.api, s.caller, picked, func(pod *corev1.Pod) { into.SetPod(state.NewPod(pod)) })
 }

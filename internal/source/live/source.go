@@ -11,8 +11,8 @@ import (
 	"berth/internal/k8s"
 	"berth/internal/karmada"
 	"berth/internal/kinds"
-	"berth/internal/placement"
 	"berth/internal/problem"
+	"berth/internal/scheduling/state"
 	"berth/internal/source"
 )
 
@@ -70,7 +70,7 @@ func (s *Source) Outage() error {
 }
 
 // DeclaredPools are those of Berth's config.
-func (s *Source) DeclaredPools() []placement.Pool { return s.options.Pools() }
+func (s *Source) DeclaredPools() []state.Pool { return s.options.Pools() }
 
 // Events lists live, as the caller. An answer stands without them, so a list that fails only leaves them out.
 func (s *Source) Events(ctx context.Context, namespace string) (events []*corev1.Event) {

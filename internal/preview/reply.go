@@ -1,4 +1,4 @@
-package placement
+package preview
 
 import (
 	"time"

@@ -1,4 +1,4 @@
-package placement
+package inventory
 
 import (
 	"slices"
@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"berth/internal/scheduling/state"
 )
 
 // A NodeRow is one node of a listing.
@@ -41,31 +43,24 @@ func newTaints(taints []corev1.Taint) []Taint {
 	return all
 }
 
-// NodeNames lists, in order, the nodes that a selector matches and whose names hold some text.
-func (m *Model) NodeNames(selector labels.Selector, part string) []string {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	return hostNames(where(m.nodes, func(h *host) bool {
-		return strings.Contains(h.name, part) && selector.Matches(labels.Set(h.api.Labels))
-	}), len(m.nodes))
+// nodeNames lists, in order, the nodes that a selector matches and whose names hold some text.
+func nodeNames(snapshot *state.Snapshot, selector labels.Selector, part string) []string {
+	return state.Names(state.Where(snapshot.Nodes(), func(n *state.NodeInfo) bool {
+		return strings.Contains(n.Name, part) && selector.Matches(labels.Set(n.Object.Labels))
+	}), len(snapshot.Nodes()))
 }
 
-// NodeRows describes those of the named nodes that still exist.
-func (m *Model) NodeRows(names []string, facts Facts) []NodeRow {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
+// nodeRows describes the named nodes.
+func nodeRows(snapshot *state.Snapshot, names []string, pools []state.Pool) []NodeRow {
 	rows := make([]NodeRow, 0, len(names))
 	for _, name := range names {
-		h := m.hosts[name]
-		if h == nil || h.Node == nil {
-			continue
-		}
+		n := snapshot.NodeInfo(name)
 		row := NodeRow{
-			Name: name, Labels: h.api.Labels, Taints: newTaints(h.api.Spec.Taints), Ready: h.ready,
-			Unschedulable: h.api.Spec.Unschedulable, Pool: PoolOf(h.api, facts.Pools), Allocatable: h.allocatable.words(),
+			Name: name, Labels: n.Object.Labels, Taints: newTaints(n.Object.Spec.Taints), Ready: n.Ready,
+			Unschedulable: n.Object.Spec.Unschedulable, Pool: state.PoolOf(n.Object, pools), Allocatable: n.Allocatable.Strings(),
 		}
-		if !facts.SomePods {
-			row.Free, row.Pods = h.room().words(), new(len(h.pods))
+		if !snapshot.Objects.SomePods {
+			row.Free, row.Pods = n.Available().Strings(), new(len(n.Pods))
 		}
 		rows = append(rows, row)
 	}
@@ -80,17 +75,15 @@ type NodeGroup struct {
 	Nodes      []string `json:"nodes" validate:"required"`
 } // @name NodeGroup
 
-// NodeGroups divides the nodes by a label, in the order of its values. Those without it come last.
-func (m *Model) NodeGroups(key string) []NodeGroup {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	t := m.topology(key)
-	groups := make([]NodeGroup, 0, len(t.values)+1)
-	for _, value := range slices.Sorted(slices.Values(t.values)) {
-		groups = append(groups, NodeGroup{Value: value, Nodes: hostNames(t.having(value), len(m.nodes))})
+// nodeGroups divides the nodes by a label, in the order of its values. Those without it come last.
+func nodeGroups(snapshot *state.Snapshot, key string) []NodeGroup {
+	t := snapshot.Topology(key)
+	groups := make([]NodeGroup, 0, len(t.Values)+1)
+	for _, value := range slices.Sorted(slices.Values(t.Values)) {
+		groups = append(groups, NodeGroup{Value: value, Nodes: state.Names(snapshot.NodesWith(key, value), len(snapshot.Nodes()))})
 	}
-	if rest := where(m.nodes, func(h *host) bool { return !t.covers(h) }); len(rest) > 0 {
-		groups = append(groups, NodeGroup{Unlabelled: true, Nodes: hostNames(rest, len(rest))})
+	if rest := state.Where(snapshot.Nodes(), func(n *state.NodeInfo) bool { return !t.Covers(n) }); len(rest) > 0 {
+		groups = append(groups, NodeGroup{Unlabelled: true, Nodes: state.Names(rest, len(rest))})
 	}
 	return groups
 }

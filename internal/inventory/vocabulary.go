@@ -1,4 +1,4 @@
-package placement
+package inventory
 
 import (
 	"cmp"
@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"berth/internal/scheduling/state"
 )
 
 // maxValues bounds the values listed for one label, of which a host name has one for each node.
@@ -66,8 +68,8 @@ type PoolUse struct {
 	Taints []Taint           `json:"taints" validate:"required"`
 } // @name PoolUse
 
-// A glossary gathers a Vocabulary.
-type glossary struct {
+// A vocabularyBuilder gathers a Vocabulary.
+type vocabularyBuilder struct {
 	keys   map[string]Users
 	values map[string]map[string]Users
 	taints map[Taint]Users
@@ -84,60 +86,58 @@ func use[K comparable](users map[K]Users, key K, pool string) {
 }
 
 // note takes the labels and taints of a node, or with its name, of a pool.
-func (g *glossary) note(pool string, labels map[string]string, taints []corev1.Taint) {
+func (b *vocabularyBuilder) note(pool string, labels map[string]string, taints []corev1.Taint) {
 	for key, value := range labels {
-		if g.values[key] == nil {
-			g.values[key] = map[string]Users{}
+		if b.values[key] == nil {
+			b.values[key] = map[string]Users{}
 		}
-		use(g.keys, key, pool)
-		use(g.values[key], value, pool)
+		use(b.keys, key, pool)
+		use(b.values[key], value, pool)
 	}
 	for _, taint := range newTaints(taints) {
-		use(g.taints, taint, pool)
+		use(b.taints, taint, pool)
 	}
 }
 
-// Vocabulary lists what rules can refer to.
-func (m *Model) Vocabulary(pools []Pool) Vocabulary {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
+// vocabulary lists what rules can refer to.
+func vocabulary(snapshot *state.Snapshot, pools []state.Pool) Vocabulary {
 	var v Vocabulary
-	g := &glossary{map[string]Users{}, map[string]map[string]Users{}, map[Taint]Users{}}
-	for _, h := range m.nodes {
-		g.note("", h.api.Labels, h.api.Spec.Taints)
+	b := &vocabularyBuilder{map[string]Users{}, map[string]map[string]Users{}, map[Taint]Users{}}
+	for _, n := range snapshot.Nodes() {
+		b.note("", n.Object.Labels, n.Object.Spec.Taints)
 	}
-	for _, pool := range slices.DeleteFunc(slices.Clone(pools), func(p Pool) bool { return p.Hidden }) {
-		g.note(pool.Name, pool.Labels, pool.Taints)
+	for _, pool := range slices.DeleteFunc(slices.Clone(pools), func(p state.Pool) bool { return p.Hidden }) {
+		b.note(pool.Name, pool.Labels, pool.Taints)
 		for _, r := range pool.Requirements {
 			for i := 0; i < len(r.Values) && r.Operator == corev1.NodeSelectorOpIn; i++ {
-				g.note(pool.Name, map[string]string{r.Key: r.Values[i]}, nil)
+				b.note(pool.Name, map[string]string{r.Key: r.Values[i]}, nil)
 			}
 		}
-		nodes := where(m.nodes, func(h *host) bool { return pool.made(h.api) })
+		nodes := state.Where(snapshot.Nodes(), func(n *state.NodeInfo) bool { return pool.Made(n.Object) })
 		v.Pools = append(v.Pools, PoolUse{pool.Name, len(nodes), pool.Labels, newTaints(pool.Taints)})
 	}
-	v.Labels, v.Taints = g.labelUses(), g.taintUses()
+	v.Labels, v.Taints = b.labelUses(), b.taintUses()
 	v.TopologyKeys = topologyUses(v.Labels)
 	return v
 }
 
-func (g *glossary) labelUses() []LabelUse {
+func (b *vocabularyBuilder) labelUses() []LabelUse {
 	var all []LabelUse
-	for _, key := range slices.Sorted(maps.Keys(g.keys)) {
+	for _, key := range slices.Sorted(maps.Keys(b.keys)) {
 		var values []ValueUse
-		for value, users := range g.values[key] {
+		for value, users := range b.values[key] {
 			values = append(values, ValueUse{value, users})
 		}
 		slices.SortFunc(values, func(a, b ValueUse) int { return cmp.Or(cmp.Compare(b.Nodes, a.Nodes), cmp.Compare(a.Value, b.Value)) })
-		all = append(all, LabelUse{key, g.keys[key], capped(values, maxValues), len(values)})
+		all = append(all, LabelUse{key, b.keys[key], values[:min(len(values), maxValues)], len(values)})
 	}
 	return all
 }
 
-func (g *glossary) taintUses() []TaintUse {
+func (b *vocabularyBuilder) taintUses() []TaintUse {
 	var all []TaintUse
-	for taint, users := range g.taints {
-		all = append(all, TaintUse{taint, users, guarded(corev1.Taint{Key: taint.Key})})
+	for taint, users := range b.taints {
+		all = append(all, TaintUse{taint, users, state.IsSystemTaint(taint.Key)})
 	}
 	slices.SortFunc(all, func(a, b TaintUse) int {
 		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Value, b.Value), cmp.Compare(a.Effect, b.Effect))

@@ -1,0 +1,100 @@
+package preview
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"berth/internal/problem"
+	"berth/internal/scheduling/simulate"
+	"berth/internal/scheduling/state"
+)
+
+// compare says where a workload's pods can run before and after a change, and how they get there.
+func compare(ctx context.Context, tc *templateChange, f *facts) (Preview, []problem.Warning, error) {
+	after, err := simulate.Run(ctx, f.snapshot, &tc.Workload, &tc.After)
+	if err != nil {
+		return Preview{}, nil, err
+	}
+	before := after
+	if tc.Before.Pod.PodClass != tc.After.Pod.PodClass || tc.Before.Pod.Node != tc.After.Pod.Node {
+		if before, err = simulate.Run(ctx, f.snapshot, &tc.Workload, &tc.Before); err != nil {
+			return Preview{}, nil, err
+		}
+	}
+	var p Preview
+	var errs [4]error
+	p.After, errs[0] = f.placement(ctx, after)
+	p.Before, errs[1] = f.placement(ctx, before)
+	errs[2] = p.listNodes(ctx, before, after, f.limit)
+	if p.Current, p.CurrentCount = occupancy(after.Pods, f.limit); !f.seesPods(tc.Namespace) {
+		p.Current = nil
+	}
+	r := &report{change: tc, facts: f}
+	if p.Rollout, errs[3] = r.judge(ctx, after); cmp.Or(errs[:]...) != nil {
+		return Preview{}, nil, cmp.Or(errs[:]...)
+	}
+	r.warnOfLooseToleration(before, after)
+	p.Impact, err = r.warnOfEvictions(ctx)
+	p.Remedies = r.remedies
+	return p, r.warnings, err
+}
+
+// placement judges one more pod on the cluster as it is.
+func (f *facts) placement(ctx context.Context, s *simulate.Simulation) (*Placement, error) {
+	fit, rejections, err := s.Diagnose(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var rejected []Rejection
+	for i := 0; i < len(rejections) && ctx.Err() == nil; i++ {
+		rejected = append(rejected, f.explain(s, &rejections[i]))
+	}
+	adviseOnPools(s, rejected)
+	return &Placement{
+		Total: len(s.Snapshot.Nodes()), Eligible: len(s.Framework.Eligible()),
+		Fit: len(fit), Nodes: state.Names(fit, f.limit),
+		Pools: capped(poolNames(s.Pools), f.limit), PoolCount: len(s.Pools),
+		Rejected: rejected, Replicas: s.Wanted, Placeable: len(s.Placed),
+		Unchecked: slices.Concat(f.unchecked, unchecked(s)),
+	}, ctx.Err()
+}
+
+func (p *Preview) listNodes(ctx context.Context, before, after *simulate.Simulation, limit int) error {
+	had, has := before.Snapshot.NodeSet(before.Feasible...), after.Snapshot.NodeSet(after.Feasible...)
+	list := func(nodes []*state.NodeInfo) ([]string, int) { return state.Names(nodes, limit), len(nodes) }
+	p.Kept, p.KeptCount = list(state.Where(after.Feasible, had.Has))
+	p.Gained, p.GainedCount = list(state.Where(after.Feasible, func(n *state.NodeInfo) bool { return !had.Has(n) }))
+	p.Lost, p.LostCount = list(state.Where(before.Feasible, func(n *state.NodeInfo) bool { return !has.Has(n) }))
+	preferred, err := after.Framework.Preferred(ctx, after.Feasible, after.Pods)
+	p.Preferred, p.PreferredCount = list(preferred)
+	return err
+}
+
+func occupancy(pods []*state.Pod, limit int) ([]Occupancy, int) {
+	counts := map[string]int{}
+	for _, p := range pods {
+		if p.Node != "" && !p.Terminating {
+			counts[p.Node]++
+		}
+	}
+	var all []Occupancy
+	for _, node := range capped(slices.Sorted(maps.Keys(counts)), limit) {
+		all = append(all, Occupancy{node, counts[node]})
+	}
+	return all, len(counts)
+}
+
+func poolNames(pools []state.Pool) []string {
+	var names []string
+	for _, pool := range pools {
+		if !pool.Hidden {
+			names = append(names, pool.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func capped[T any](all []T, limit int) []T { return all[:min(len(all), limit)] }
