@@ -21,9 +21,6 @@ import (
 // maxBody is the limit of every route but the bulk ones.
 const maxBody = 1 << 20
 
-// maxWarnings is more than any row of a plan has, when it is sent back as a target.
-const maxWarnings = 100
-
 // readRequest reads the query and the body, each into a struct.
 func readRequest(c *gin.Context, limit int64, query, body any) error {
 	if err := readQuery(c, query); err != nil {
@@ -40,7 +37,10 @@ func readBody(c *gin.Context, limit int64, into any) error {
 	if c.Request.ContentLength > limit {
 		return tooLarge()
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, limit))
+	body, err := readAll(c, http.MaxBytesReader(c.Writer, c.Request.Body, limit))
+	if refusal, ok := errors.AsType[*problem.Error](err); ok {
+		return refusal
+	}
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return tooLarge()
 	}
@@ -53,9 +53,19 @@ func readBody(c *gin.Context, limit int64, into any) error {
 	return decodeBody(body, into)
 }
 
+func readAll(c *gin.Context, from io.Reader) ([]byte, error) {
+	if body := metered(c); body != nil {
+		return body.readAll(c, from)
+	}
+	return io.ReadAll(from)
+}
+
+// skipWarnings passes over those of a plan's row that is sent back as a target. Nothing reads them.
+var skipWarnings = json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *[]problem.Warning) error { return decoder.SkipValue() })
+
 var strictly = func() json.Options {
 	integers, _ := json.GetOption(patch.ExactIntegers, json.WithUnmarshalers)
-	limits := json.JoinUnmarshalers(integers, atMost[patch.Edit](patch.MaxEdits), atMost[bulk.Row](bulk.MaxTargets), atMost[problem.Warning](maxWarnings))
+	limits := json.JoinUnmarshalers(integers, atMost[patch.Edit](patch.MaxEdits), atMost[bulk.Row](bulk.MaxTargets), skipWarnings)
 	return json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarshalers(limits))
 }()
 
@@ -69,9 +79,11 @@ func atMost[Item any](limit int) *json.Unmarshalers {
 	})
 }
 
+// trimmed drops the byte order mark that Windows editors save.
+func trimmed(body []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))) }
+
 func decodeBody(body []byte, into any) error {
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))) // Windows editors save a byte order mark
-	if len(body) == 0 {
+	if body = trimmed(body); len(body) == 0 {
 		return nil
 	}
 	if body[0] != '{' {

@@ -10,10 +10,10 @@ const maxBulkBody = 8 << 20
 
 func (s *Server) bulkRoutes(routes *gin.RouterGroup) {
 	routes.POST("/plan", s.answer(s.planBulk))
-	routes.POST("/apply", s.applyBulk)
-	routes.POST("/undo", s.undoBulk)
+	routes.POST("/apply", s.limitOptionalStreams, s.applyBulk)
+	routes.POST("/undo", s.limitOptionalStreams, s.undoBulk)
 	routes.GET("/batches", s.answer(s.listBatches))
-	routes.GET("/batches/:batch", s.getBatch)
+	routes.GET("/batches/:batch", s.limitOptionalStreams, s.getBatch)
 	routes.POST("/batches/:batch/cancel", s.answer(s.cancelBatch))
 	routes.POST("/export", s.exportBulk)
 }

@@ -35,6 +35,7 @@ func (s *Server) serveJob(c *gin.Context, request *bulk.JobRequest, body any) {
 }
 
 func (s *Server) startJob(c *gin.Context, request *bulk.JobRequest, body any) (_ *bulk.Job, err error) {
+	defer metered(c).release() // from here on it counts as a job, which can take hours
 	var query BulkQuery
 	if err := readRequest(c, maxBulkBody, &query, body); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package api
 import (
 	"github.com/gin-gonic/gin"
 
+	"berth/internal/i18n"
 	"berth/internal/problem"
 	"berth/internal/rename"
 )
@@ -108,9 +109,10 @@ func (s *Server) rollBackRename(c *gin.Context) (any, error) {
 
 // auditRename logs the request before it runs too: Berth may not live to see its end.
 func (s *Server) auditRename(c *gin.Context, summary, to string, do func() (*rename.Rename, error)) (outcome *rename.Rename, err error) {
-	caller, name := callerOf(c), param(c, "name")
-	log := s.Editor.Audit.With("user", caller.Name(), "groups", caller.Groups, "cluster", param(c, "cluster"), "group", "cluster.karmada.io", "kind", "Cluster",
-		"name", name, "summary", summary, "before", gin.H{"metadata.name": name}, "after", gin.H{"metadata.name": to})
+	cut := func(text string) string { return i18n.Truncate(text, i18n.MaxName) }
+	caller, name := callerOf(c), cut(param(c, "name"))
+	log := s.Editor.Audit.With("user", caller.Name(), "groups", caller.Groups, "cluster", cut(param(c, "cluster")), "group", "cluster.karmada.io", "kind", "Cluster",
+		"name", name, "summary", cut(summary), "before", gin.H{"metadata.name": name}, "after", gin.H{"metadata.name": cut(to)})
 	if err = s.Editor.RefuseIfReadOnly(); err == nil {
 		log.Info("audit", "outcome", "requested")
 		outcome, err = do()

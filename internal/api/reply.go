@@ -72,6 +72,9 @@ func (s *Server) failWith(c *gin.Context, status int, err error) {
 	if refusal.Reason == problem.Internal || encodingErr != nil {
 		s.Log.Error("request failed", "route", c.FullPath(), "error", err, "encoding", encodingErr)
 	}
+	if status == http.StatusTooManyRequests && c.Writer.Header().Get("Retry-After") == "" {
+		c.Header("Retry-After", "2")
+	}
 	send(c, status, body)
 	c.Abort()
 }

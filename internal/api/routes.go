@@ -29,7 +29,7 @@ func (s *Server) routes(root *gin.RouterGroup) {
 	cluster.GET("/namespaces", s.answer(s.listNamespaces))
 	cluster.GET("/workloads", s.answer(s.listWorkloads))
 	cluster.GET("/edits", s.answer(s.listEdits))
-	cluster.GET("/events", longRunning, s.streamEvents)
+	cluster.GET("/events", longRunning, s.limitStreams, s.streamEvents)
 	cluster.GET("/nodes", s.answer(s.listNodes))
 	cluster.GET("/nodes/groups", s.answer(s.groupNodes))
 	cluster.GET("/suggestions", s.answer(s.listSuggestions))

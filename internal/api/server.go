@@ -29,6 +29,7 @@ import (
 	"berth/internal/k8s"
 	"berth/internal/metrics"
 	"berth/internal/problem"
+	"berth/internal/quota"
 )
 
 // A Server holds what the routes need.
@@ -43,6 +44,8 @@ type Server struct {
 	Metrics   *metrics.Metrics
 	// Draining closes when Berth is told to stop. Stopping closes when it takes no more requests, and ends the streams.
 	Draining, Stopping <-chan struct{}
+
+	bodies, signIns, streams quota.Counter
 }
 
 // Handler builds the router.
@@ -55,7 +58,7 @@ func (s *Server) Handler() (*gin.Engine, error) {
 	if err := engine.SetTrustedProxies(s.Config.Current().TrustedProxies); err != nil {
 		return nil, fmt.Errorf("trustedProxies: %w", err)
 	}
-	engine.Use(s.measure(), gin.CustomRecoveryWithWriter(io.Discard, s.recovered), s.limitTime())
+	engine.Use(s.measure(), gin.CustomRecoveryWithWriter(io.Discard, s.recovered), s.meterBody, s.limitTime())
 	engine.NoRoute(s.servePage, s.noRoute)
 	s.routes(engine.Group(s.Config.Current().BasePath))
 	return engine, nil

@@ -15,11 +15,15 @@ import (
 	"berth/internal/inventory"
 	"berth/internal/managers"
 	"berth/internal/problem"
+	"berth/internal/quota"
 	"berth/internal/store"
 )
 
 // MaxTargets is the most objects that one request, and one batch, may cover.
 const MaxTargets = 5000
+
+// jobLimit caps the jobs that one process runs at once.
+var jobLimit = quota.Limit{PerCaller: 16, Total: 64}
 
 // A Service runs bulk changes through the editor's one write path.
 type Service struct {
@@ -31,6 +35,7 @@ type Service struct {
 	Stopping <-chan struct{}
 
 	running sync.WaitGroup
+	jobs    quota.Counter
 }
 
 // Wait returns when every job has ended and has written its record.

@@ -3,6 +3,7 @@ package bulk
 import (
 	"fmt"
 
+	"berth/internal/i18n"
 	"berth/internal/patch"
 	"berth/internal/problem"
 )
@@ -25,6 +26,10 @@ func checkTargets(targets []Row) error {
 	for i, t := range targets {
 		if t.Cluster == "" || t.Version == "" || t.Kind == "" || t.Name == "" {
 			return problem.InField(problem.Invalid, fmt.Sprintf("targets.%d", i), "needs cluster, group, version, kind, ns and name")
+		}
+		// These go into the reply and the record as they are.
+		if max(len(t.Cluster), len(t.Group), len(t.Version), len(t.Kind), len(t.Namespace), len(t.Name), len(t.Basis)) > i18n.MaxName {
+			return problem.InField(problem.Invalid, fmt.Sprintf("targets.%d", i), "holds a word of over %d bytes, which can name nothing in a cluster", i18n.MaxName)
 		}
 	}
 	return checkCount(len(targets))

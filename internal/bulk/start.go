@@ -29,7 +29,7 @@ func (s *Service) Start(ctx context.Context, caller k8s.Caller, request JobReque
 	if err := cmp.Or(request.check(), s.Editor.RefuseBatchIfReadOnly(ctx, caller, request.Batch)); err != nil {
 		return nil, err
 	}
-	held, unlock, err := s.lock(ctx, request)
+	held, unlock, err := s.admit(ctx, caller, request)
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +44,21 @@ func (s *Service) Start(ctx context.Context, caller k8s.Caller, request JobReque
 	}
 	j.launch(unlock)
 	return j, nil
+}
+
+// admit counts the job and takes its batch's lock.
+func (s *Service) admit(ctx context.Context, caller k8s.Caller, request JobRequest) (context.Context, func(), error) {
+	claim := s.jobs.Claim(jobLimit, caller.Name())
+	if !claim.Grow(1) {
+		return nil, nil, problem.New(problem.TooManyRequests,
+			"too many jobs are running: a user may have %d, and all users %d; wait for one to end, or cancel one", jobLimit.PerCaller, jobLimit.Total)
+	}
+	held, unlock, err := s.lock(ctx, request)
+	if err != nil {
+		claim.Release()
+		return nil, nil, err
+	}
+	return held, func() { claim.Release(); unlock() }, nil
 }
 
 func (s *Service) lock(ctx context.Context, request JobRequest) (context.Context, func(), error) {

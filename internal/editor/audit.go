@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 
+	"berth/internal/i18n"
 	"berth/internal/k8s"
 	"berth/internal/patch"
 	"berth/internal/problem"
@@ -40,7 +41,7 @@ func (a *auditor) ended(ctx context.Context, plan *patch.Plan, sent bool, result
 		if sent && reason == problem.ClusterUnavailable {
 			outcome = "unknown"
 		}
-		more = append(more, slog.String("reason", string(reason)), slog.String("error", err.Error()))
+		more = append(more, slog.String("reason", string(reason)), slog.String("error", problem.From(err).Error()))
 	case result.Changed:
 		outcome, changes = "changed", result.Changes
 		more = append(more, slog.String("resourceVersion", result.ResourceVersion))
@@ -51,17 +52,20 @@ func (a *auditor) ended(ctx context.Context, plan *patch.Plan, sent bool, result
 	a.log(ctx, outcome, plan, changes, more...)
 }
 
+// nameAttr is for a name as the caller sent it, which a refused request has not had checked.
+func nameAttr(key, name string) slog.Attr { return slog.String(key, i18n.Truncate(name, i18n.MaxName)) }
+
 func (a *auditor) log(ctx context.Context, outcome string, plan *patch.Plan, changes []patch.Change, more ...slog.Attr) {
 	attrs := []slog.Attr{
 		slog.String("user", a.caller.Name()), slog.Any("groups", a.caller.Groups),
-		slog.String("cluster", a.target.Cluster), slog.String("group", a.target.Group), slog.String("kind", a.target.Kind),
-		slog.String("ns", a.target.Namespace), slog.String("name", a.target.Name),
+		nameAttr("cluster", a.target.Cluster), nameAttr("group", a.target.Group), nameAttr("kind", a.target.Kind),
+		nameAttr("ns", a.target.Namespace), nameAttr("name", a.target.Name),
 	}
 	if plan != nil {
 		attrs = append(attrs, slog.String("summary", plan.Summary))
 	}
 	if a.options.Batch != "" {
-		attrs = append(attrs, slog.String("batch", a.options.Batch))
+		attrs = append(attrs, nameAttr("batch", a.options.Batch))
 	}
 	if a.options.Reason != "" {
 		attrs = append(attrs, slog.String("why", a.options.Reason))

@@ -2,7 +2,6 @@ package editor
 
 import (
 	"context"
-	"fmt"
 
 	"berth/internal/k8s"
 	"berth/internal/kinds"
@@ -13,7 +12,7 @@ import (
 func (e *Editor) RefuseBatchIfReadOnly(ctx context.Context, caller k8s.Caller, batch string) error {
 	err := e.RefuseIfReadOnly()
 	if err != nil {
-		audit := auditor{Editor: e, caller: caller, options: Options{Batch: fmt.Sprintf("%.128s", batch)}}
+		audit := auditor{Editor: e, caller: caller, options: Options{Batch: batch}}
 		audit.ended(ctx, nil, false, nil, err)
 	}
 	return err

@@ -37,16 +37,18 @@ func FromData(sentence string, args ...any) Text {
 // Raw wraps words that are not Berth's own, such as a cluster's error. They are never translated.
 func Raw(words string) Text { return Text{format: "%s", args: []any{words}} }
 
-// In words the text in a language, or in English where it has no translation.
+// In words the text in a language, or in English where it has no translation. Long arguments are truncated.
 func (t Text) In(lang Language) string {
 	args := make([]any, len(t.args))
 	for i, arg := range t.args {
-		if inner, ok := arg.(Text); ok {
-			arg = inner.In(lang)
-		} else if words, ok := arg.(wordings); ok {
-			arg = cmp.Or(words[lang], words[English])
+		switch arg := arg.(type) {
+		case Text:
+			args[i] = arg.In(lang)
+		case wordings:
+			args[i] = cmp.Or(arg[lang], arg[English])
+		default:
+			args[i] = truncated{arg}
 		}
-		args[i] = arg
 	}
 	return fmt.Sprintf(translate(t.format, lang), args...)
 }

@@ -29,7 +29,7 @@ func (s *rowList) validate(row Row) error {
 
 // fault keeps the first complaint about each field.
 func (c *checker) fault(field string, msg i18n.Text) {
-	if !slices.ContainsFunc(c.faults, func(f problem.Field) bool { return f.Field == field }) {
+	if len(c.faults) < problem.MaxFields && !slices.ContainsFunc(c.faults, func(f problem.Field) bool { return f.Field == field }) {
 		c.faults = append(c.faults, problem.Field{Field: field, Msg: msg})
 	}
 }

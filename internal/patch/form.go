@@ -1,10 +1,15 @@
 package patch
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
+	"github.com/duke-git/lancet/v2/maputil"
+
+	"berth/internal/i18n"
 	"berth/internal/kinds"
+	"berth/internal/problem"
 )
 
 // CheckForm is CheckEdits for edits meant for many objects. It also refuses a row that is wrong in itself,
@@ -14,11 +19,38 @@ func CheckForm(edits []Edit) error {
 		return err
 	}
 	for i, edit := range edits {
-		if err := edit.checkForm(); err != nil {
+		if err := cmp.Or(edit.checkForm(), edit.checkLengths()); err != nil {
 			return inEdit(err, i, len(edits))
 		}
 	}
 	return nil
+}
+
+// checkLengths is for a batch's record, which must hold each edit whole, also one that selects no row.
+func (e Edit) checkLengths() error {
+	words := maputil.Merge(e.Rule, Row{"verb": e.Verb, "section": e.Section, "termId": e.TermID, "template": []any{e.Template, e.Rule["template"]}})
+	for _, name := range slices.Sorted(maps.Keys(words)) {
+		if max(len(name), longestWord(words[name])) > i18n.MaxName {
+			return problem.InField(problem.Invalid, name, "holds a word of over %d bytes, which can name nothing in a cluster", i18n.MaxName)
+		}
+	}
+	return nil
+}
+
+func longestWord(value any) (length int) {
+	switch value := value.(type) {
+	case string:
+		return len(value)
+	case []any:
+		for _, item := range value {
+			length = max(length, longestWord(item))
+		}
+	case map[string]any:
+		for key, item := range value {
+			length = max(length, len(key), longestWord(item))
+		}
+	}
+	return length
 }
 
 func (e Edit) checkForm() error {

@@ -4,6 +4,7 @@ package problem
 
 import (
 	"errors"
+	"slices"
 
 	"berth/internal/i18n"
 )
@@ -63,8 +64,15 @@ func InField(reason Reason, field, format string, args ...any) *Error {
 	return InFields(reason, []Field{{Field: field, Msg: i18n.T(format, args...)}})
 }
 
+// MaxFields is how many inputs one refusal names.
+const MaxFields = 20
+
 // InFields makes a refusal that blames one or more inputs, and names them all in its message.
 func InFields(reason Reason, fields []Field) *Error {
+	fields = slices.Clone(fields[:min(len(fields), MaxFields)])
+	for i := range fields {
+		fields[i].Field = i18n.Truncate(fields[i].Field, i18n.MaxName) // the name of an unknown one is the caller's
+	}
 	msg := i18n.T("%s: %s", fields[0].Field, fields[0].Msg)
 	for _, f := range fields[1:] {
 		msg = i18n.T("%s; %s: %s", msg, f.Field, f.Msg)

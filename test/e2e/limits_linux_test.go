@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -24,22 +26,6 @@ func (w *world) cappedBerth(t *testing.T) *harness.Berth {
 	}
 	return berth
 }
-
-// many joins count copies of a JSON value, with # standing for each one's number.
-func many(count int, value string) string {
-	values := make([]string, count)
-	for i := range values {
-		values[i] = strings.ReplaceAll(value, "#", fmt.Sprint(i))
-	}
-	return strings.Join(values, ",")
-}
-
-// padded brings a JSON object to exactly that many bytes.
-func padded(body string, size int) string { return body + strings.Repeat(" ", size-len(body)) }
-
-type spaces struct{}
-
-func (spaces) Read(into []byte) (int, error) { return copy(into, strings.Repeat(" ", len(into))), nil }
 
 func TestEachLimitHoldsUnderAMemoryCap(t *testing.T) {
 	t.Parallel()
@@ -126,5 +112,35 @@ func TestLargeBodiesAndObjectsFitUnderAMemoryCap(t *testing.T) {
 		if reply := berth.Do(http.MethodPost, tall.Path("add_tolerations"), body); reply.Code/100 != 4 || len(reply.Body) > 4096 {
 			t.Errorf("%.30s got %d bytes: %.300s", body, len(reply.Body), reply)
 		}
+	}
+}
+
+func TestManyCostlyBodiesAtOnceFitUnderAMemoryCap(t *testing.T) {
+	t.Parallel()
+	berth := still(t).cappedBerth(t)
+	target := `{"cluster": "gone", "group": "apps", "version": "v1", "kind": "Deployment", "ns": "a", "name": "n#", "warnings": [` + many(100, `{"code": "a"}`) + `]}`
+	plan := func(targets int, values string) string {
+		return `{"targets": [` + many(targets, target) + `], "edits": [{"verb": "add", "section": "node_affinity", "rule": {"key": "a", "operator": "In", "values": [` + values + `]}}]}`
+	}
+	for _, c := range []struct {
+		name, body string
+		alone      int
+	}{
+		{"7 MB of values", plan(1, many(1_750_000, `"a"`)), 413},
+		{"1 MB of values", plan(1, many(250_000, `"a"`)), 200},
+		{"1 MB of objects", plan(1, many(125_000, `{"a":0}`)), 400},
+		{"7 MB of targets", plan(5000, `"a"`), 200},
+	} {
+		var senders sync.WaitGroup
+		for range 12 {
+			senders.Go(func() {
+				// A sender may see the connection close before it sees a refusal.
+				if reply := berth.Do(http.MethodPost, "/k8s/bulk/plan", c.body); !slices.Contains([]int{c.alone, 429, 0}, reply.Code) {
+					t.Errorf("%s: got %s", c.name, reply)
+				}
+			})
+		}
+		senders.Wait()
+		awaitCode(t, c.alone, func() *harness.Response { return berth.Do(http.MethodPost, "/k8s/bulk/plan", c.body) })
 	}
 }

@@ -1,0 +1,5 @@
+"apart from its targets, the body is over %d MiB; send the change in parts": "除目标列表外，请求体超过 %d MiB；请分批提交更改"
+"too many large requests are under way; nothing was done, so send this one again in a moment": "正在处理的大请求过多；此请求未执行，请稍后重新发送"
+"too many streams are open: a user may have %d, and all users %d; close some, or try again in a moment": "打开的事件流过多：每个用户最多 %d 个，所有用户合计最多 %d 个；请关闭一些，或稍后重试"
+"too many jobs are running: a user may have %d, and all users %d; wait for one to end, or cancel one": "正在运行的任务过多：每个用户最多 %d 个，所有用户合计最多 %d 个；请等待某个任务结束，或取消一个"
+"holds a word of over %d bytes, which can name nothing in a cluster": "含有超过 %d 字节的词，集群中不可能有这样的名称"
