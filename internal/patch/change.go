@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"berth/internal/i18n"
 	"berth/internal/kinds"
 	"berth/internal/problem"
@@ -27,14 +29,15 @@ type Change struct {
 
 // Diff lists the scheduling fields that differ between two states of one object.
 func Diff(before, after *kinds.Object) []Change {
-	changes := []Change{}
+	changes, paths := []Change{}, sets.New[string]()
 	for _, slot := range before.Slots {
 		was, is := slot.Get(before.Content), slot.Get(after.Content)
 		if reflect.DeepEqual(was, is) {
 			continue
 		}
 		// Several templates can share one field.
-		if path := slot.Path.String(); !slices.ContainsFunc(changes, func(c Change) bool { return c.Path == path }) {
+		if path := slot.Path.String(); !paths.Has(path) {
+			paths.Insert(path)
 			changes = append(changes, Change{Path: path, Template: slot.Template, Field: slot.Field, Before: was, After: is, Slot: slot})
 		}
 	}
@@ -91,12 +94,15 @@ func dropsToleration(change Change) bool {
 		}
 		return all
 	}
-	kept := identities(change.After)
-	return slices.ContainsFunc(identities(change.Before), func(id string) bool { return !slices.Contains(kept, id) })
+	return !sets.New(identities(change.After)...).HasAll(identities(change.Before)...)
 }
 
 func (p *Plan) warn(warning problem.Warning) {
-	if !slices.ContainsFunc(p.Warnings, func(w problem.Warning) bool { return w.Msg.Equal(warning.Msg) }) {
+	if p.warned == nil {
+		p.warned = sets.New[string]()
+	}
+	if words := warning.Msg.String(); !p.warned.Has(words) {
+		p.warned.Insert(words)
 		p.Warnings = append(p.Warnings, warning)
 	}
 }

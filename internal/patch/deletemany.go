@@ -55,7 +55,7 @@ func deleteAdmitting(t table, b *body) error {
 
 // dropValues removes the required In rows that list one of the values, and takes the values out of the preferred ones.
 func (t *nodeAffinityTable) dropValues(rows []*entry, values []string) {
-	var required []*entry
+	var required, emptied []*entry
 	for _, e := range rows {
 		listed := wordsOf(e.row["values"])
 		switch {
@@ -63,9 +63,10 @@ func (t *nodeAffinityTable) dropValues(rows []*entry, values []string) {
 		case !preferred(e.row):
 			required = append(required, e)
 		case !t.shorten(e, values):
-			t.remove(e)
+			emptied = append(emptied, e)
 		}
 	}
+	t.remove(emptied...)
 	t.removeRequired(required)
 }
 

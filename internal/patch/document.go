@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"berth/internal/kinds"
 )
@@ -71,6 +72,7 @@ func (p *Plan) Request(annotations map[string]any) []byte {
 // can neither add nor remove.
 func (p *Plan) Roots() []kinds.Path {
 	var roots []kinds.Path
+	seen := sets.New[string]()
 	for _, change := range p.Changes {
 		root := change.Slot.Path
 		for end := 1; end < len(root); end++ {
@@ -78,7 +80,8 @@ func (p *Plan) Roots() []kinds.Path {
 				root = root[:end]
 			}
 		}
-		if !slices.ContainsFunc(roots, func(other kinds.Path) bool { return slices.Equal(other, root) }) {
+		if pointer := root.Pointer(); !seen.Has(pointer) {
+			seen.Insert(pointer)
 			roots = append(roots, root)
 		}
 	}

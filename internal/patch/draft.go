@@ -40,11 +40,14 @@ type tracedSession struct {
 
 func newTracedSession(object *kinds.Object, edits []Edit) (*tracedSession, error) {
 	d := &tracedSession{newEditSession(object), map[*entry]*rowTrace{}}
+	var used []table
+	d.onUse = func(t table) { used = append(used, t) }
 	for i, edit := range edits {
+		used = used[:0]
 		if err := d.apply(edit); err != nil {
 			return nil, inEdit(err, i, len(edits))
 		}
-		for _, t := range d.tables {
+		for _, t := range used {
 			t.base().follow(d.rowTraces, i)
 		}
 	}

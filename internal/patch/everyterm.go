@@ -29,6 +29,8 @@ func (e everyTerm) others(g *group) []*item {
 type requiredTerms struct {
 	*lineage
 	stored, opened version
+	// position is the index of each opened term.
+	position map[*group]int
 	// first is set where nothing else is required. That term is then no alternative to anything: its rows are simply required.
 	first *group
 	// own holds the one row that a term of copies alone must have first, to be there when the others are added.
@@ -41,7 +43,10 @@ func findEveryTerm(base version, l *lineage) everyTerm {
 	if slices.ContainsFunc(required.rows(), func(i *item) bool { return l.moved(i) && l.items.was[i].group.required() }) {
 		return found // the order of the edits decided which terms there were
 	}
-	terms := &requiredTerms{lineage: l, opened: l.groups.added(required), own: map[*item]bool{}}
+	terms := &requiredTerms{lineage: l, opened: l.groups.added(required), position: map[*group]int{}, own: map[*item]bool{}}
+	for i, g := range terms.opened {
+		terms.position[g] = i
+	}
 	terms.stored = required.where(func(g *group) bool { return l.groups.was[g] != nil })
 	if len(terms.stored) == 0 && len(terms.opened) > 0 && (len(base.where((*group).required)) == 0 || terms.opened[0].items[0].entry.everyTerm) {
 		terms.first = terms.opened[0]
@@ -49,7 +54,7 @@ func findEveryTerm(base version, l *lineage) everyTerm {
 	candidates := slice.FlatMap(required, func(_ int, g *group) []*item { return terms.candidatesIn(g) })
 	byContent := slice.GroupWith(candidates, itemContent)
 	for _, lead := range slice.UniqueBy(candidates, itemContent) {
-		if len(terms.stored.holding(some(lead))) == len(terms.stored) {
+		if terms.stored.allHold(some(lead)) {
 			found.add(terms, byContent[lead.content])
 		}
 	}
@@ -77,7 +82,7 @@ func (e *everyTerm) add(terms *requiredTerms, copies []*item) {
 		row.opened = 1 // it opens the first term, so it comes before the others
 	}
 	for _, one := range copies {
-		if slices.Contains(terms.opened[row.opened:], one.group) || (terms.own[one] && terms.moved(one)) {
+		if at, isNew := terms.position[one.group]; (isNew && at >= row.opened) || (terms.own[one] && terms.moved(one)) {
 			continue
 		}
 		if e.copies[one] = !terms.own[one]; row.item == nil || terms.moved(one) {

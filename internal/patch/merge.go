@@ -24,6 +24,15 @@ type merge struct {
 
 	// opened holds the rows of the terms that they have opened, by content.
 	opened map[string][]*item
+	// fresh holds the rows that they have added or changed, by content. exclusive holds those of each group by the
+	// columns in which no two may agree.
+	fresh     map[string][]*item
+	exclusive map[*group]map[string][]*item
+	// theirRequired are their required terms, and iRequire is set if one of mine has rows of its own.
+	theirRequired version
+	iRequire      bool
+	// inEveryTerm remembers, by content, whether all of theirRequired hold a row.
+	inEveryTerm map[string]bool
 	// settled holds the terms, and my rows, that need nothing more.
 	settled map[*group]bool
 	placed  map[*item]bool
@@ -45,6 +54,9 @@ func (m *merge) run() {
 	m.settled, m.placed, m.carried = map[*group]bool{}, map[*item]bool{}, map[*item]*entry{}
 	m.removed, m.inserted = map[*entry]bool{}, map[*entry][]*entry{}
 	m.opened = slice.GroupWith(version(m.theirs.groups.added(m.theirs.version)).rows(), itemContent)
+	m.fresh, m.exclusive = slice.GroupWith(m.theirs.fresh(m.theirs.rows()), itemContent), map[*group]map[string][]*item{}
+	m.theirRequired, m.inEveryTerm = m.theirs.where((*group).required), map[string]bool{}
+	m.iRequire = slices.ContainsFunc(m.mine.where((*group).required), m.hasOwnRows)
 	m.settleLists()
 	for _, was := range m.base {
 		if was.term != nil && !m.settled[was] {
@@ -117,9 +129,7 @@ func (m *merge) alreadyMade(was, mine, theirs *item) bool {
 	case mine == nil:
 		return theirs == nil || m.table.base().isDefault(theirs.entry)
 	case m.mine.moved(mine):
-		return theirs == nil && slices.ContainsFunc(m.theirs.fresh(m.theirs.rows()), func(other *item) bool {
-			return other.content == mine.content && other.group.weight == mine.group.weight
-		})
+		return theirs == nil && slices.ContainsFunc(m.fresh[mine.content], func(other *item) bool { return other.group.weight == mine.group.weight })
 	case theirs == nil:
 		return m.duplicate(mine, m.theirs.groups.became[was.group]) != nil
 	}
@@ -151,8 +161,8 @@ func (m *merge) addRows(mine, theirs *group) {
 
 // duplicate finds a row like mine that they have put into a group, and that no other change of mine contests.
 func (m *merge) duplicate(mine *item, theirs *group) *item {
-	found, _ := slice.FindBy(theirs.rows(), func(_ int, other *item) bool {
-		if other.content != mine.content || m.theirs.kept(other) || m.removed[other.entry] {
+	found, _ := slice.FindBy(theirs.withContent(mine.content), func(_ int, other *item) bool {
+		if m.theirs.kept(other) || m.removed[other.entry] {
 			return false
 		}
 		was := m.theirs.items.was[other]
@@ -168,9 +178,11 @@ func (m *merge) clashes(mine *item, theirs *group) []*item {
 	if columns == nil || mine.group.ordered {
 		return nil
 	}
-	taken := mine.valuesIn(columns)
-	return slice.Filter(m.theirs.fresh(theirs.rows()), func(_ int, other *item) bool {
-		return other.content != mine.content && !m.removed[other.entry] && other.valuesIn(columns) == taken
+	if m.exclusive[theirs] == nil {
+		m.exclusive[theirs] = slice.GroupWith(m.theirs.fresh(theirs.rows()), func(other *item) string { return other.valuesIn(columns) })
+	}
+	return slice.Filter(m.exclusive[theirs][mine.valuesIn(columns)], func(_ int, other *item) bool {
+		return other.content != mine.content && !m.removed[other.entry]
 	})
 }
 

@@ -117,8 +117,8 @@ func (m *merge) removeTerm(was, theirs *group, whole conflict) {
 	case changed:
 		m.replaceTerm(was, whole)
 	case len(fresh) == 0:
-	case was.required() && !slices.ContainsFunc(m.mine.where((*group).required), m.hasOwnRows):
-	case was.required() && m.inEveryOtherTerm(fresh, theirs):
+	case was.required() && !m.iRequire:
+	case was.required() && len(m.theirRequired) > 1 && m.theyAlwaysRequire(fresh):
 		m.remove(fresh...) // they require these in every term, and the other terms keep them
 	case was.required() || m.draft:
 		whole.terms = true
@@ -126,9 +126,13 @@ func (m *merge) removeTerm(was, theirs *group, whole conflict) {
 	}
 }
 
-func (m *merge) inEveryOtherTerm(rows []*item, theirs *group) bool {
-	others := m.theirs.where(func(g *group) bool { return g.required() && g != theirs })
-	return len(others) > 0 && len(others.holding(rows)) == len(others)
+func (m *merge) theyAlwaysRequire(rows []*item) bool {
+	return slice.Every(rows, func(_ int, row *item) bool {
+		if _, known := m.inEveryTerm[row.content]; !known {
+			m.inEveryTerm[row.content] = m.theirRequired.allHold(some(row))
+		}
+		return m.inEveryTerm[row.content]
+	})
 }
 
 // replaceTerm has the conflict decided for the whole term: one version of it stays as it is.
@@ -188,31 +192,31 @@ func (m *merge) addTerms() {
 		}
 		return duplicate == nil
 	})
-	for _, row := range m.everyTerm.rows {
-		if !m.placed[row.item] {
-			m.addToEveryTerm(t, row.item, duplicates)
-		}
+	if rows := slice.FilterMap(m.everyTerm.rows, func(_ int, row everyTermRow) (*item, bool) { return row.item, !m.placed[row.item] }); len(rows) > 0 {
+		m.addToEveryTerm(t, rows, duplicates)
 	}
 	for _, mine := range opened {
 		m.openTerm(t, mine)
 	}
 }
 
-func (m *merge) addToEveryTerm(t *nodeAffinityTable, mine *item, except map[*term]bool) {
+func (m *merge) addToEveryTerm(t *nodeAffinityTable, rows []*item, except map[*term]bool) {
 	terms := currentVersion(t).where(func(g *group) bool { return g.required() && !except[g.term] })
 	if len(terms) == 0 {
 		terms = version{{term: t.openTerm(nil, "")}}
 	}
 	for _, g := range terms {
-		if g.holds(mine.content) {
-			m.found++
-			continue
-		}
 		var last *entry
 		if len(g.items) > 0 {
 			last = g.items[len(g.items)-1].entry
 		}
-		m.insert(mine, g.term, last).everyTerm = true
+		for _, mine := range rows {
+			if g.holds(mine.content) {
+				m.found++
+			} else {
+				m.insert(mine, g.term, last).everyTerm = true
+			}
+		}
 	}
 	m.flush()
 }

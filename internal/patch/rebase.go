@@ -5,17 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/duke-git/lancet/v2/slice"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"berth/internal/i18n"
 	"berth/internal/kinds"
 	"berth/internal/problem"
-)
-
-// The ways to settle a conflict.
-const (
-	Mine   = "mine"
-	Theirs = "theirs"
 )
 
 // A Draft is edits that wait to be applied, with the state of the object that they refer to.
@@ -45,26 +39,6 @@ type Rebased struct {
 	Applied bool `json:"applied" validate:"required"`
 } // @name Rebased
 
-// A DraftConflict is rows that both the draft and someone else have changed. A version with no rows has removed them.
-type DraftConflict struct {
-	// Made from the three versions, so a choice lapses if one of them changes.
-	ID       string        `json:"id" validate:"required"`
-	Section  string        `json:"section" validate:"required"`
-	Template string        `json:"template" validate:"required"`
-	Msg      i18n.Text     `json:"msg" validate:"required"`
-	Base     []ConflictRow `json:"base" validate:"required"`
-	Mine     []ConflictRow `json:"mine" validate:"required"`
-	Theirs   []ConflictRow `json:"theirs" validate:"required"`
-	// The object can no longer take my version.
-	OnlyTheirs bool `json:"onlyTheirs,omitzero"`
-} // @name DraftConflict
-
-// A ConflictRow is one row of a version. Node affinity rows with the same termId are ANDed.
-type ConflictRow struct {
-	Rule   Rule   `json:"rule" validate:"required"`
-	TermID string `json:"termId,omitzero"`
-} // @name ConflictRow
-
 // Rebase tidies a draft and moves it onto the object as it is now. Edits stay where no one else has touched their rows,
 // fall away where someone has made them already, and are conflicts otherwise.
 func Rebase(object *kinds.Object, draft Draft) (*Rebased, error) {
@@ -75,7 +49,7 @@ func Rebase(object *kinds.Object, draft Draft) (*Rebased, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &rebase{object: object, choices: draft.Choices, open: []DraftConflict{}}
+	r := &rebase{object: object, choices: draft.Choices, open: []DraftConflict{}, reported: sets.New[string]()}
 	typed, orphans, err := tidyDraft(base, draft)
 	if err != nil {
 		return nil, err
@@ -108,7 +82,7 @@ func (d Draft) check() error {
 func tidyDraft(base *kinds.Object, draft Draft) (typed, orphans []Edit, err error) {
 	session := newEditSession(base)
 	for i, edit := range draft.Edits {
-		switch err := session.apply(edit); {
+		switch err := session.applyDrafted(edit); {
 		case problem.Is(err, problem.NotFound) && draft.Base != "":
 			orphans = append(orphans, edit)
 		case err != nil:
@@ -122,9 +96,10 @@ func tidyDraft(base *kinds.Object, draft Draft) (typed, orphans []Edit, err erro
 	for _, scope := range session.plan.Touched {
 		// Edits that cancel each other out come to nothing.
 		if t := session.tables[scope]; !currentVersion(t).equal(versionAsRead(t)) {
-			typed = append(typed, tidyEdits(t)...)
+			typed = append(typed, tidyShared(t, session.plan.After)...)
 		}
 	}
+	typed = uniqueShared(typed)
 	return typed, orphans, CheckEdits(typed)
 }
 
@@ -133,13 +108,18 @@ type rebase struct {
 	object  *kinds.Object
 	choices map[string]string
 	open    []DraftConflict
+	// reported holds the ids in open, and undecided counts each time that one of them was met.
+	reported  sets.Set[string]
+	undecided int
+	// scratch is a copy of the object, on which the edits of one template are tried.
+	scratch *kinds.Object
 	// dropped is set if any edit is left out for a conflict.
 	dropped bool
 }
 
 func (r *rebase) move(base *kinds.Object, typed, orphans []Edit) ([]Edit, error) {
-	drafted, err := applied(base, typed)
-	if err != nil {
+	drafted := newEditSession(base)
+	if err := drafted.run(typed); err != nil {
 		return nil, err
 	}
 	edits := []Edit{}
@@ -157,6 +137,7 @@ func (r *rebase) move(base *kinds.Object, typed, orphans []Edit) ([]Edit, error)
 			Base: []ConflictRow{}, Mine: []ConflictRow{{Rule: edit.Rule}}, Theirs: []ConflictRow{},
 		})
 	}
+	edits = uniqueShared(edits)
 	return edits, CheckEdits(edits)
 }
 
@@ -180,32 +161,53 @@ func (r *rebase) moveTable(scope Scope, drafted *editSession) ([]Edit, error) {
 	}
 	copyBlankTermRemovals(drafted.tables[scope], live)
 	base, mine := traced(drafted.tables[scope])
-	theirs, waiting := currentVersion(live), len(r.open)
+	theirs, waiting := currentVersion(live), r.undecided
 	if !theirs.equal(currentVersion(stored)) {
 		m := &merge{table: live, base: base, mine: mine, theirs: inferred(live.base().section, base, theirs), everyTerm: findEveryTerm(base, mine), draft: true}
 		m.keepMine = func(c conflict) bool { return r.keepMine(describe(scope, c)) }
 		m.run()
 	}
-	edits := tidyEdits(live)
-	_, refusal := Apply(r.object, edits)
+	edits := tidyShared(live, drafted.plan.After)
+	refusal := r.try(scope, edits)
 	switch {
 	case refusal == nil:
 		return edits, nil
-	case len(r.open) > waiting:
+	case r.undecided > waiting:
 		return nil, nil // the choices may put it right
 	}
-	return r.chooseTable(scope, conflict{base: base.rows(), mine: mine.rows(), theirs: theirs.rows()}, mine.version, refusal)
+	return r.chooseTable(scope, conflict{base: base.rows(), mine: mine.rows(), theirs: theirs.rows()}, mine.version, drafted.plan.After, refusal)
+}
+
+// try is Apply for the edits of one table, at a cost that does not grow with the object's other templates.
+func (r *rebase) try(scope Scope, edits []Edit) error {
+	if scope.Template == "" || r.object.Shared(scope.Template, FindSection(scope.Section).fields[0]) != nil {
+		_, err := Apply(r.object, edits)
+		return err
+	}
+	if r.scratch == nil {
+		r.scratch = r.object.Clone()
+	}
+	before, after := r.object.Only(scope.Template), r.scratch.Only(scope.Template)
+	defer func() {
+		for _, change := range Diff(before, after) {
+			change.Slot.Set(after.Content, change.Before)
+		}
+	}()
+	if err := CheckEdits(edits); err != nil {
+		return err
+	}
+	return (&editSession{plan: &Plan{Before: before, After: after}, tables: map[Scope]table{}}).run(edits)
 }
 
 // chooseTable makes one conflict of a whole table whose versions are each valid, and together are not.
-func (r *rebase) chooseTable(scope Scope, whole conflict, mine version, refusal error) ([]Edit, error) {
+func (r *rebase) chooseTable(scope Scope, whole conflict, mine version, drafted *kinds.Object, refusal error) ([]Edit, error) {
 	live, err := loadNamed(scope, r.object)
 	if err != nil {
 		return nil, err
 	}
 	overwrite(live, mine, func(*group) bool { return true })
-	edits := tidyEdits(live)
-	_, err = Apply(r.object, edits)
+	edits := tidyShared(live, drafted)
+	err = r.try(scope, edits)
 	described := describe(scope, whole)
 	described.OnlyTheirs = err != nil
 	described.Msg = i18n.T("The draft no longer fits the object: %s", problem.From(cmp.Or(err, refusal)).Msg)
@@ -231,45 +233,4 @@ func copyBlankTermRemovals(from, to table) {
 			live.emptyTerm(is)
 		}
 	}
-}
-
-// keepMine looks up the choice for a conflict. One that has none is reported, and left as they have it.
-func (r *rebase) keepMine(c DraftConflict) bool {
-	rules := func(rows []ConflictRow) []Rule {
-		return slice.Map(rows, func(_ int, row ConflictRow) Rule { return row.Rule })
-	}
-	c.ID = contentIDs{}.next(c.Section, c.Template, rules(c.Base), rules(c.Mine), rules(c.Theirs))
-	choice := r.choices[c.ID]
-	if choice == Mine && !c.OnlyTheirs {
-		return true
-	}
-	if r.dropped = true; choice != Theirs && !slices.ContainsFunc(r.open, func(other DraftConflict) bool { return other.ID == c.ID }) {
-		r.open = append(r.open, c)
-	}
-	return false
-}
-
-func describe(scope Scope, c conflict) DraftConflict {
-	d := DraftConflict{Section: scope.Section, Template: scope.Template, Base: conflictRows(c.base), Mine: conflictRows(c.mine), Theirs: conflictRows(c.theirs)}
-	switch {
-	case len(c.base) == 0:
-		d.Msg = i18n.T("Rules have been added here that do not go with yours.")
-	case len(c.theirs) == 0:
-		d.Msg = i18n.T("What you are changing has been removed.")
-	case len(c.mine) == 0:
-		d.Msg = i18n.T("What you are removing has been changed.")
-	default:
-		d.Msg = i18n.T("This has been changed in the cluster too.")
-	}
-	return d
-}
-
-func conflictRows(items []*item) []ConflictRow {
-	return slice.FilterMap(items, func(_ int, i *item) (ConflictRow, bool) {
-		row := ConflictRow{Rule: without(i.row, "term")}
-		if i.group.term != nil {
-			row.TermID = i.group.term.id
-		}
-		return row, !i.fixed && !i.entry.hidden
-	})
 }

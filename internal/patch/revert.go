@@ -36,6 +36,7 @@ func Revert(object *kinds.Object, changes []Change) (*Plan, error) {
 		}
 	}
 	plan, reverted := r.plan, r.plan.After.Clone()
+	plan.Touched = slice.Unique(plan.Touched)
 	for _, scope := range plan.Touched {
 		if err := plan.validateRestored(scope); err != nil {
 			refusal := problem.From(err)
@@ -73,6 +74,8 @@ func StatusOf(object *kinds.Object, changes []Change) Status {
 type reversal struct {
 	object *kinds.Object
 	plan   *Plan
+	// scratch is a copy of the object, in which a field's earlier values are read as rows.
+	scratch *Plan
 	// standing counts the changes that the object holds, and gone those that are taken back already.
 	standing, gone int
 	// termsConflict is set if the rows stand, and taking them back would leave a term that no one wrote.
@@ -95,8 +98,8 @@ func (r *reversal) revert(change Change) error {
 	case r.plan != nil && !restorable(change):
 		return problem.New(problem.Invalid, "the edit to undo holds a value that Berth could not have written to %s", change.Path)
 	}
-	if scope := (Scope{section.Name, change.Template}); r.plan != nil && !slices.Contains(r.plan.Touched, scope) {
-		r.plan.Touched = append(r.plan.Touched, scope)
+	if r.plan != nil {
+		r.plan.Touched = append(r.plan.Touched, Scope{section.Name, change.Template})
 	}
 	now := slot.Get(r.object.Content)
 	switch asBefore := sameValue(r.object, change.Field, now, change.Before); {
@@ -124,11 +127,14 @@ func changedSince(what any) error {
 }
 
 func (r *reversal) revertRows(section *Section, slot kinds.Slot, change Change) error {
-	scratch := &Plan{Before: r.object, After: r.object.Clone()}
+	if r.scratch == nil {
+		r.scratch = &Plan{Before: r.object, After: r.object.Clone()}
+	}
+	defer slot.Set(r.scratch.After.Content, slot.Get(r.object.Content))
 	var versions [2]version
 	for i, value := range []any{change.After, change.Before} {
-		slot.Set(scratch.After.Content, value)
-		t, err := section.loadSlot(scratch, slot)
+		slot.Set(r.scratch.After.Content, value)
+		t, err := section.loadSlot(r.scratch, slot)
 		if err != nil {
 			return err
 		}

@@ -231,8 +231,11 @@ func (s *rowList) moveToEnd(e *entry) {
 
 func (s *rowList) refuseDuplicates() error {
 	columns := s.section.unique
-	for _, e := range s.entries {
-		if e.edited && len(columns) > 0 && len(s.agreeing(s.entries, e.row, columns...)) > 1 {
+	if len(columns) == 0 {
+		return nil
+	}
+	for _, rows := range slice.GroupWith(s.entries, func(e *entry) string { return valuesIn(s.meaningOf(e), columns) }) {
+		if len(rows) > 1 && slices.ContainsFunc(rows, func(e *entry) bool { return e.edited }) {
 			return problem.InField(problem.Invalid, columns[len(columns)-1],
 				"this would be a duplicate: another row has the same %s; update that row instead", strings.Join(columns, " + "))
 		}

@@ -119,19 +119,21 @@ func (s *Section) Editable(object *kinds.Object) error {
 
 // templates resolves the caller's choice of template for this section.
 func (s *Section) templates(object *kinds.Object, choice string) ([]string, error) {
+	if s.wholeObject {
+		return []string{""}, nil
+	}
+	if choice != AllTemplates && object.Template(choice) != nil {
+		return []string{choice}, nil
+	}
 	names := object.TemplateNames()
 	switch {
-	case s.wholeObject:
-		return []string{""}, nil
 	case choice == AllTemplates, choice == "" && len(names) <= 1:
 		return names, nil
 	case choice == "":
 		return nil, problem.New(problem.Ambiguous,
 			"this %s has several pod templates; set template to one of %s, or to * for all", object.Kind.Kind, strings.Join(names, ", "))
-	case !slices.Contains(names, choice):
-		return nil, problem.New(problem.NotFound, "this %s has no pod template named %q; it has %s", object.Kind.Kind, choice, strings.Join(names, ", "))
 	}
-	return []string{choice}, nil
+	return nil, problem.New(problem.NotFound, "this %s has no pod template named %q; it has %s", object.Kind.Kind, choice, strings.Join(names, ", "))
 }
 
 // identities lists the sets of columns by which a changed row is recognised, the surest first.

@@ -73,17 +73,16 @@ func (w *editWriter) writeChanges(was, is *group) {
 	}
 	// Updates go first: an add of a row that is still there would change nothing.
 	rows := w.fresh(w.everyTerm.others(is))
-	added := w.items.added(rows)
-	for _, row := range slices.Concat(slice.Without(rows, added...), added) {
+	updated, added := slice.GroupBy(rows, func(_ int, row *item) bool { return w.items.was[row] != nil })
+	for _, row := range slices.Concat(updated, added) {
 		w.writeRow(row, termID, false)
 	}
 }
 
 // writeNewTerms puts each row for every term after the last new term that holds it.
 func (w *editWriter) writeNewTerms() {
-	opened := version(w.groups.added(w.version))
-	required := opened.where((*group).required)
-	for i, g := range slice.Without(opened, required...) {
+	required, preferences := slice.GroupBy(w.groups.added(w.version), func(_ int, g *group) bool { return g.required() })
+	for i, g := range preferences {
 		for _, row := range g.items {
 			w.writeRow(row, newTermID(len(required)+i), true)
 		}
@@ -126,7 +125,7 @@ func (w *editWriter) numberStep(row *item, rule Row) {
 	stored := w.table.base().plan.Before
 	slot, _ := stored.Slot("", kinds.Steps)
 	steps, _ := slot.Path.Get(stored.Content).([]any)
-	if delete(rule, "step"); slice.CountBy(row.group.items, func(_ int, other *item) bool { return other.content == row.content }) > 1 {
+	if delete(rule, "step"); len(row.group.withContent(row.content)) > 1 {
 		rule["step"] = int64(len(steps) + w.newSteps)
 	}
 	w.newSteps++

@@ -20,6 +20,8 @@ type group struct {
 	weight  any
 	ordered bool
 	items   []*item
+	// byContent indexes the items, once they are all there.
+	byContent map[string][]*item
 }
 
 // An item is one row of a version.
@@ -105,9 +107,18 @@ func (g *group) hold(s *rowList, e *entry, row Row, place ...string) *item {
 
 func (g *group) required() bool { return g.term != nil && g.weight == nil }
 
-func (g *group) holds(content string) bool {
-	return slices.ContainsFunc(g.items, func(i *item) bool { return i.content == content })
+// withContent finds the rows that say the same, in a group that may be nil.
+func (g *group) withContent(content string) []*item {
+	if g == nil {
+		return nil
+	}
+	if g.byContent == nil {
+		g.byContent = slice.GroupWith(g.items, itemContent)
+	}
+	return g.byContent[content]
 }
+
+func (g *group) holds(content string) bool { return len(g.withContent(content)) > 0 }
 
 // rows is the items of a group that may be nil.
 func (g *group) rows() []*item {
@@ -139,9 +150,16 @@ func (v version) where(keep func(*group) bool) version {
 
 // holding returns the groups that hold all these rows.
 func (v version) holding(rows []*item) version {
-	return v.where(func(g *group) bool {
-		return !slices.ContainsFunc(rows, func(row *item) bool { return !g.holds(row.content) })
-	})
+	return v.where(func(g *group) bool { return g.holdsAll(rows) })
+}
+
+// allHold reports whether each group holds all these rows.
+func (v version) allHold(rows []*item) bool {
+	return !slices.ContainsFunc(v, func(g *group) bool { return !g.holdsAll(rows) })
+}
+
+func (g *group) holdsAll(rows []*item) bool {
+	return !slices.ContainsFunc(rows, func(row *item) bool { return !g.holds(row.content) })
 }
 
 func (v version) rows() []*item {
@@ -155,7 +173,9 @@ func (v version) equal(other version) bool {
 	return slices.Equal(groups(v), groups(other))
 }
 
+func (i *item) valuesIn(columns []string) string { return valuesIn(i.says, columns) }
+
 // valuesIn is what a row says in some columns, as a string.
-func (i *item) valuesIn(columns []string) string {
-	return string(canonicalJSON(slice.Map(columns, func(_ int, column string) any { return i.says[column] })))
+func valuesIn(row Row, columns []string) string {
+	return string(canonicalJSON(slice.Map(columns, func(_ int, column string) any { return row[column] })))
 }

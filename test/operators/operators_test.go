@@ -214,9 +214,6 @@ func TestADraftRebasedOnAnotherSectionsEditKeepsBoth(t *testing.T) {
 		adding := func(section string) patch.Edit {
 			return patch.Edit{Verb: patch.Add, Section: section, Template: patch.AllTemplates, Rule: Parse(freshRows[section])}
 		}
-		if sections[1] == "node_selector" && w.Kind == "SparkApplication" && at(w.object.Content, "spec.nodeSelector") != nil {
-			return // a rebase tries one template at a time, and so reports a field that they share as a conflict
-		}
 		inTurn := &world{w.Operator, w.T, w.object}
 		if !second(inTurn.apply(adding(sections[0]))) || !second(inTurn.apply(adding(sections[1]))) {
 			return

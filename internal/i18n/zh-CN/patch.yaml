@@ -20,7 +20,7 @@
 "a %s has no %s": "%s 没有 %s"
 "a field is matched against exactly one value": "字段只能与恰好一个值匹配"
 "a later release of Berth wrote this object's history; undo with that release": "此对象的历史由更新版本的 Berth 写入；请用该版本撤销"
-"a request may hold %d edits, and this one holds %d; send them in parts": "一个请求最多包含 %d 项编辑，此请求有 %d 项；请分批提交"
+"may hold %d for one pod template, and holds %d; send them in parts": "对同一个 Pod 模板最多包含 %d 项，当前有 %d 项；请分批提交"
 "A toleration with no key and no effect tolerates every taint, also those of control-plane, cordoned and failed nodes.": "没有键和效果的容忍度会容忍所有污点，包括控制面节点、已封锁节点和故障节点的污点。"
 "A toleration with no key tolerates every %s taint, whatever it was set for.": "没有键的容忍度会容忍所有 %s 污点，无论其用途为何。"
 "applies only to setWeight": "仅适用于 setWeight"
