@@ -2,6 +2,7 @@ package editor
 
 import (
 	"regexp"
+	"strings"
 
 	"berth/internal/kinds"
 	"berth/internal/patch"
@@ -20,7 +21,8 @@ func CheckWriteID(id string) error {
 
 // resent answers a write whose id the history holds already. For any other it returns nil.
 func (w *write) resent(object *kinds.Object) (*Result, error) {
-	if w.options.ID == "" {
+	// Nearly no history holds the id, and reading one is the costliest step of an edit.
+	if w.options.ID == "" || !strings.Contains(object.Annotation(patch.HistoryAnnotation), w.options.ID) {
 		return nil, nil
 	}
 	for _, entry := range patch.SkimHistory(object).Entries {
