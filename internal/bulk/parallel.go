@@ -54,9 +54,13 @@ func eachTask(ctx context.Context, tasks []*task, visit func(*task)) {
 }
 
 func byCluster[T any](ctx context.Context, all []T, clusterOf func(T) string, visit func(T)) {
+	byClusterUpTo(ctx, maxInFlight, all, clusterOf, visit)
+}
+
+func byClusterUpTo[T any](ctx context.Context, limit int, all []T, clusterOf func(T) string, visit func(T)) {
 	clusters := slices.Collect(maps.Values(slice.GroupWith(all, clusterOf)))
 	inParallel(clusters, len(clusters), func(items []T) {
-		inParallel(items, maxInFlight, func(item T) {
+		inParallel(items, limit, func(item T) {
 			if ctx.Err() == nil {
 				visit(item)
 			}

@@ -33,6 +33,9 @@ type PlanResult struct {
 // planStep bounds how many whole objects a plan holds in memory.
 const planStep = 256
 
+// dryRunsAtOnce is above maxInFlight: someone waits for a plan, and its requests store nothing.
+const dryRunsAtOnce = 32
+
 // Plan dry-runs the edits on each workload as the caller, and places the results one after another.
 func (s *Service) Plan(ctx context.Context, caller k8s.Caller, request PlanRequest) (*PlanResult, error) {
 	if err := checkEdits(request.Edits); err != nil {
@@ -47,7 +50,9 @@ func (s *Service) Plan(ctx context.Context, caller k8s.Caller, request PlanReque
 	snapshots := forecasts{c, map[string]*preview.Forecast{}}
 	for step := range slices.Chunk(rows, planStep) {
 		results := make([]*editor.Result, len(step))
-		each(ctx, step, indexesOf(step), func(i int) { results[i] = c.planRow(ctx, &step[i], request.Edits) })
+		byClusterUpTo(ctx, dryRunsAtOnce, indexesOf(step), func(i int) string { return step[i].Cluster }, func(i int) {
+			results[i] = c.planRow(ctx, &step[i], request.Edits)
+		})
 		snapshots.place(ctx, step, results)
 	}
 	plan.Pools = snapshots.pools()

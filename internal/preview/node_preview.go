@@ -17,8 +17,8 @@ import (
 	"berth/internal/source"
 )
 
-// reviewsAtOnce covers the namespaces of a full node in one round trip.
-const reviewsAtOnce = 128
+// reviewsAtOnce covers the namespaces of a full node in two round trips, and leaves room for other callers.
+const reviewsAtOnce = 64
 
 func (q *Question) ofNode(ctx context.Context, src source.Source) (*Result, error) {
 	dryRun, err := q.dryRun()

@@ -48,8 +48,10 @@ func TestACallerWhoMayNotListNodesLearnsNothingOfThem(t *testing.T) {
 	harness.Same(t, suggestions.At("forbidden"), "[nodes, priorityclasses, runtimeclasses]")
 	holdsNone(t, suggestions, "secret", "hush", "system-node-critical")
 
-	agent := f.running(1, "DaemonSet", "agent", "", "tolerations: [{key: hush, operator: Exists}]").granted(user)
+	daemons := f.running(1, "DaemonSet", "agent", "", "tolerations: [{key: hush, operator: Exists}]")
+	agent := daemons.granted(user)
 	agent.apply(restart)
+	f.awaitRollout(daemons, 1)
 	harmless := "{key: kubernetes.io/os, value: linux}"
 	holdsNone(t, agent.post("add_node_selector", harmless).Refused(t, http.StatusConflict, "NeedsConfirmation", "may not list"), "secret")
 }

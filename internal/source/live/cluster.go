@@ -8,6 +8,7 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 	corev1 "k8s.io/api/core/v1"
 
@@ -67,12 +68,12 @@ type Cluster struct {
 	// ownLists joins the requests of one caller that must list nodes or pods for themselves.
 	ownLists singleflight.Group
 	// listing admits one caller at a time to list every pod.
-	listing sync.Mutex
+	listing *semaphore.Weighted
 }
 
 // NewCluster asks nothing of the API server yet.
 func NewCluster(api *k8s.Cluster, options Options) *Cluster {
-	c := &Cluster{api: api, options: options, cache: state.NewCache(), collections: newCollections(api)}
+	c := &Cluster{api: api, options: options, cache: state.NewCache(), collections: newCollections(api), listing: semaphore.NewWeighted(1)}
 	c.nodeSink = &nodeSink{cache: c.cache, index: options.Nodes, changed: options.NodeChanged}
 	c.NodeWatch = sync.OnceValue(func() *k8s.Watch { return k8s.StartWatch[corev1.Node](api, allNodes, c.nodeSink) })
 	c.PodWatch = sync.OnceValue(func() *k8s.Watch {

@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -26,8 +25,6 @@ type collection struct {
 	store      source.Store
 	watch      func() *k8s.Watch
 	list       func(ctx context.Context, caller k8s.Caller, part k8s.Collection, into *source.Store) error
-	// refusal is why the watch last did not run, if the resource was absent or forbidden.
-	refusal atomic.Pointer[problem.Error]
 }
 
 func newCollections(api *k8s.Cluster) map[source.Collection]*collection {
@@ -64,27 +61,10 @@ func add[T any, P apiObject[T]](to map[source.Collection]*collection, api *k8s.C
 	to[of] = c
 }
 
-// await is nil once the store is current. A watch that was refused tries again and again, and is not waited for.
-func (c *collection) await(ctx context.Context) error {
-	watch := c.watch()
-	if watch.Healthy() {
-		c.refusal.Store(nil)
-		return nil
-	}
-	if refusal := c.refusal.Load(); refusal != nil {
-		return refusal
-	}
-	_, err := AwaitLoad(ctx, watch)
-	if problem.Is(err, problem.KindNotFound) || problem.Is(err, problem.Forbidden) {
-		c.refusal.Store(problem.From(err))
-	}
-	return err
-}
-
 // List gives a collection from its watch. While that does not run, it lists once for this Source.
 func (s *Source) List(ctx context.Context, of source.Collection, namespace string) *source.Store {
 	c := s.collections[of]
-	if err := c.await(ctx); err == nil {
+	if _, err := AwaitLoad(ctx, c.watch()); err == nil {
 		return &c.store
 	} else if problem.Is(err, problem.KindNotFound) {
 		return nil

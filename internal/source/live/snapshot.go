@@ -64,14 +64,31 @@ func (s *Source) Snapshot(ctx context.Context, namespace string) (*state.Snapsho
 	if !part.allPods {
 		part.namespace = namespace
 	}
-	// One request may leave while others of the caller still wait. Each page of a list has its own timeout.
-	listed := s.ownLists.DoChan(fmt.Sprintf("%#v %#v", s.caller, part), func() (any, error) { return s.listOwn(s.api.Context(), part) })
-	select {
-	case result := <-listed:
-		return result.Val.(*state.Snapshot), result.Err
-	case <-ctx.Done():
-		return nil, s.api.Explain(s.caller, ctx.Err())
+	return s.shareList(ctx, part)
+}
+
+// shareList joins a list that another request of the caller has under way. If that request leaves, it lists again.
+func (s *Source) shareList(ctx context.Context, part ownPart) (*state.Snapshot, error) {
+	for ctx.Err() == nil {
+		listed := s.ownLists.DoChan(fmt.Sprintf("%#v %#v", s.caller, part), func() (any, error) {
+			snapshot, err := s.listOwn(ctx, part)
+			if ctx.Err() != nil {
+				return nil, nil
+			}
+			return snapshot, err
+		})
+		select {
+		case result := <-listed:
+			if result.Err != nil {
+				return nil, result.Err
+			}
+			if snapshot, finished := result.Val.(*state.Snapshot); finished {
+				return snapshot.Fork(), nil
+			}
+		case <-ctx.Done():
+		}
 	}
+	return nil, s.api.Explain(s.caller, ctx.Err())
 }
 
 // An ownPart is what a caller must list for want of watches.
@@ -91,8 +108,10 @@ func (s *Source) listOwn(ctx context.Context, part ownPart) (*state.Snapshot, er
 	snapshot.Objects.SomePods = !part.allPods
 	switch {
 	case part.allPods:
-		s.listing.Lock()
-		defer s.listing.Unlock()
+		if err := s.listing.Acquire(ctx, 1); err != nil {
+			return snapshot, err
+		}
+		defer s.listing.Release(1)
 		return snapshot, s.ListPods(ctx, snapshot, k8s.Collection{})
 	case part.namespace != "":
 		if err := s.ListPods(ctx, snapshot, k8s.Collection{Namespace: part.namespace}); !problem.Is(err, problem.Forbidden) {

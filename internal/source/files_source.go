@@ -1,0 +1,88 @@
+package source
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"berth/internal/karmada"
+	"berth/internal/kinds"
+	"berth/internal/problem"
+	"berth/internal/scheduling/simulate"
+	"berth/internal/scheduling/state"
+)
+
+var _ Source = (*Files)(nil)
+
+// Object gives a private copy of an object. An empty namespace is the default one.
+func (f *Files) Object(kind schema.GroupKind, namespace, name string) (*kinds.Object, error) {
+	key := keyOf(kind, namespace, name)
+	if f.manifests[key] == nil {
+		return nil, problem.New(problem.NotFound, "there is no %s named %q", kind.Kind, name)
+	}
+	return f.inspect(key), nil
+}
+
+func (f *Files) inspect(key objectKey) *kinds.Object {
+	object := f.catalogue.Inspect(f.manifests[key].GroupVersionKind(), f.content(key))
+	if inherits := object.Kind.Inherits; inherits != nil {
+		key.Kind, key.name = inherits.Kind, object.ParentName()
+		return object.WithParent(f.content(key))
+	}
+	return object
+}
+
+// Snapshot fails if the files have no node.
+func (f *Files) Snapshot(context.Context, string) (*state.Snapshot, error) {
+	if len(f.snapshot.Nodes()) == 0 {
+		return nil, problem.New(problem.NotFound, "the files hold no Node")
+	}
+	return f.snapshot.Fork(), nil
+}
+
+// List implements Source.
+func (f *Files) List(_ context.Context, collection Collection, _ string) *Store {
+	return f.stores[collection]
+}
+
+// DeclaredPools implements Source.
+func (f *Files) DeclaredPools() []state.Pool { return f.Pools }
+
+// Revision implements Source.
+func (f *Files) Revision(_ context.Context, revision Revision) *corev1.PodTemplateSpec {
+	return revision.TemplateIn(f.content(keyOf(revision.GroupKind(), revision.Namespace, revision.Name)))
+}
+
+// Templates leaves out the workloads that another controls, as a cluster's list of them does.
+func (f *Files) Templates(_ context.Context, idle bool) (templates []simulate.Template, complete bool, err error) {
+	for _, key := range f.workloads {
+		object := f.inspect(key)
+		owner := metav1.GetControllerOfNoCopy(&unstructured.Unstructured{Object: object.Content})
+		if owner != nil && f.catalogue.IsWorkload(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()) {
+			continue
+		}
+		if progress := object.Progress(); object.Kind.Pods == kinds.PerNode || idle && (!progress.Reported || progress.Ready == 0) {
+			templates = append(templates, TemplatesOf(object)...)
+		}
+	}
+	return templates, true, nil
+}
+
+// Events implements Source.
+func (f *Files) Events(_ context.Context, namespace string) []*corev1.Event {
+	return Sorted[corev1.Event](&f.events, namespace)
+}
+
+// MayList is true: whoever can read the files knows all that is in them.
+func (*Files) MayList(context.Context, schema.GroupResource, string) bool { return true }
+
+// DryRunPod is skipped.
+func (*Files) DryRunPod(context.Context, *corev1.Pod) (*corev1.Pod, error) { return nil, ErrNoDryRun }
+
+// PolicyImpact is unsupported.
+func (*Files) PolicyImpact(context.Context, *kinds.Object, *kinds.Object, int) (*karmada.Impact, error) {
+	return nil, problem.New(problem.Unsupported, "a Karmada policy can be previewed only on its control plane, not from files")
+}
