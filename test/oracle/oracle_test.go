@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"berth/internal/preview"
+	"berth/internal/scheduling/plugins"
 	"berth/test/harness"
 	"berth/test/sandbox"
 )
@@ -39,11 +40,6 @@ const (
 )
 
 const rejectedBy = "had a node rejected by "
-
-var filters = []string{
-	"NodeUnschedulable", "NodeName", "TaintToleration", "NodeAffinity", "NodePorts", "NodeResourcesFit",
-	"VolumeRestrictions", "VolumeBinding", "VolumeZone", "PodTopologySpread", "InterPodAffinity",
-}
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -83,7 +79,7 @@ func TestPreviewEqualsTheSchedulersFeasibleSet(t *testing.T) {
 	if some := e.outcomes["fit some nodes"]; some < *cases/3 {
 		t.Errorf("only %d of %d pods fit some node: the cases prove little", some, *cases)
 	}
-	for _, filter := range filters {
+	for _, filter := range plugins.FilterNames() {
 		if e.outcomes[rejectedBy+filter] == 0 && *cases >= usualCases {
 			t.Errorf("%s rejected no node in %d cases, so nothing holds it against the scheduler", filter, *cases)
 		}
