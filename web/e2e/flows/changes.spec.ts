@@ -52,3 +52,27 @@ test('says that a batch does not exist', async ({ page, refusals }) => {
   await page.goto('/changes/none?cluster=staging')
   await expect(page.getByText('Not found', { exact: true })).toBeVisible()
 })
+
+test('reads no list again while nothing changes', async ({ page }) => {
+  await page.route('**/events', () => undefined)
+  await page.clock.install()
+  const lists = [/\/edits\?/, /\/batches\?/, /\/namespaces$/, /\/clusters$/].map((path) => page.waitForResponse(path))
+  await page.goto('/changes?cluster=staging')
+  await Promise.all(lists)
+  const asked: string[] = []
+  page.on('request', (request) => asked.push(new URL(request.url()).pathname))
+  const clusters = page.waitForResponse('**/k8s/clusters')
+  await page.clock.runFor('01:05')
+  await clusters
+  expect(asked.filter((path) => /edits|batches|workloads|namespaces/.test(path))).toEqual([])
+})
+
+test('shows a batch that is made in another tab', async ({ page, context, staging }) => {
+  const [{ bulkUrl }, reason] = [deploySeveral(staging, {}), uniqueName('elsewhere')]
+  await page.goto('/changes?cluster=staging')
+  const other = await context.newPage()
+  await other.goto(bulkUrl)
+  await addToleration(other, 'spot')
+  await planAndApply(other, { Why: reason })
+  await expect(region(page, 'Finished batches')).toContainText(reason, { timeout: 30_000 })
+})
