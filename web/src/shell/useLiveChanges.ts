@@ -28,7 +28,6 @@ async function follow(cluster: string, signal: AbortSignal) {
     const refused = await listen(cluster, signal).catch(
       (error: unknown) => error instanceof Refusal && error.reason === 'Forbidden',
     )
-    if (!refused && !signal.aborted) void queryClient.invalidateQueries(clustersQuery)
     await new Promise((resume) => setTimeout(resume, refused ? reconnectRefusedAfter : reconnectAfter))
     void refresh(cluster)
   }
@@ -41,4 +40,5 @@ async function listen(cluster: string, signal: AbortSignal) {
     if (event === 'change' && !queryClient.isMutating({ mutationKey: writing }))
       void refresh(cluster, data as Schemas['ChangeSignal'])
   }
+  void queryClient.invalidateQueries(clustersQuery) // the cluster may have gone
 }
