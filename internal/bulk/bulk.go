@@ -46,7 +46,7 @@ type Outcome string // @name BulkOutcome
 
 // The outcomes.
 const (
-	WouldChange Outcome = "change"
+	WouldChange Outcome = "change" // @name Change
 	Changed     Outcome = "changed"
 	Unchanged   Outcome = "unchanged"
 	Conflict    Outcome = "conflict"
