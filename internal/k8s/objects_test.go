@@ -140,3 +140,26 @@ func TestAShortRetryAfterIsWaitedOut(t *testing.T) {
 		t.Errorf("mark %q", markOf(obj))
 	}
 }
+
+func TestOnlyWhatStoresNothingIsSentAgainAfterAReset(t *testing.T) {
+	t.Parallel()
+	relay, c := newRelay(t)
+	ref := newDeployment(t)
+	var armed atomic.Bool
+	relay.set(func(_ http.ResponseWriter, req *http.Request) bool {
+		reset := req.Method != http.MethodGet && armed.Swap(false)
+		if reset {
+			relay.CloseClientConnections()
+		}
+		return reset
+	})
+	armed.Store(true)
+	_, _, err := c.Patch(t.Context(), asKubeconfig, ref, types.MergePatchType, []byte("{}"), true)
+	must(t, err)
+	armed.Store(true)
+	_, err = c.Can(t.Context(), asKubeconfig, ref.Access("get"))
+	must(t, err)
+	armed.Store(true)
+	_, err = label(t, c, asKubeconfig, ref, "x")
+	refused(t, err, problem.ClusterUnavailable, "may have been stored")
+}

@@ -2,10 +2,15 @@ package k8s
 
 import (
 	"context"
+	"errors"
+	"net"
 	"net/http"
+	"path"
 	"strconv"
+	"strings"
 	"time"
 
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
 
@@ -26,7 +31,7 @@ func newTransport(config *rest.Config) (http.RoundTripper, error) {
 	if config.ExecProvider != nil || config.AuthProvider != nil {
 		own = abandonable{own}
 	}
-	return retryLimited{impersonating{own, bare}}, nil
+	return retryLimited{reconnecting{impersonating{own, bare}}}, nil
 }
 
 type callerKey struct{}
@@ -71,6 +76,34 @@ func (t retryLimited) RoundTrip(req *http.Request) (*http.Response, error) {
 		resp.Header.Set("Retry-After", strconv.Itoa(seconds))
 	}
 	return resp, nil
+}
+
+// reconnecting sends a request that stores nothing once more if its connection breaks. client-go does that
+// only for a GET, and a second later, whereas a preview is made of reviews and dry runs.
+type reconnecting struct{ next http.RoundTripper }
+
+func (t reconnecting) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := t.next.RoundTrip(req)
+	if err == nil || !connectionBroke(err) || !storesNothing(req) {
+		return resp, err
+	}
+	again := req.Clone(req.Context())
+	if req.GetBody != nil {
+		if again.Body, err = req.GetBody(); err != nil {
+			return nil, err
+		}
+	}
+	return t.next.RoundTrip(again)
+}
+
+func connectionBroke(err error) bool {
+	op, onSocket := errors.AsType[*net.OpError](err)
+	return onSocket && op.Op != "dial" || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err)
+}
+
+func storesNothing(req *http.Request) bool {
+	isReview := req.Method == http.MethodPost && strings.HasPrefix(path.Base(req.URL.Path), "selfsubject")
+	return req.Method == http.MethodGet || isReview || req.URL.Query().Has("dryRun")
 }
 
 // bounded limits how many requests wait for the server's answer at once.

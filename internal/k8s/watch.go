@@ -60,7 +60,7 @@ func (w *Watch) start() {
 	reflector := cache.NewReflectorWithOptions(&cache.ListWatch{ListWithContextFunc: w.list, WatchFuncWithContext: w.watch}, nil, sinkStore{w},
 		cache.ReflectorOptions{
 			Name:    w.source.Resource.String(),
-			Backoff: &wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.25, Cap: 4 * time.Second, Steps: math.MaxInt},
+			Backoff: &wait.Backoff{Duration: 20 * time.Millisecond, Factor: 2, Jitter: 0.25, Cap: 4 * time.Second, Steps: math.MaxInt},
 		})
 	c.watches.Store(w, nil)
 	c.probing.Do(func() { c.background(c.probe) })
