@@ -46,7 +46,9 @@ func (daemonSet) replicas(s *Simulation) (int, []replica) { return len(s.Framewo
 
 func (daemonSet) create(ctx context.Context, s *Simulation, sched *scheduler) {
 	for _, n := range s.Framework.Eligible() {
-		sched.scheduleOn(ctx, n)
+		if !sched.scheduleOn(ctx, n) && ctx.Err() != nil {
+			return
+		}
 	}
 }
 

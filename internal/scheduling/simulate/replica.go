@@ -67,6 +67,9 @@ func (s *scheduler) scheduleReplicas(ctx context.Context, replicas []replica) []
 	var queues [][]int
 	queueOf := map[string]int{}
 	for i, r := range replicas {
+		if ctx.Err() != nil {
+			return replicas[i:]
+		}
 		if s.scheduleReplica(ctx, r) {
 			continue
 		}
