@@ -1,11 +1,14 @@
 package preview
 
 import (
+	"context"
+	"encoding/json"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"berth/internal/kinds"
 	"berth/internal/patch"
 	"berth/internal/scheduling/state"
 )
@@ -66,4 +69,55 @@ func softenTerms(section string, written []corev1.PodAffinityTerm, terms []state
 		edits = append(edits, edit("update", section, rule))
 	}
 	return edits
+}
+
+// A fix is vetted on a copy of the object, and a template of many terms can be rejected for as many
+// reasons. So beyond the first minFixes, fixes are offered only until the copies come to maxVettedBytes.
+const (
+	minFixes       = 10
+	maxVettedBytes = 1 << 20
+)
+
+// vetFixes keeps the fixes that the object would take: a Pod or a started Job takes few.
+func (r *Result) vetFixes(ctx context.Context, dryRun DryRun) {
+	vet := func(object *kinds.Object, fix []patch.Edit) []patch.Edit {
+		if len(fix) == 0 || ctx.Err() != nil {
+			return nil
+		}
+		for i := range fix {
+			if len(object.Templates) > 1 && fix[i].Section != "rollout" {
+				fix[i].Template = r.Template
+			}
+		}
+		if plan, err := patch.Apply(object, fix); err != nil || len(plan.Changes) == 0 {
+			return nil
+		}
+		return fix
+	}
+	for side, object := range map[*Placement]*kinds.Object{r.Before: dryRun.Before, r.After: dryRun.Stored} {
+		if side == nil {
+			continue
+		}
+		limitFixes(side.Rejected, object)
+		for i := range side.Rejected {
+			side.Rejected[i].Fix = vet(object, side.Rejected[i].Fix)
+		}
+	}
+	r.Remedies = slices.DeleteFunc(r.Remedies, func(remedy Remedy) bool { return vet(dryRun.Stored, remedy.Fix) == nil })
+}
+
+// limitFixes leaves their fixes to the first rejections, which have the most nodes.
+func limitFixes(rejected []Rejection, object *kinds.Object) {
+	if len(rejected) <= minFixes {
+		return
+	}
+	encoded, _ := json.Marshal(object.Content) // it was read from JSON
+	left := max(minFixes, maxVettedBytes/len(encoded))
+	for i := range rejected {
+		if left == 0 {
+			rejected[i].Fix = nil
+		} else if len(rejected[i].Fix) > 0 {
+			left--
+		}
+	}
 }

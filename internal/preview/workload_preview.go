@@ -10,7 +10,6 @@ import (
 
 	"berth/internal/async"
 	"berth/internal/i18n"
-	"berth/internal/kinds"
 	"berth/internal/patch"
 	"berth/internal/problem"
 	"berth/internal/scheduling/state"
@@ -136,28 +135,4 @@ func (r *Result) show(ctx context.Context, answer Preview, dryRun DryRun) {
 		r.After.Unchecked = append(r.After.Unchecked, dryRun.Skipped)
 	}
 	r.vetFixes(ctx, dryRun)
-}
-
-// vetFixes keeps the fixes that the object would take: a Pod or a started Job takes few.
-func (r *Result) vetFixes(ctx context.Context, dryRun DryRun) {
-	vet := func(object *kinds.Object, fix []patch.Edit) []patch.Edit {
-		if len(fix) == 0 || ctx.Err() != nil {
-			return nil
-		}
-		for i := range fix {
-			if len(object.Templates) > 1 && fix[i].Section != "rollout" {
-				fix[i].Template = r.Template
-			}
-		}
-		if plan, err := patch.Apply(object, fix); err != nil || len(plan.Changes) == 0 {
-			return nil
-		}
-		return fix
-	}
-	for side, object := range map[*Placement]*kinds.Object{r.Before: dryRun.Before, r.After: dryRun.Stored} {
-		for i := 0; side != nil && i < len(side.Rejected); i++ {
-			side.Rejected[i].Fix = vet(object, side.Rejected[i].Fix)
-		}
-	}
-	r.Remedies = slices.DeleteFunc(r.Remedies, func(remedy Remedy) bool { return vet(dryRun.Stored, remedy.Fix) == nil })
 }
