@@ -70,7 +70,7 @@ func (q *Question) addNodeImpact(ctx context.Context, src source.Source, change 
 		return false, err
 	}
 	result.Impact = Disclose(impact, q.Limit, reviewNames(ctx, src, &impact))
-	result.Warnings = append(result.Warnings, result.Impact.warnings()...)
+	result.Warnings = append(result.Warnings, result.warnings()...)
 	if complete = complete && !objects.SomePods; !complete {
 		result.Warnings = append(result.Warnings, problem.Warn(problem.PlacementUnknown,
 			"Berth cannot list all pods and workloads, so more may be evicted or stranded than is shown."))
