@@ -73,7 +73,7 @@ func newConnection(config *rest.Config) (*connection, error) {
 		},
 	}
 	var errs [4]error
-	conn.dynamic, errs[0] = dynamic.NewForConfigAndClient(conn.config, conn.http)
+	conn.dynamic, errs[0] = newDynamicClient(conn.config, conn.http)
 	conn.typed, errs[1] = kubernetes.NewForConfigAndClient(conn.config, conn.http)
 	conn.metadata, errs[2] = metadata.NewForConfigAndClient(conn.config, conn.http)
 	conn.discovery, errs[3] = discovery.NewDiscoveryClientForConfigAndClient(conn.config, conn.http)

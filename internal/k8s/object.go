@@ -6,15 +6,10 @@ import (
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
-
-// lenient skips checks that the API server has made already.
-var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // An Object is a snapshot of one object. It never changes, and is shared between goroutines.
 type Object struct {
@@ -58,11 +53,7 @@ func newTrimmedObject(content *unstructured.Unstructured) (*Object, error) {
 func (o *Object) Controller() schema.GroupKind { return o.controller }
 
 // Content gives a private copy in unstructured form: whole numbers are int64.
-func (o *Object) Content() map[string]any {
-	var content map[string]any
-	_ = utiljson.Unmarshal(o.data, &content) // newObject has encoded it
-	return content
-}
+func (o *Object) Content() map[string]any { return decodeContent(o.data) }
 
 // Memo gives the bytes that build made for this snapshot and key, while there is room to remember them.
 // The caller must not change them.
