@@ -69,10 +69,10 @@ func (v *View) addDisruptionWarnings(ctx context.Context, target Target, edits [
 			result.Warnings = append(result.Warnings, warning)
 		}
 	}
-	blind := slices.ContainsFunc(previewed.Warnings, func(w problem.Warning) bool { return w.Code == problem.PlacementUnknown })
+	unknown := slices.ContainsFunc(previewed.Warnings, func(w problem.Warning) bool { return w.Code == problem.PlacementUnknown })
 	if pods := slice.Map(previewed.Evicted, func(_ int, e preview.Eviction) string { return e.Namespace + "/" + e.Name }); len(pods) > 0 {
 		result.Warnings = append(result.Warnings, problem.Warn(problem.PodsEvicted, "The pods deleted include %s.", strings.Join(pods, ", ")))
-	} else if previewed.NeedsConfirmation && previewed.EvictedCount == 0 && blind {
+	} else if previewed.NeedsConfirmation && previewed.EvictedCount == 0 && unknown {
 		result.Warnings = append(result.Warnings, problem.Warn(problem.PodsEvicted, "This can delete running pods at once, and you may not see which."))
 	}
 	return nil

@@ -107,7 +107,7 @@ func TestOnlyAWideningEditPassesUnseen(t *testing.T) {
 		{weighted(1, 1), weighted(2, 1), false},
 		{"{replicaScheduling: {}}", "{replicaScheduling: {}, clusterTolerations: [{key: gpu}]}", false},
 	} {
-		if impact := edit(t, c.before, c.after).blind(&Impact{}, true, i18n.T("members")); impact.NeedsConfirmation == c.passes {
+		if impact := edit(t, c.before, c.after).unevaluated(&Impact{}, true, i18n.T("members")); impact.NeedsConfirmation == c.passes {
 			t.Errorf("from %s to %s: needs confirmation is %t", c.before, c.after, impact.NeedsConfirmation)
 		}
 	}

@@ -24,7 +24,7 @@ func (c Client) Review(ctx context.Context, before, after map[string]any, limit 
 		return nil, err
 	}
 	if edit.clusters, err = c.Clusters(ctx); hidden(err) {
-		return edit.blind(&Impact{}, apierrors.IsForbidden(err), i18n.T("the members, which you may not list or this cluster does not have")), nil
+		return edit.unevaluated(&Impact{}, apierrors.IsForbidden(err), i18n.T("the members, which you may not list or this cluster does not have")), nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (c Client) Review(ctx context.Context, before, after map[string]any, limit 
 	impact = edit.impact()
 	impact.Deleted = impact.Deleted[:min(len(impact.Deleted), limit)]
 	if apierrors.IsForbidden(err) {
-		return edit.blind(impact, true, i18n.T("what is placed on the members, because you may not list bindings")), nil
+		return edit.unevaluated(impact, true, i18n.T("what is placed on the members, because you may not list bindings")), nil
 	}
 	return impact, nil
 }
@@ -55,9 +55,9 @@ func (c change) checkNames() error {
 	return nil
 }
 
-// blind completes an impact that could not be worked out: only an edit that can take nothing away passes.
+// unevaluated completes an impact that could not be worked out: only an edit that can take nothing away passes.
 // Where replicas are divided, even a member gained can take the last one from another.
-func (c change) blind(impact *Impact, inUse bool, unchecked i18n.Text) *Impact {
+func (c change) unevaluated(impact *Impact, inUse bool, unchecked i18n.Text) *Impact {
 	before, after := c.before.Spec.Placement, c.after.Spec.Placement
 	harmless := reflect.DeepEqual(before, after) || widens(before, after) && (!inUse || !after.ReplicaScheduling.divides())
 	impact.NeedsConfirmation = impact.NeedsConfirmation || !harmless

@@ -63,13 +63,13 @@ func (m *Metrics) Wrote(outcome string) { m.writes.WithLabelValues(outcome).Inc(
 
 var watchesDesc = prometheus.NewDesc("berth_watches", "Watches that keep the caches current, by state.", []string{"state"}, nil)
 
-// watches takes its census at each scrape.
+// watches counts them at each scrape.
 type watches struct{ clusters *k8s.Registry }
 
 func (watches) Describe(out chan<- *prometheus.Desc) { out <- watchesDesc }
 
 func (w watches) Collect(out chan<- prometheus.Metric) {
-	for state, count := range w.clusters.WatchCensus() {
+	for state, count := range w.clusters.WatchCounts() {
 		out <- prometheus.MustNewConstMetric(watchesDesc, prometheus.GaugeValue, float64(count), state)
 	}
 }

@@ -2,15 +2,15 @@ package k8s
 
 import "berth/internal/problem"
 
-// WatchCensus counts the watches of all clusters by their state.
-func (r *Registry) WatchCensus() map[string]int {
-	census := map[string]int{"current": 0, "loading": 0, "forbidden": 0, "absent": 0, "broken": 0}
+// WatchCounts counts the watches of all clusters by their state.
+func (r *Registry) WatchCounts() map[string]int {
+	counts := map[string]int{"current": 0, "loading": 0, "forbidden": 0, "absent": 0, "broken": 0}
 	for _, c := range *r.clusters.Load() {
 		for w := range c.watches.Range {
-			census[w.(*Watch).stateName()]++
+			counts[w.(*Watch).stateName()]++
 		}
 	}
-	return census
+	return counts
 }
 
 func (w *Watch) stateName() string {
