@@ -1,8 +1,10 @@
 package k8s
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net"
 	"net/http"
 	"path"
@@ -10,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
@@ -68,14 +71,26 @@ func (t retryLimited) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil || resp.StatusCode < http.StatusBadRequest {
 		return resp, err
 	}
-	seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
-	seconds = max(seconds, 1)
+	asked, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
 	resp.Header.Del("Retry-After")
-	deadline, limited := req.Context().Deadline()
-	if resp.StatusCode == http.StatusTooManyRequests && limited && time.Until(deadline).Seconds() > float64(seconds)+1 {
+	if resp.StatusCode != http.StatusTooManyRequests {
+		return resp, nil
+	}
+	seconds := max(asked, 1)
+	if deadline, limited := req.Context().Deadline(); limited && time.Until(deadline).Seconds() > float64(seconds)+1 {
 		resp.Header.Set("Retry-After", strconv.Itoa(seconds))
+	} else if asked > 0 {
+		return nil, tooManyRequests(resp, asked)
 	}
 	return resp, nil
+}
+
+// tooManyRequests carries the delay to a job that has the time to wait. The body is a Status or plain text.
+func tooManyRequests(resp *http.Response, seconds int) error {
+	defer resp.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, 4096))
+	message, _ := decodeContent(body)["message"].(string)
+	return apierrors.NewTooManyRequests(cmp.Or(message, strings.TrimSpace(string(body))), seconds)
 }
 
 // reconnecting sends a request that stores nothing once more if its connection breaks. client-go does that
