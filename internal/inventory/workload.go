@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"strings"
+	"unique"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -50,7 +51,9 @@ func (w *Workload) Ref() k8s.Ref {
 // placeholder has just enough to find a workload's place in a sorted list.
 func (s *store) placeholder(key k8s.Key) *Workload {
 	r := s.resource
-	return &Workload{Group: kinds.GroupName(r.Group), Version: r.Version, Kind: r.Kind, Namespace: cmp.Or(key.Namespace, kinds.NoNamespace), Name: key.Name, store: s}
+	// Rows share one copy of a namespace's name, which a sort then finds in the processor's cache.
+	namespace := unique.Make(cmp.Or(key.Namespace, kinds.NoNamespace)).Value()
+	return &Workload{Group: kinds.GroupName(r.Group), Version: r.Version, Kind: r.Kind, Namespace: namespace, Name: key.Name, store: s}
 }
 
 func (s *store) workload(obj *k8s.Object) *Workload {

@@ -97,10 +97,16 @@ func (from *origins) shows(w *Workload) bool {
 func (v *view) collect(ctx context.Context, passes func(*Workload) bool) ([]*Workload, []Gap, error) {
 	from := v.origins(ctx)
 	var rows []*Workload
-	for _, row := range v.index.rows() {
-		if passes(row) && from.shows(row) {
-			rows = append(rows, row)
+	indexed := v.index.rows()
+	for i, row := range indexed {
+		if !passes(row) || !from.shows(row) {
+			continue
 		}
+		if len(rows) == cap(rows) {
+			// Room for as many again as will pass at this rate, since append would copy a long list many times.
+			rows = slices.Grow(rows, (len(rows)+1)*(len(indexed)-i)/(i+1))
+		}
+		rows = append(rows, row)
 	}
 	if len(from.live) == 0 {
 		return rows, nil, nil

@@ -32,13 +32,25 @@ func parseSort(text string) (func([]*Workload), error) {
 // groupBy is a stable sort that takes linear time, for a key with few values.
 func groupBy[K cmp.Ordered](key func(*Workload) K) func([]*Workload) {
 	return func(rows []*Workload) {
-		groups := map[K][]*Workload{}
-		for _, row := range rows {
-			k := key(row)
-			groups[k] = append(groups[k], row)
+		// Each key's counter first counts its rows, and then says where its next row goes.
+		counters := map[K]*int{}
+		counterOf := make([]*int, len(rows))
+		for i, row := range rows {
+			counter := counters[key(row)]
+			if counter == nil {
+				counter = new(int)
+				counters[key(row)] = counter
+			}
+			*counter++
+			counterOf[i] = counter
 		}
-		for _, k := range slices.Sorted(maps.Keys(groups)) {
-			rows = rows[copy(rows, groups[k]):]
+		next := 0
+		for _, k := range slices.Sorted(maps.Keys(counters)) {
+			*counters[k], next = next, next+*counters[k]
+		}
+		for i, row := range slices.Clone(rows) {
+			rows[*counterOf[i]] = row
+			*counterOf[i]++
 		}
 	}
 }
