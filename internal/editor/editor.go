@@ -78,7 +78,11 @@ func (e *Editor) locate(ctx context.Context, caller k8s.Caller, target Target) (
 }
 
 func (s *subject) inspect(snapshot *k8s.Object) *kinds.Object {
-	return s.catalogue.Inspect(s.ref.GroupVersionKind(), snapshot.Content()).WithParent(s.parent.content)
+	return s.inspectContent(snapshot.Content())
+}
+
+func (s *subject) inspectContent(content map[string]any) *kinds.Object {
+	return s.catalogue.Inspect(s.ref.GroupVersionKind(), content).WithParent(s.parent.content)
 }
 
 // applyOnBasis works out edits, unless the object's scheduling has changed since the basis was read.

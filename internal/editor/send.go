@@ -51,7 +51,7 @@ func (w *write) patch(ctx context.Context, body []byte, dryRun bool) (warnings [
 	if err != nil {
 		return nil, w.explain(err)
 	}
-	w.stored = w.inspect(reply)
+	w.stored = w.inspectContent(reply.Decoded)
 	return warnings, nil
 }
 
@@ -65,7 +65,7 @@ func (w *write) correctHistory(ctx context.Context) {
 	}
 	unchanged := &patch.Plan{Before: w.stored, After: w.stored}
 	if reply, _, err := w.cluster.Patch(ctx, w.caller, w.ref, unchanged.Format().MediaType(), unchanged.Request(annotations), false); err == nil {
-		w.stored = w.inspect(reply)
+		w.stored = w.inspectContent(reply.Decoded)
 	}
 }
 

@@ -51,33 +51,40 @@ func (c *Cluster) Read(ctx context.Context, caller Caller, ref Ref, after string
 
 // Get reads the whole object from the API server, as the caller.
 func (c *Cluster) Get(ctx context.Context, caller Caller, ref Ref) (*Object, error) {
-	obj, err := c.exchange(ctx, caller, ref, false, func(ctx context.Context, client dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
+	reply, err := c.exchange(ctx, caller, ref, false, func(ctx context.Context, client dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
 		return client.Get(ctx, ref.Name, metav1.GetOptions{})
 	})
 	if err == nil {
-		c.caches.observe(ref.Resource, obj)
+		c.caches.observe(ref.Resource, reply.Object)
 	}
-	return obj, err
+	return reply.Object, err
+}
+
+// A Reply is an object that the API server has just sent.
+type Reply struct {
+	*Object
+	// Decoded is its content, which is the receiver's own and saves decoding it again.
+	Decoded map[string]any
 }
 
 // Patch sends one PATCH as the caller, and gives the server's warnings and the object as stored: trimmed
 // as in a cache, or whole after a dry run.
-func (c *Cluster) Patch(ctx context.Context, caller Caller, ref Ref, patchType types.PatchType, body []byte, dryRun bool) (*Object, []string, error) {
+func (c *Cluster) Patch(ctx context.Context, caller Caller, ref Ref, patchType types.PatchType, body []byte, dryRun bool) (Reply, []string, error) {
 	options := metav1.PatchOptions{FieldManager: FieldManager, FieldValidation: metav1.FieldValidationStrict}
 	if dryRun {
 		options.DryRun = []string{metav1.DryRunAll}
 	}
 	var warnings []string
-	obj, err := c.exchange(ctx, caller, ref, !dryRun, func(ctx context.Context, client dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
+	reply, err := c.exchange(ctx, caller, ref, !dryRun, func(ctx context.Context, client dynamic.ResourceInterface) (*unstructured.Unstructured, error) {
 		return client.Patch(context.WithValue(ctx, warningsKey{}, &warnings), ref.Name, patchType, body, options)
 	})
 	if err != nil {
-		return nil, nil, err
+		return Reply{}, nil, err
 	}
 	if !dryRun {
-		c.caches.observe(ref.Resource, obj)
+		c.caches.observe(ref.Resource, reply.Object)
 	}
-	return obj, warnings, nil
+	return reply, warnings, nil
 }
 
 type warningsKey struct{}
@@ -94,24 +101,25 @@ func (warningCollector) HandleWarningHeaderWithContext(ctx context.Context, _ in
 // exchange sends one request about an object. One that stores may have changed the cluster even though no answer came.
 func (c *Cluster) exchange(ctx context.Context, caller Caller, ref Ref, stores bool,
 	send func(context.Context, dynamic.ResourceInterface) (*unstructured.Unstructured, error),
-) (*Object, error) {
+) (Reply, error) {
 	if err := ref.check(); err != nil {
-		return nil, err
+		return Reply{}, err
 	}
 	if err := c.admit(ctx, caller); err != nil {
-		return nil, err
+		return Reply{}, err
 	}
-	obj, err := callWithin(ctx, c, caller, requestTimeout, func(ctx context.Context, conn *connection) (*Object, error) {
-		reply, err := send(ctx, conn.dynamic.Resource(ref.GroupVersionResource).Namespace(ref.key().Namespace))
+	reply, err := callWithin(ctx, c, caller, requestTimeout, func(ctx context.Context, conn *connection) (Reply, error) {
+		content, err := send(ctx, conn.dynamic.Resource(ref.GroupVersionResource).Namespace(ref.key().Namespace))
 		if err != nil {
-			return nil, err
+			return Reply{}, err
 		}
 		if stores {
-			trim(reply.Object)
+			trim(content.Object)
 		}
-		return newObject(reply)
+		obj, err := newObject(content)
+		return Reply{obj, content.Object}, err
 	})
-	return obj, c.blameKind(ctx, ref.Resource, c.explain(err, caller, stores), stores)
+	return reply, c.blameKind(ctx, ref.Resource, c.explain(err, caller, stores), stores)
 }
 
 // blameKind notices when a failure is the kind's rather than the object's or the cluster's.

@@ -16,7 +16,7 @@ import (
 func label(t *testing.T, c *Cluster, caller Caller, ref Ref, value string) (*Object, error) {
 	t.Helper()
 	obj, _, err := c.Patch(t.Context(), caller, ref, types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"labels":{"mark":%q}}}`, value), false)
-	return obj, err
+	return obj.Object, err
 }
 
 func markOf(obj *Object) string {
@@ -61,8 +61,8 @@ func TestADryRunIsNeitherStoredNorCached(t *testing.T) {
 	awaitCached(t, c, asKubeconfig, ref)
 	obj, warnings, err := c.Patch(t.Context(), asKubeconfig, ref, types.MergePatchType,
 		[]byte(`{"metadata":{"labels":{"mark":"dry"}},"spec":{"template":{"spec":{"nodeSelector":{"beta.kubernetes.io/os":"linux"}}}}}`), true)
-	if must(t, err); markOf(obj) != "dry" || len(warnings) != 1 {
-		t.Errorf("mark %q, warnings %q", markOf(obj), warnings)
+	if must(t, err); markOf(obj.Object) != "dry" || len(warnings) != 1 {
+		t.Errorf("mark %q, warnings %q", markOf(obj.Object), warnings)
 	}
 	stored, err := c.Get(t.Context(), asKubeconfig, ref)
 	if must(t, err); markOf(stored)+markOf(awaitCached(t, c, asKubeconfig, ref)) != "" {
