@@ -41,6 +41,9 @@ type Service struct {
 // Wait returns when every job has ended and has written its record.
 func (s *Service) Wait() { s.running.Wait() }
 
+// Busy reports whether any job is running.
+func (s *Service) Busy() bool { return s.jobs.Total() > 0 }
+
 // An Outcome is what a plan would do to a target (change, unchanged, refused), or what a job did.
 type Outcome string // @name BulkOutcome
 

@@ -45,11 +45,11 @@ func serveCommand() *cobra.Command {
 func serve(ctx context.Context, cmd *cobra.Command, flags serveFlags) error {
 	log := slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
 	klog.SetSlogLogger(log)
-	paceCollector()
 	server, err := app.NewServer(app.Options{Kubeconfigs: flags.kubeconfigs, Config: flags.config, ReadOnly: flags.readOnly, Version: Version, Log: log})
 	if err != nil {
 		return err
 	}
 	defer server.Clusters.Close()
+	paceCollector(server.Bulk.Busy)
 	return listen(ctx, cmd.OutOrStdout(), server, flags.listen)
 }

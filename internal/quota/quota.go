@@ -26,6 +26,13 @@ func (c *Counter) Claim(limit Limit, caller string) *Claim {
 	return &Claim{counter: c, limit: limit, caller: caller}
 }
 
+// Total is what all callers hold.
+func (c *Counter) Total() int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.total
+}
+
 // Grow adds to the claim, and never waits. One that cannot grow is released in the same step: claims
 // that grow side by side would otherwise all fail for room that each is about to give up.
 func (c *Claim) Grow(amount int64) bool {
