@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -21,8 +22,8 @@ func largestBatch(b *bench) ([]result, error) {
 		return nil, err
 	}
 	results := []result{
-		within(fmt.Sprintf("a batch of %d: apply, beside parallel PATCHes", len(f.deployments)), took[1], took[2], 0).untargeted(),
-		within("  its plan, beside the edit", took[0], took[1], 0).untargeted(),
+		within(fmt.Sprintf("a batch of %d: apply, beside parallel PATCHes", len(f.deployments)), took[1], took[2], 1.5),
+		within("  its plan, beside the edit", took[0], took[1], 1.5).atFullSize(),
 	}
 	for _, r := range []struct {
 		work  string
@@ -43,7 +44,15 @@ func largestBatch(b *bench) ([]result, error) {
 		results = append(results, result{work: "  " + r.work, berth: brief(took)})
 	}
 	listed, err := f.timeFullList()
-	return append(results, result{work: fmt.Sprintf("the list of %d batches", keptBatches), berth: brief(listed)}), err
+	if err != nil {
+		return results, err
+	}
+	results = append(results, result{work: fmt.Sprintf("the list of %d batches", keptBatches), berth: brief(listed)})
+	loop, err := b.interleave(1, f.kubectlLoop)
+	if err != nil {
+		return results, err
+	}
+	return slices.Insert(results, 1, faster("  beside a kubectl loop", took[1], loop[0], 25).atFullSize()), nil
 }
 
 func (f *fleet) open() error {
