@@ -33,6 +33,7 @@ func (s *Server) routes(root *gin.RouterGroup) {
 	cluster.GET("/nodes", s.answer(s.listNodes))
 	cluster.GET("/nodes/groups", s.answer(s.groupNodes))
 	cluster.GET("/suggestions", s.answer(s.listSuggestions))
+	cluster.POST("/whatif", s.answer(s.whatIf))
 	cluster.GET("/karmada/members", s.answer(s.listMembers))
 	cluster.GET("/karmada/policies", s.answer(s.listPolicies))
 	cluster.GET("/karmada/members/:name/rename", s.answer(s.getRename))
