@@ -14,6 +14,7 @@ import (
 	"berth/internal/i18n"
 	"berth/internal/inventory"
 	"berth/internal/managers"
+	"berth/internal/patch"
 	"berth/internal/problem"
 	"berth/internal/quota"
 	"berth/internal/store"
@@ -73,8 +74,10 @@ const (
 type Row struct {
 	editor.Target
 	// From the plan. If the target's scheduling has changed since, it is a conflict.
-	Basis   string  `json:"basis"`
-	Outcome Outcome `json:"outcome"`
+	Basis string `json:"basis"`
+	// Edits for this target alone, such as a finding's fix. They follow those of the request.
+	Edits   []patch.Edit `json:"edits,omitzero"`
+	Outcome Outcome      `json:"outcome"`
 	// Why it is refused, stalled or not waited for.
 	Msg          i18n.Text         `json:"msg"`
 	Reason       problem.Reason    `json:"reason,omitzero"`

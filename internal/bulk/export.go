@@ -18,8 +18,9 @@ import (
 
 // An ExportRequest asks for a change as files: that of a plan's rows, or with one target, of a draft.
 type ExportRequest struct {
-	Targets []Row        `json:"targets" validate:"required"`
-	Edits   []patch.Edit `json:"edits" validate:"required"`
+	Targets []Row `json:"targets" validate:"required"`
+	// For every target. Targets that have edits of their own need none.
+	Edits []patch.Edit `json:"edits,omitzero"`
 	// The default is kubectl.
 	Format string `json:"format,omitzero" enums:"kubectl,kustomize,helm"`
 	// For helm: where the values go, with dots for nesting. Empty is the top level. {name} and {template} stand for each object's.

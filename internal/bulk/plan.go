@@ -17,7 +17,8 @@ import (
 // A PlanRequest asks what some edits would do to the chosen workloads.
 type PlanRequest struct {
 	Choice
-	Edits []patch.Edit `json:"edits" validate:"required"`
+	// For every workload. Targets that have edits of their own need none.
+	Edits []patch.Edit `json:"edits,omitzero"`
 } // @name BulkPlanRequest
 
 // A PlanResult says what a bulk change would do.

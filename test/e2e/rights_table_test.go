@@ -54,12 +54,14 @@ func routeTable() map[string]routeRights {
 
 		"GET /k8s/clusters":               {want: forUsers},
 		"GET /k8s/presets":                {want: forUsers},
+		"GET /k8s/findings":               {want: forUsers, query: "ns=$NS"},
 		"POST /k8s/presets/{name}/expand": {want: forUsers, body: "{}"},
 
 		"GET /k8s/cluster/{cluster}/kinds":      {want: forUsers},
 		"GET /k8s/cluster/{cluster}/namespaces": {want: forUsers},
 		"GET /k8s/cluster/{cluster}/workloads":  {want: forReaders, query: "ns=$NS"},
 		"GET /k8s/cluster/{cluster}/edits":      {want: forReaders, query: "ns=$NS&batches=true"},
+		"GET /k8s/cluster/{cluster}/findings":   {want: forReaders, query: "ns=$NS"},
 		"GET /k8s/cluster/{cluster}/events":     {want: forReaders, query: "ns=$NS"},
 
 		"GET /k8s/cluster/{cluster}/nodes":        {want: forClusterReaders},
