@@ -65,6 +65,15 @@ func (f *Files) Workload(_ context.Context, kind schema.GroupVersionKind, namesp
 	return object
 }
 
+// Controller implements Source.
+func (f *Files) Controller(ctx context.Context, ref state.Ref) *kinds.Object {
+	kind := schema.GroupVersionKind{Group: ref.Group, Kind: ref.Kind}
+	if !f.catalogue.IsWorkload(kind.GroupKind()) {
+		return nil
+	}
+	return f.Workload(ctx, kind, ref.Namespace, ref.Name)
+}
+
 // Templates leaves out the workloads that another controls, as a cluster's list of them does.
 func (f *Files) Templates(_ context.Context, idle bool) (templates []simulate.Template, complete bool, err error) {
 	for _, key := range f.workloads {

@@ -31,6 +31,8 @@ type Source interface {
 	Revision(ctx context.Context, revision Revision) *corev1.PodTemplateSpec
 	// Workload gives an object of a catalogued kind, perhaps trimmed, or nil if the caller cannot read it.
 	Workload(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) *kinds.Object
+	// Controller is Workload for the controller of some pods. It counts whoever asks.
+	Controller(ctx context.Context, ref state.Ref) *kinds.Object
 	// Templates gives the pod templates that no pod speaks for: those of DaemonSets and, with idle, of
 	// workloads that may have no pod. complete is false if some could not be read.
 	Templates(ctx context.Context, idle bool) (templates []simulate.Template, complete bool, err error)

@@ -1,9 +1,11 @@
 package state
 
 import (
+	"iter"
 	"slices"
 
 	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -15,16 +17,23 @@ type DisruptionBudget struct {
 	UID             types.UID
 	// Hidden is true if the caller may not list it: it counts, and is never named.
 	Hidden bool
+	// AlwaysEvictsUnready is its unhealthyPodEvictionPolicy AlwaysAllow.
+	AlwaysEvictsUnready bool
 
 	selector                     labels.Selector
 	minAvailable, maxUnavailable *intstr.IntOrString
+	// syncFailed is how the disruption controller says that a custom kind has no scale.
+	syncFailed bool
 }
 
 // NewDisruptionBudget reads a budget. One with no selector covers no pod, and one with an empty selector all of its namespace.
 func NewDisruptionBudget(pdb *policyv1.PodDisruptionBudget) DisruptionBudget {
+	policy := pdb.Spec.UnhealthyPodEvictionPolicy
+	condition := meta.FindStatusCondition(pdb.Status.Conditions, policyv1.DisruptionAllowedCondition)
 	return DisruptionBudget{
-		Namespace: pdb.Namespace, Name: pdb.Name, UID: pdb.UID,
+		Namespace: pdb.Namespace, Name: pdb.Name, UID: pdb.UID, AlwaysEvictsUnready: policy != nil && *policy == policyv1.AlwaysAllow,
 		selector: ParseSelector(pdb.Spec.Selector), minAvailable: pdb.Spec.MinAvailable, maxUnavailable: pdb.Spec.MaxUnavailable,
+		syncFailed: condition != nil && condition.Reason == policyv1.SyncFailedReason,
 	}
 }
 
@@ -33,14 +42,81 @@ func (b *DisruptionBudget) Covers(namespace string, podLabels labels.Labels) boo
 	return namespace == b.Namespace && b.selector.Matches(podLabels)
 }
 
-// DisruptionsAllowed is how many pods may go, when so many are expected and so many of those are healthy.
-func (b *DisruptionBudget) DisruptionsAllowed(expected, healthy int) int {
-	wanted, _ := intstr.GetScaledValueFromIntOrPercent(b.minAvailable, expected, true) // zero where unset
+// Selected yields the classes of the pods that the budget covers.
+func (b *DisruptionBudget) Selected(s *Snapshot) iter.Seq[*Members] {
+	return s.Matching(b.Namespace, b.selector)
+}
+
+// NeedsScale reports whether it goes by the scale of its pods' owners, and not by the number of pods.
+func (b *DisruptionBudget) NeedsScale() bool {
+	return b.maxUnavailable != nil || b.minAvailable != nil && b.minAvailable.Type == intstr.String
+}
+
+// Rule gives its limit as written. It is empty if there is none.
+func (b *DisruptionBudget) Rule() string {
+	switch {
+	case b.maxUnavailable != nil:
+		return "maxUnavailable: " + b.maxUnavailable.String()
+	case b.minAvailable != nil:
+		return "minAvailable: " + b.minAvailable.String()
+	}
+	return ""
+}
+
+// DesiredHealthy is how many pods must stay healthy, when so many are expected.
+func (b *DisruptionBudget) DesiredHealthy(expected int) int {
 	if b.maxUnavailable != nil {
 		unavailable, _ := intstr.GetScaledValueFromIntOrPercent(b.maxUnavailable, expected, true) // the API server has validated it
-		wanted = expected - unavailable
+		return max(0, expected-unavailable)
 	}
-	return max(0, healthy-wanted)
+	wanted, _ := intstr.GetScaledValueFromIntOrPercent(b.minAvailable, expected, true) // zero where unset
+	return wanted
+}
+
+// DisruptionsAllowed is how many pods may go, when so many are expected and so many are healthy. A budget with no limit expects none.
+func (b *DisruptionBudget) DisruptionsAllowed(expected, healthy int) int {
+	if expected <= 0 || b.minAvailable == nil && b.maxUnavailable == nil {
+		return 0
+	}
+	return max(0, healthy-b.DesiredHealthy(expected))
+}
+
+// A BudgetStatus is what the disruption controller makes of a budget.
+type BudgetStatus struct {
+	*DisruptionBudget
+	Expected, Healthy int
+	// Unscaled, if set, is an owner whose scale the budget needs, and that has none. Nothing is expected then.
+	Unscaled *Ref
+}
+
+// StatusOf takes an owner that is not among Objects.Controllers to want the pods that it has.
+func (s *Snapshot) StatusOf(b *DisruptionBudget) BudgetStatus {
+	status, counted := BudgetStatus{DisruptionBudget: b}, map[Ref]bool{}
+	for members := range b.Selected(s) {
+		active := 0
+		for _, p := range members.Pods {
+			if !p.Terminating {
+				if active++; p.Ready {
+					status.Healthy++
+				}
+			}
+		}
+		switch ref, controller := members.Class.ControllerRef(), s.ControllerOf(members.Class); {
+		case !b.NeedsScale():
+			status.Expected += len(members.Pods)
+		case ref.Kind == "" || counted[ref]:
+		case slices.Contains([]string{"Job", "DaemonSet", "Node"}, ref.Kind) || b.syncFailed && ref.Group != "apps" && ref.Group != "":
+			status.Unscaled = &ref
+		case controller == nil:
+			status.Expected += active
+		default:
+			status.Expected, counted[ref] = status.Expected+controller.Scale, true
+		}
+	}
+	if status.Unscaled != nil {
+		status.Expected = 0
+	}
+	return status
 }
 
 // BudgetsOver lists the budgets that cover a class of pods.
@@ -58,7 +134,7 @@ func (s *Snapshot) CountCovered(b *DisruptionBudget, except []*Pod) (expected, h
 	for _, p := range except {
 		skipped[p] = true
 	}
-	for members := range s.Matching(b.Namespace, b.selector) {
+	for members := range b.Selected(s) {
 		for _, p := range members.Pods {
 			if skipped[p] || p.Terminating {
 				continue

@@ -51,6 +51,8 @@ type Objects struct {
 	// Quotas are those of the namespaces that are asked about, and Unmade the pods that controllers there have yet to make.
 	Quotas []Quota
 	Unmade []Unmade
+	// Controllers has those of the pods that a question may displace.
+	Controllers map[*PodClass]*Controller
 	// Now is in Unix seconds.
 	Now   int64
 	Pools []Pool

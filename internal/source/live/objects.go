@@ -10,6 +10,7 @@ import (
 	"berth/internal/kinds"
 	"berth/internal/problem"
 	"berth/internal/scheduling/simulate"
+	"berth/internal/scheduling/state"
 	"berth/internal/source"
 )
 
@@ -62,6 +63,36 @@ func (s *Source) Workload(ctx context.Context, kind schema.GroupVersionKind, nam
 		return nil
 	}
 	return s.options.Catalogue.Inspect(kind, stored.Content())
+}
+
+// Controller reads from the shared cache, once that has loaded. It asks the API server for one that another workload controls.
+func (s *Source) Controller(ctx context.Context, ref state.Ref) *kinds.Object {
+	kind := schema.GroupKind{Group: ref.Group, Kind: ref.Kind}
+	if !s.options.Catalogue.IsWorkload(kind) {
+		return nil
+	}
+	served, err := s.served(ctx)
+	if s.noteOutage(err); err != nil || len(served.Kinds[kind]) == 0 {
+		return nil
+	}
+	address := k8s.Ref{Resource: served.Kinds[kind][0], Namespace: ref.Namespace, Name: ref.Name}
+	if cache := s.api.Cache(ctx, address.Resource, ref.Namespace); cache != nil {
+		_, _ = AwaitLoad(ctx, cache.Watch) // Read does without it
+	}
+	stored, _, err := s.api.Read(ctx, k8s.Caller{AsKubeconfig: true}, address, "")
+	if s.caller.Token != "" && err != nil && !problem.Is(err, problem.NotFound) {
+		stored, _, err = s.api.Read(ctx, s.caller, address, "")
+	}
+	if s.noteOutage(err); err != nil {
+		return nil
+	}
+	return s.options.Catalogue.Inspect(address.GroupVersionKind(), stored.Content())
+}
+
+// served asks once for each request.
+func (s *Source) served(ctx context.Context) (*k8s.Served, error) {
+	s.discovery.Do(func() { s.discovery.served, s.discovery.err = s.api.Served(ctx, s.caller) })
+	return s.discovery.served, s.discovery.err
 }
 
 // Unfinished reads from the shared caches, so they count whoever asks.

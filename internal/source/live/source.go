@@ -29,7 +29,12 @@ type Source struct {
 	caller k8s.Caller
 	outage atomic.Pointer[problem.Error]
 	// lists holds what was listed for want of a watch, by k8s.Collection.
-	lists sync.Map
+	lists     sync.Map
+	discovery struct {
+		sync.Once
+		served *k8s.Served
+		err    error
+	}
 	// assumed is nil unless AssumeRights has been called.
 	assumed *assumptions
 }

@@ -1,0 +1,35 @@
+package state
+
+// A Controller is what pods do not say of the object that makes them.
+type Controller struct {
+	// Known is true if Berth knows that it makes a deleted pod again, and how.
+	Known bool
+	// Scale is the pods that it wants.
+	Scale int
+	// NodeName is the node that its template names.
+	NodeName string
+	// Ordered makes no pod until all with a lower ordinal, from FirstOrdinal on, are ready.
+	Ordered      bool
+	FirstOrdinal int
+	// Rolling is true while it has pods to update.
+	Rolling bool
+	// Retries, if set, is how many more pods a Job may lose before it fails.
+	Retries *int
+}
+
+// ControllerRef names the object that decides whether, and how, such a pod is made again. It is zero for a bare pod.
+func (c *PodClass) ControllerRef() Ref {
+	owner := c.Owner
+	if parent, found := owner.Parent(c.Labels); found && owner.Kind != "Job" {
+		owner = parent
+	}
+	if owner.Kind == "" {
+		return Ref{}
+	}
+	return Ref{owner.Group, owner.Kind, c.Namespace, owner.Name}
+}
+
+// ControllerOf is nil for a bare pod, and where the object has not been read.
+func (s *Snapshot) ControllerOf(class *PodClass) *Controller {
+	return s.Objects.Controllers[class]
+}
