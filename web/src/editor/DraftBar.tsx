@@ -14,7 +14,7 @@ export function DraftBar() {
   const { target, draft, form, frozen } = useEditor()
   const [reviewing, setReviewing] = useState(false)
   const { edits, size, conflicts, preview, refusal, deleteStuckPods } = draft
-  if (size === 0 && !deleteStuckPods) {
+  if (draft.empty) {
     if (reviewing) setReviewing(false)
     return null
   }

@@ -6,6 +6,7 @@ import { Notice, RefusalNotice } from '../common/Notice'
 import { refusalTitles } from '../common/text'
 import { EditList } from '../rules/EditList'
 import { objectLink } from '../shell/links'
+import { BroughtFixNotice } from './BroughtFixNotice'
 import { lockOf, refusalToWrite, useEditor } from './context'
 import { without } from './draft'
 import { ManagerNotice } from './ManagerNotice'
@@ -20,6 +21,7 @@ export function Notices({ tab }: { tab: string }) {
   const shownBesideField = tab === 'rollout' && refused.some(({ section }) => section === 'rollout')
   return (
     <>
+      <BroughtFixNotice />
       {form && (tab !== 'rules' || !(form.section in scheduling.editable)) && <OpenFormNotice />}
       <RebaseNotice />
       {draft.refusal && draft.size > 0 && !shownBesideField && (

@@ -55,6 +55,7 @@ export function useDraft(subject: Subject, bare: Rebased) {
     /** What the next action builds on. */
     value,
     size: value.edits?.length ?? 0,
+    empty: !value.edits?.length && !deleteStuckPods,
     /** How many of its edits, from the first, the server has accepted. */
     accepted: last?.draft.edits?.length ?? 0,
     /** The edits to preview, write or export, and the basis to send with them. */
