@@ -1,18 +1,17 @@
-import { Anchor, Group, Table, Text, TextInput } from '@mantine/core'
+import { Group, Table, TextInput } from '@mantine/core'
 import { Search, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { Link } from 'react-router'
 import { targetKey } from '../api/object'
 import { DataTable, pageOf, Pager, perPage } from '../common/DataTable'
+import { ObjectName } from '../common/ObjectName'
 import { Tag } from '../common/Tag'
 import { t as common } from '../common/text'
 import { t as editor } from '../editor/text'
 import { warningLooks } from '../forecast/text'
 import map from '../map/map.module.css'
-import { isNode, objectLink } from '../shell/links'
+import { isNode } from '../shell/links'
 import { t as workloads } from '../workloads/text'
 import { ManagerTag } from '../workloads/WorkloadRow'
-import classes from './bulk.module.css'
 import { type Action, areNodes, type Row } from './job'
 import { marksOf, rankOf, tones, wordFor } from './outcomes'
 import { wordsFor } from './text'
@@ -45,7 +44,7 @@ export function RowsTable({ rows, action, tick, buttons }: Props) {
     buttons && <Table.Td key="buttons" />,
   ]
   return (
-    <div className={classes.rows}>
+    <div>
       {rows.length > perPage && (
         <TextInput
           aria-label={t.findRow}
@@ -57,7 +56,7 @@ export function RowsTable({ rows, action, tick, buttons }: Props) {
           mb="xs"
         />
       )}
-      <DataTable label={t.rows} head={head}>
+      <DataTable label={t.rows} head={head} wraps>
         {pageOf(sorted, page).map(({ row }) => (
           <Table.Tr key={targetKey(row)}>
             {tick && (
@@ -84,12 +83,7 @@ function Cells({ row, action }: { row: Row; action?: Action }) {
   return (
     <>
       <Table.Td>
-        <Anchor component={Link} to={objectLink(row)} target="_blank" size="sm" fw={600}>
-          {row.name}
-        </Anchor>
-        <Text size="xs" c="dimmed">
-          {row.ns === '-' ? row.kind : `${row.kind} · ${row.ns}`}
-        </Text>
+        <ObjectName target={row} newTab />
       </Table.Td>
       <Table.Td>{row.cluster}</Table.Td>
       <Table.Td>
@@ -102,7 +96,7 @@ function Cells({ row, action }: { row: Row; action?: Action }) {
           {row.needsConfirmation && <Tag tone="danger">{editor.destructive}</Tag>}
         </Group>
       </Table.Td>
-      <Table.Td className={classes.notes} fz="xs">
+      <Table.Td data-prose fz="xs">
         {!row.warnings?.some(({ msg }) => msg === row.msg) && <div className={map.clause}>{row.msg}</div>}
         {row.stuckPods && <div>{row.stuckPods.msg}</div>}
         {row.warnings?.map(({ code, msg }) => (

@@ -1,12 +1,12 @@
-import { Anchor, Checkbox, Group, Stack, Text } from '@mantine/core'
+import { Checkbox, Group, Stack } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { History, Lock, Search, SearchX } from 'lucide-react'
 import { useState } from 'react'
-import { Link } from 'react-router'
 import { meQuery, namespacesQuery } from '../api/reads'
 import type { Schemas } from '../api/types'
 import { Pager } from '../common/DataTable'
 import { Notice, StaleNotice } from '../common/Notice'
+import { ObjectName } from '../common/ObjectName'
 import { Panel } from '../common/Panel'
 import { SettledInput } from '../common/SettledInput'
 import { Awaiting, Blank } from '../common/states'
@@ -15,7 +15,7 @@ import { pageNumber, useUrlState } from '../common/useUrlState'
 import { EntryCard } from '../history/EntryCard'
 import { t as history } from '../history/text'
 import { UndoDialog } from '../history/UndoDialog'
-import { objectLink, useCluster } from '../shell/links'
+import { useCluster } from '../shell/links'
 import { t as workloads } from '../workloads/text'
 import { editsQuery, perPage } from './queries'
 import { t } from './text'
@@ -86,12 +86,7 @@ export function EditsPanel() {
 function Subject({ row }: { row: Row }) {
   return (
     <Group gap="0 8px" align="baseline">
-      <Anchor component={Link} to={objectLink(targetOf(useCluster(), row), 'history')} size="sm" fw={600}>
-        {row.name}
-      </Anchor>
-      <Text size="xs" c="dimmed">
-        {row.ns === '-' ? row.kind : `${row.kind} · ${row.ns}`}
-      </Text>
+      <ObjectName target={targetOf(useCluster(), row)} tab="history" />
     </Group>
   )
 }

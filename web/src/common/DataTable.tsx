@@ -3,9 +3,17 @@ import type { ReactNode } from 'react'
 import classes from './common.module.css'
 import { t } from './text'
 
-/** A column's head is its title, or a whole cell. */
-export function DataTable({ label, head, children }: { label: string; head: ReactNode[]; children: ReactNode }) {
-  return (
+interface Props {
+  label: string
+  /** A column's head is its title, or a whole cell. */
+  head: ReactNode[]
+  /** Where the columns do not fit, each row wraps. A cell marked data-prose then takes a line of its own. */
+  wraps?: boolean
+  children: ReactNode
+}
+
+export function DataTable({ label, head, wraps, children }: Props) {
+  const table = (
     <Table className={classes.table} aria-label={label} highlightOnHover horizontalSpacing={14} verticalSpacing={9}>
       <Table.Thead>
         <Table.Tr>{head.map((cell) => (typeof cell === 'string' ? <Table.Th key={cell}>{cell}</Table.Th> : cell))}</Table.Tr>
@@ -13,6 +21,7 @@ export function DataTable({ label, head, children }: { label: string; head: Reac
       <Table.Tbody>{children}</Table.Tbody>
     </Table>
   )
+  return wraps ? <div className={classes.wrapping}>{table}</div> : table
 }
 
 export const perPage = 50

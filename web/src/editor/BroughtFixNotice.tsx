@@ -2,17 +2,17 @@ import { Button, Group } from '@mantine/core'
 import { Wrench } from 'lucide-react'
 import { useEffect, useEffectEvent, useState } from 'react'
 import { useLocation, useNavigate } from 'react-router'
+import type { Fix } from '../api/types'
 import { Notice } from '../common/Notice'
 import { FixButton } from '../forecast/FixButton'
 import { useEditor } from './context'
 import { t } from './text'
-import type { BroughtFix } from './useOpenWithFix'
 
-/** Drafts the fix that the editor was opened with. If the user has begun something here, it asks first. */
+/** Drafts the fix that a FixLink has brought. If the user has begun something here, it asks first. */
 export function BroughtFixNotice() {
   const { draft, form, setForm, scoped } = useEditor()
   const [location, navigate] = [useLocation(), useNavigate()]
-  const [fix, setFix] = useState((location.state as { fix?: BroughtFix } | null)?.fix)
+  const [fix, setFix] = useState((location.state as { fix?: Fix } | null)?.fix)
   const begun = !draft.empty || !!form
   const [asking, setAsking] = useState(begun)
   const [wasBegun, setWasBegun] = useState(begun)
@@ -21,7 +21,7 @@ export function BroughtFixNotice() {
     if (!begun) setFix(undefined) // the draft was applied or discarded
   }
 
-  function replaceDraft({ edits, deleteStuckPods = false }: BroughtFix) {
+  function replaceDraft({ edits, deleteStuckPods }: Fix) {
     setForm(undefined)
     draft.set({ edits: scoped(edits) })
     draft.setDeleteStuckPods(deleteStuckPods)

@@ -17,6 +17,7 @@ export const t = {
   was: tr('Was: ', '原为：'),
   addToDraft: tr('Add to draft', '加入草稿'),
   inDraft: tr('In the draft', '已在草稿中'),
+  draftFix: tr('Draft the fix', '起草修复'),
   fixDrafted: tr('The fix is in the draft, and not applied yet', '修复方案已加入草稿，尚未应用'),
   draftExists: tr('You already have a draft here. Add this fix to it?', '此对象已有草稿，是否加入这个修复方案？'),
   keepDraft: tr('Keep my draft as it is', '保持我的草稿不变'),
