@@ -37,4 +37,5 @@ func start(ctx context.Context, o options) (all clusters, home *sandbox.Cluster,
 const worldHint = `The Deployment ml/trainer in the cluster staging is pending. In production, see what Berth forecasts if you
   - give ml/inference the priority class business-critical,
   - move monitoring/grafana to the pool storage, or
-  - mistype the pool in the node selector of data/postgres.`
+  - mistype the pool in the node selector of data/postgres.
+Its Findings page has risks to fix, and its What if page shows what goes down with each zone.`

@@ -2,7 +2,7 @@
 //
 // Both clusters have the same twelve nodes and the workloads of common.yaml. Staging alone has the Deployment
 // ml/trainer, which is pending: it selects the GPU nodes and does not tolerate their taint.
-// Production alone has full GPU nodes, and a Deployment with a ReadWriteOnce volume.
+// Production alone has full GPU nodes, volumes, and the risks that its two files describe.
 package world
 
 import (
@@ -68,17 +68,27 @@ func fill(ctx context.Context, cluster *sandbox.Cluster, name string) error {
 		if err := cluster.AddNode(ctx, node); err != nil {
 			return fmt.Errorf("add node %s to %s: %w", node.Name, name, err)
 		}
+		if name == "production" && node.Name == "general-a" {
+			if err := deploy(ctx, cluster, "production-first.yaml"); err != nil {
+				return err
+			}
+		}
 	}
 	if err := cluster.InstallCRD(ctx, sandbox.CRD{Group: "apps.tkestack.io", Version: "v1", Kind: "TApp"}); err != nil {
 		return err
 	}
-	for _, file := range []string{"common.yaml", name + ".yaml"} {
+	return deploy(ctx, cluster, "common.yaml", name+".yaml")
+}
+
+// deploy applies the files, and waits for their workloads.
+func deploy(ctx context.Context, cluster *sandbox.Cluster, files ...string) error {
+	for _, file := range files {
 		content, err := manifests.ReadFile(file)
 		if err != nil {
 			return err
 		}
 		if err := cluster.Apply(ctx, string(content)); err != nil {
-			return fmt.Errorf("%s in %s: %w", file, name, err)
+			return fmt.Errorf("apply %s: %w", file, err)
 		}
 	}
 	return sandbox.AwaitContext(ctx, func() error { return settled(ctx, cluster) })
