@@ -1,9 +1,8 @@
-import { Button, CopyButton, Group, Stack, Text } from '@mantine/core'
-import { Check, Copy } from 'lucide-react'
+import { Group, Stack, Text } from '@mantine/core'
 import type { Schemas } from '../api/types'
+import { CopyButton } from '../common/CopyButton'
 import { Listing } from '../common/Listing'
 import { Tag } from '../common/Tag'
-import { t as common } from '../common/text'
 import { t } from './text'
 
 export function ExportedFile({ file }: { file: Schemas['ExportFile'] }) {
@@ -15,19 +14,7 @@ export function ExportedFile({ file }: { file: Schemas['ExportFile'] }) {
         </Text>
         {file.application && <Tag tone="info">{file.application}</Tag>}
         <Tag>{t.objects(file.objects)}</Tag>
-        <CopyButton value={file.content}>
-          {({ copied, copy }) => (
-            <Button
-              ml="auto"
-              variant="default"
-              size="compact-xs"
-              leftSection={copied ? <Check size={12} /> : <Copy size={12} />}
-              onClick={copy}
-            >
-              {copied ? common.copied : common.copy}
-            </Button>
-          )}
-        </CopyButton>
+        <CopyButton text={file.content} />
       </Group>
       <Listing label={file.name} lines={[{ text: file.content.trimEnd() }]} />
     </Stack>

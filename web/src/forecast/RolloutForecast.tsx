@@ -1,12 +1,11 @@
-import { Group, Stack, Text, Title } from '@mantine/core'
+import { Group, Stack, Title } from '@mantine/core'
 import { CircleCheck, CirclePause, CircleQuestionMark } from 'lucide-react'
 import { useId } from 'react'
 import type { Preview } from '../api/object'
 import type { Schemas } from '../api/types'
-import { Literals } from '../common/Literal'
 import { Tag } from '../common/Tag'
-import { number } from '../i18n'
 import classes from './forecast.module.css'
+import { Landing } from './Landing'
 import { ReadyChart } from './ReadyChart'
 import { outcomeTones } from './Summary'
 import { t } from './text'
@@ -16,15 +15,15 @@ const icons = { finishes: CircleCheck, stalls: CirclePause, depends: CircleQuest
 /** What the rollout comes to. Where none is needed, what the next one would. */
 export function RolloutForecast({ preview: { rollout, nextRollout } }: { preview: Preview }) {
   const settled = !rollout || (rollout.outcome === 'finishes' && rollout.steps.length < 2)
-  if (!settled) return <Course title={t.rollout} rollout={rollout} />
-  return nextRollout && <Course title={t.nextRollout} rollout={nextRollout} />
+  if (!settled) return <Rollout title={t.rollout} rollout={rollout} />
+  return nextRollout && <Rollout title={t.nextRollout} rollout={nextRollout} />
 }
 
-function Course({ title, rollout }: { title: string; rollout: Schemas['RolloutPreview'] }) {
+function Rollout({ title, rollout }: { title: string; rollout: Schemas['RolloutPreview'] }) {
   const { outcome, dependsOn, steps, landing, landingCount } = rollout
   const id = useId()
   return (
-    <Stack gap={6} role="group" aria-labelledby={id} className={classes.course}>
+    <Stack gap={6} role="group" aria-labelledby={id} className={classes.rollout}>
       <Group justify="space-between" wrap="nowrap">
         <Title order={3} id={id}>
           {title}
@@ -44,14 +43,7 @@ function Course({ title, rollout }: { title: string; rollout: Schemas['RolloutPr
         </div>
       )}
       {steps.length > 0 && <ReadyChart rollout={rollout} />}
-      {landingCount > 0 && (
-        <Group gap={6}>
-          <Text size="xs" c="dimmed">
-            {t.landing}
-          </Text>
-          <Literals names={landing.map(({ node, pods }) => `${node} × ${number(pods)}`)} total={landingCount} />
-        </Group>
-      )}
+      <Landing landing={landing} total={landingCount} />
     </Stack>
   )
 }

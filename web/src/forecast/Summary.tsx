@@ -1,4 +1,5 @@
 import type { Preview } from '../api/object'
+import type { Tone } from '../common/Tag'
 import classes from './forecast.module.css'
 import { t, warningLooks } from './text'
 
@@ -12,11 +13,11 @@ function toneOf({ needsConfirmation, rollout, nextRollout, warnings }: Preview) 
 
 /** The server's one sentence: what happens, or why pods are pending. */
 export function Summary({ preview }: { preview: Preview }) {
-  return (
-    preview.summary && (
-      <div className={classes.summary} data-tone={toneOf(preview)} role="group" aria-label={t.summary}>
-        {preview.summary}
-      </div>
-    )
-  )
+  return preview.summary && <Headline tone={toneOf(preview)}>{preview.summary}</Headline>
 }
+
+export const Headline = ({ tone, children }: { tone: Tone; children: string }) => (
+  <div className={classes.summary} data-tone={tone} role="group" aria-label={t.summary}>
+    {children}
+  </div>
+)

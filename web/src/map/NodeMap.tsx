@@ -1,86 +1,77 @@
-import { Autocomplete, Group, Stack, Text } from '@mantine/core'
-import { Search } from 'lucide-react'
-import { memo, useMemo, useState } from 'react'
-import type { Preview } from '../api/object'
+import { Group, Stack, Text } from '@mantine/core'
+import type { ReactNode } from 'react'
 import { number } from '../i18n'
 import classes from './map.module.css'
-import { Dots, Glyph, Tiles } from './marks'
-import { type Fate, fateFinder, fates, foldGroups, type NodeGroup } from './model'
-import { NodeVerdict } from './NodeVerdict'
+import { Dots, Glyph, type Marks, Tiles } from './marks'
+import { type Fate, fates, foldGroups, type NodeGroup, valueText } from './model'
 import { t } from './text'
 
 /** The most nodes that are drawn with their names. */
 const namedUpTo = 60
 
-export const NodeMap = memo(function NodeMap({ preview, groups }: { preview: Preview; groups: NodeGroup[] }) {
-  const [picked, setPicked] = useState<string>()
-  const fateOf = useMemo(() => fateFinder(preview), [preview])
-  const names = useMemo(() => groups.flatMap((group) => group.nodes), [groups])
-  const dense = names.length > namedUpTo
-  const { shown, folded } = foldGroups(groups)
-  const titled = [
-    ...shown.map(({ value, unlabelled, nodes }) => ({ title: unlabelled ? t.unlabelled : value || '""', nodes })),
-    ...(folded.length > 0 ? [{ title: t.otherGroups(folded.length), nodes: folded.flatMap((group) => group.nodes) }] : []),
-  ]
-  const marks = { fateOf, picked, onPick: (name: string) => setPicked(name === picked ? undefined : name) }
-  const pods = new Map(preview.current.map(({ node, pods }) => [node, pods]))
+interface Props {
+  groups: NodeGroup[]
+  marks: Marks
+  /** The legend has the fates that are counted here. */
+  counts: Partial<Record<Fate, number>>
+  /** A few words about a group's nodes. */
+  summarize: (nodes: string[]) => string
+  /** Stands in place of a group's title. */
+  heading?: (group: NodeGroup, title: string) => ReactNode
+  /** Shown where there are too many nodes to name. */
+  search?: ReactNode
+}
+
+export function NodeMap({ groups, marks, counts, summarize, heading, search }: Props) {
+  const total = groups.reduce((sum, group) => sum + group.nodes.length, 0)
+  const dense = total > namedUpTo
   // About three times as wide as high, whatever the cluster's size.
-  const columns = Math.max(36, Math.ceil(Math.sqrt(names.length * 2.5)))
+  const columns = Math.max(36, Math.ceil(Math.sqrt(total * 2.5)))
+  const draw = (title: string, nodes: string[], head?: ReactNode) => {
+    const summary = summarize(nodes)
+    return (
+      <Stack key={title} gap={4}>
+        <Group gap={8} wrap="nowrap">
+          {head ?? (
+            <Text size="xs" fw={600} truncate title={title}>
+              {title}
+            </Text>
+          )}
+          <Text size="xs" c="dimmed" flex="none">
+            {summary}
+          </Text>
+        </Group>
+        {dense ? <Dots {...marks} nodes={nodes} columns={columns} label={`${title}: ${summary}`} /> : <Tiles {...marks} nodes={nodes} />}
+      </Stack>
+    )
+  }
+  const { shown, folded } = foldGroups(groups)
   return (
     <Stack gap="xs">
-      <Legend preview={preview} />
-      {dense && <NodeSearch names={names} onPick={setPicked} />}
+      <Legend counts={counts} words={marks.words} />
+      {dense && search}
       <div className={classes.groups} data-dense={dense || undefined}>
-        {titled.map(({ title, nodes }) => {
-          const summary = t.groupSummary(nodes.filter((name) => ['kept', 'gained'].includes(fateOf(name))).length, nodes.length)
-          return (
-            <Stack key={title} gap={4}>
-              <Group gap={8} wrap="nowrap">
-                <Text size="xs" fw={600} truncate title={title}>
-                  {title}
-                </Text>
-                <Text size="xs" c="dimmed" flex="none">
-                  {summary}
-                </Text>
-              </Group>
-              {dense ? (
-                <Dots {...marks} nodes={nodes} columns={columns} label={`${title}: ${summary}`} />
-              ) : (
-                <Tiles {...marks} nodes={nodes} pods={pods} favoured={new Set(preview.preferred)} />
-              )}
-            </Stack>
-          )
+        {shown.map((group) => {
+          const title = group.unlabelled ? t.unlabelled : valueText(group.value)
+          return draw(title, group.nodes, heading?.(group, title))
         })}
+        {folded.length > 0 && draw(t.otherGroups(folded.length), folded.flatMap((group) => group.nodes))}
       </div>
-      {picked && <NodeVerdict name={picked} fate={fateOf(picked)} preview={preview} onClose={() => setPicked(undefined)} />}
     </Stack>
   )
-})
+}
 
-const NodeSearch = memo(function NodeSearch({ names, onPick }: { names: string[]; onPick: (name: string) => void }) {
+function Legend({ counts, words }: Pick<Props, 'counts'> & Pick<Marks, 'words'>) {
   return (
-    <Autocomplete
-      size="xs"
-      aria-label={t.findNode}
-      placeholder={t.findNode}
-      leftSection={<Search size={13} />}
-      data={names}
-      limit={20}
-      onOptionSubmit={onPick}
-    />
-  )
-})
-
-function Legend({ preview: { keptCount: kept, gainedCount: gained, lostCount: lost, after } }: { preview: Preview }) {
-  const counts: Record<Fate, number> = { kept, gained, lost, rejected: (after?.total ?? 0) - kept - gained - lost }
-  return (
-    <Group gap="md" role="status">
-      {fates.map((fate) => (
-        <Group key={fate} gap={5} fz="xs" c="dimmed">
-          <Glyph fate={fate} />
-          {`${t.fates[fate]} ${number(counts[fate])}`}
-        </Group>
-      ))}
+    <Group gap="2px 16px" role="status">
+      {fates
+        .filter((fate) => fate in counts)
+        .map((fate) => (
+          <Group key={fate} gap={5} fz="xs" c="dimmed">
+            <Glyph fate={fate} />
+            {`${words[fate] ?? ''} ${number(counts[fate] ?? 0)}`}
+          </Group>
+        ))}
     </Group>
   )
 }

@@ -8,7 +8,7 @@ import { t as common } from '../common/text'
 import { FixButton } from '../forecast/FixButton'
 import { nodeLink, useCluster } from '../shell/links'
 import classes from './map.module.css'
-import { type Fate, fateTones } from './model'
+import { type Fate, fateTones, fits } from './model'
 import { t } from './text'
 
 /** Why one node fits or does not, and the fix if there is one. */
@@ -25,7 +25,6 @@ export function NodeVerdict({
 }) {
   const rejection = preview.after?.rejected.find(({ nodes }) => nodes.includes(name))
   const pods = preview.current.find(({ node }) => node === name)?.pods
-  const fits = fate === 'kept' || fate === 'gained'
   return (
     <div aria-live="polite">
       <Notice
@@ -34,9 +33,9 @@ export function NodeVerdict({
         title={`${name}: ${t.fates[fate]}`}
         action={<IconButton icon={X} label={common.close} onClick={onClose} />}
       >
-        {fits && (rejection ? t.fitsOnceFree : t.fits)}
+        {fits(fate) && (rejection ? t.fitsOnceFree : t.fits)}
         <div className={classes.clause}>{rejection?.detail}</div>
-        {rejection && !fits && <FixButton edits={rejection.fix} />}
+        {rejection && !fits(fate) && <FixButton edits={rejection.fix} />}
         <Group gap="sm" mt={4} fz="xs">
           <Anchor component={Link} to={nodeLink(useCluster(), name)} size="xs" underline="always" c="inherit">
             {t.openNode}

@@ -1,14 +1,10 @@
-import { Select, Stack, Text, Title } from '@mantine/core'
-import { keepPreviousData, useQuery } from '@tanstack/react-query'
+import { Stack, Text, Title } from '@mantine/core'
 import { EyeOff, Map as MapIcon, ServerOff } from 'lucide-react'
-import { api, dataOf } from '../api/client'
 import type { Preview } from '../api/object'
-import { suggestionsQuery } from '../api/reads'
 import type { Schemas } from '../api/types'
 import { Literals } from '../common/Literal'
 import { Panel } from '../common/Panel'
 import { Awaiting, Blank } from '../common/states'
-import { useUrlState } from '../common/useUrlState'
 import { useEditor } from '../editor/context'
 import { blocking } from '../editor/useStanding'
 import { Fixes } from '../forecast/Fixes'
@@ -17,42 +13,24 @@ import { offersOf } from '../forecast/offers'
 import { RolloutForecast } from '../forecast/RolloutForecast'
 import { Summary } from '../forecast/Summary'
 import { Warnings } from '../forecast/Warnings'
-import { zoneKey } from '../rules/conditions'
-import { useCluster } from '../shell/links'
 import { Figures } from './Figures'
+import { GroupBySelect, useNodeGroups } from './grouping'
 import classes from './map.module.css'
-import { NodeMap } from './NodeMap'
+import { PlacementMap } from './PlacementMap'
 import { Rejections } from './Rejections'
 import { t } from './text'
 
 export function PlacementPanel() {
   const { preview, read } = useEditor().live
-  const [{ by }, change] = useUrlState(['by'])
-  const label = by || zoneKey
-  const known = useQuery(suggestionsQuery(useCluster())).data
-  const labels = [
-    ...new Set([label, ...(known?.topologyKeys ?? []).map(({ key }) => key), ...(known?.labels ?? []).map(({ key }) => key)]),
-  ]
-  const grouping = !!preview?.after?.total && (
-    <Select
-      size="xs"
-      w={225}
-      searchable
-      limit={100}
-      aria-label={t.groupBy}
-      data={labels}
-      value={label}
-      onChange={(key) => change({ by: key ?? '' })}
-    />
-  )
+  const grouping = !!preview?.after?.total && <GroupBySelect />
   return (
     <Panel title={t.title} hint={preview?.edits.length ? t.withDraft : t.asStored} icon={MapIcon} action={grouping}>
-      {preview ? <Placement preview={preview} label={label} /> : <Awaiting read={read} rows={6} />}
+      {preview ? <Placement preview={preview} /> : <Awaiting read={read} rows={6} />}
     </Panel>
   )
 }
 
-function Placement({ preview, label }: { preview: Preview; label: string }) {
+function Placement({ preview }: { preview: Preview }) {
   const { standing } = useEditor()
   const { after, warnings } = preview
   // What Why pending says is not said again.
@@ -71,7 +49,7 @@ function Placement({ preview, label }: { preview: Preview; label: string }) {
       <Figures preview={preview} />
       {!after && unknown && <Blank icon={EyeOff} title={t.unknown} hint={unknown.msg} />}
       {after?.total === 0 && <Blank icon={ServerOff} title={t.noNodes} />}
-      {!!after?.total && <GroupedMap preview={preview} label={label} total={after.total} />}
+      {!!after?.total && <GroupedMap preview={preview} />}
       <RolloutForecast preview={preview} />
       <Warnings warnings={others} remedies={remedies} />
       {after && <Details after={after} />}
@@ -79,16 +57,9 @@ function Placement({ preview, label }: { preview: Preview; label: string }) {
   )
 }
 
-function GroupedMap({ preview, label, total }: { preview: Preview; label: string; total: number }) {
-  const cluster = useCluster()
-  const groups = useQuery({
-    // A new total means that nodes have come or gone.
-    queryKey: ['groups', cluster, label, total],
-    queryFn: () => dataOf(api.GET('/k8s/cluster/{cluster}/nodes/groups', { params: { path: { cluster }, query: { label } } })),
-    placeholderData: keepPreviousData,
-    refetchInterval: 30_000,
-  })
-  return groups.data ? <NodeMap preview={preview} groups={groups.data.rows} /> : <Awaiting read={groups} rows={4} />
+function GroupedMap({ preview }: { preview: Preview }) {
+  const read = useNodeGroups(preview.after?.total)
+  return read.data ? <PlacementMap preview={preview} groups={read.data.groups} /> : <Awaiting read={read} rows={4} />
 }
 
 function Details({ after }: { after: Schemas['Placement'] }) {

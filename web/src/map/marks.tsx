@@ -13,29 +13,33 @@ export function Glyph({ fate }: { fate: Fate }) {
   )
 }
 
+/** How a map draws its nodes. */
 export interface Marks {
-  nodes: string[]
   fateOf: (name: string) => Fate
-  picked?: string
+  /** What each fate means on this map. */
+  words: Partial<Record<Fate, string>>
+  pods: Map<string, number>
+  /** What a node's number of pods means. */
+  podsNote: (pods: number) => string
+  favoured?: Set<string>
+  picked: Set<string>
   onPick: (name: string) => void
 }
 
+function describe(name: string, { fateOf, words, pods, podsNote, favoured }: Marks) {
+  const count = pods.get(name)
+  return [`${name}: ${words[fateOf(name)] ?? ''}`, count && podsNote(count), favoured?.has(name) && t.favoured]
+    .filter(Boolean)
+    .join(' · ')
+}
+
 /** One named button for each node of a small cluster. */
-export function Tiles({
-  nodes,
-  fateOf,
-  picked,
-  onPick,
-  pods,
-  favoured,
-}: Marks & { pods: Map<string, number>; favoured: Set<string> }) {
+export function Tiles({ nodes, ...marks }: Marks & { nodes: string[] }) {
+  const { fateOf, pods, favoured, picked, onPick } = marks
   return (
     <div className={classes.tiles}>
       {nodes.map((name) => {
-        const [fate, count] = [fateOf(name), pods.get(name)]
-        const said = [`${name}: ${t.fates[fate]}`, count && t.runsHere(count), favoured.has(name) && t.favoured]
-          .filter(Boolean)
-          .join(' · ')
+        const [fate, count, said] = [fateOf(name), pods.get(name), describe(name, marks)]
         return (
           <button
             key={name}
@@ -43,12 +47,12 @@ export function Tiles({
             data-tone={fateTones[fate]}
             aria-label={said}
             title={said}
-            aria-pressed={name === picked}
+            aria-pressed={picked.has(name)}
             onClick={() => onPick(name)}
           >
             <Glyph fate={fate} />
             <span>{name}</span>
-            {favoured.has(name) && <Star size={11} />}
+            {favoured?.has(name) && <Star size={11} />}
             {count && (
               <Group component="span" gap={2} wrap="nowrap">
                 <Pod size={11} />
@@ -62,25 +66,30 @@ export function Tiles({
   )
 }
 
-/** Thousands of nodes as four paths. The keyboard reaches them through the search box above. */
-export function Dots({ nodes, fateOf, picked, onPick, columns, label }: Marks & { columns: number; label: string }) {
+/** Thousands of nodes as four paths. The keyboard reaches them through a search box. */
+export function Dots({ nodes, columns, label, ...marks }: Marks & { nodes: string[]; columns: number; label: string }) {
+  const { fateOf, picked, onPick } = marks
   const ordered = byFate(nodes, fateOf)
   const corner = (i: number) => `M${(i % columns) * 10} ${Math.floor(i / columns) * 10}`
-  const pick = ({ clientX, clientY, currentTarget }: MouseEvent) => {
+  const nodeAt = ({ clientX, clientY, currentTarget }: MouseEvent) => {
     const { left, top, width } = currentTarget.getBoundingClientRect()
     const cell = (offset: number) => Math.floor((offset * columns) / width)
-    const name = ordered[cell(clientY - top) * columns + cell(clientX - left)]
+    return ordered[cell(clientY - top) * columns + cell(clientX - left)]
+  }
+  const pick = (event: MouseEvent) => {
+    const name = nodeAt(event)
     if (name) onPick(name)
   }
-  const mark = ordered.indexOf(picked ?? '')
+  // Set past React, or every move of the pointer would draw all the nodes again.
+  const nameInTooltip = (event: MouseEvent<HTMLElement>) => {
+    const name = nodeAt(event)
+    event.currentTarget.title = name ? describe(name, marks) : ''
+  }
+  // One node among thousands needs a frame to be found. Several stand together.
+  const framed = picked.size === 1 ? ordered.findIndex((name) => picked.has(name)) : -1
   return (
-    <svg
-      className={classes.dots}
-      viewBox={`0 0 ${columns * 10} ${Math.ceil(nodes.length / columns) * 10}`}
-      role="img"
-      aria-label={label}
-      onClick={pick}
-    >
+    <div className={classes.dots} role="img" aria-label={label} onClick={pick} onMouseMove={nameInTooltip}>
+    <svg viewBox={`0 0 ${columns * 10} ${Math.ceil(nodes.length / columns) * 10}`} aria-hidden>
       {fates.map((fate) => (
         <path
           key={fate}
@@ -89,7 +98,7 @@ export function Dots({ nodes, fateOf, picked, onPick, columns, label }: Marks & 
           d={ordered.map((name, i) => (fateOf(name) === fate ? corner(i) + shapes[fate] : '')).join('')}
         />
       ))}
-      {mark >= 0 && <path d={`${corner(mark)}h10v10h-10z`} fill="none" stroke="var(--ink)" strokeWidth={3} />}
-    </svg>
+      {framed >= 0 && <path d={`${corner(framed)}h10v10h-10z`} fill="none" stroke="var(--ink)" strokeWidth={3} />}
+    </svg></div>
   )
 }

@@ -1,4 +1,4 @@
-// Arranges the names in a preview for drawing. Which node fits, and why not, is the server's word.
+// Arranges the names in an answer for drawing. What becomes of a node is the server's word.
 import type { Schemas } from '../api/types'
 
 export const fates = ['kept', 'gained', 'lost', 'rejected'] as const
@@ -7,13 +7,21 @@ export type Fate = (typeof fates)[number]
 
 export type NodeGroup = Schemas['NodeGroup']
 
-export function fateFinder(preview: Record<Exclude<Fate, 'rejected'>, string[]>) {
+export const fits = (fate: Fate) => fate === 'kept' || fate === 'gained'
+
+/** Looks a node up in the lists of names, where a later fate wins. */
+export function fateFinder(lists: Partial<Record<Fate, Iterable<string>>>, otherwise: Fate) {
   const known = new Map<string, Fate>()
-  for (const fate of ['kept', 'gained', 'lost'] as const) {
-    for (const name of preview[fate]) known.set(name, fate)
+  for (const fate of fates) {
+    for (const name of lists[fate] ?? []) known.set(name, fate)
   }
-  return (name: string) => known.get(name) ?? 'rejected'
+  return (name: string) => known.get(name) ?? otherwise
 }
+
+export const podsByNode = (list: Schemas['Occupancy'][]) => new Map(list.map(({ node, pods }) => [node, pods]))
+
+/** A label's value may be empty. */
+export const valueText = (value: string) => value || '""'
 
 /** Past this many, groups are no longer told apart: a label such as the hostname has one for each node. */
 const maxGroups = 12
