@@ -1,0 +1,72 @@
+import { Text } from '@mantine/core'
+import { Search, SearchX } from 'lucide-react'
+import { Link } from 'react-router'
+import type { Schemas } from '../api/types'
+import { pageOf, Pager, perPage } from '../common/DataTable'
+import { SettledInput } from '../common/SettledInput'
+import { Blank } from '../common/states'
+import { t as common } from '../common/text'
+import { pageNumber, useUrlState } from '../common/useUrlState'
+import { number } from '../i18n'
+import { valueText } from '../map/model'
+import { hostnameKey } from '../rules/conditions'
+import { pageLink, useCluster } from '../shell/links'
+import { OutcomeTag } from './Counts'
+import { type Asked, toQuery } from './question'
+import { narrowed } from './selector'
+import { t } from './text'
+import { looks, outcomeOf, tally } from './verdicts'
+import classes from './whatif.module.css'
+
+type Group = Schemas['WhatIfGroup']
+
+/** A cell for each zone, pool or node, the worst first. It opens the question about that one. */
+export function Grid({ asked, groups }: { asked: Asked; groups: Group[] }) {
+  const cluster = useCluster()
+  const [{ q, page: wanted, by }, change] = useUrlState(['q', 'page', 'by'])
+  const part = q.trim().toLowerCase()
+  const found = groups.filter(({ value }) => value.toLowerCase().includes(part))
+  const page = Math.min(pageNumber(wanted), Math.max(1, Math.ceil(found.length / perPage)))
+  const linkTo = ({ value, nodes }: Group) => {
+    const picks = asked.each === hostnameKey ? { selector: '', nodes } : { selector: narrowed(asked.selector, asked.each, value) }
+    return pageLink('whatif', cluster, { ...toQuery({ ...asked, ...picks, each: '' }), by })
+  }
+  return (
+    <>
+      {(groups.length > perPage || q) && (
+        <SettledInput
+          maw={320}
+          aria-label={t.findGroup}
+          placeholder={t.findGroup}
+          leftSection={<Search size={15} />}
+          value={q}
+          onChange={(text) => change({ q: text, page: '' })}
+        />
+      )}
+      {found.length === 0 && <Blank icon={SearchX} title={t.noGroup} />}
+      <ul className={classes.grid} aria-label={t.each(asked.each)}>
+        {pageOf(found, page).map((group) => (
+          <li key={group.value}>
+            <Cell group={group} to={linkTo(group)} />
+          </li>
+        ))}
+      </ul>
+      {found.length > perPage && <Pager flush page={page} count={found.length} onChange={(n) => change({ page: String(n) })} />}
+    </>
+  )
+}
+
+function Cell({ group, to }: { group: Group; to: string }) {
+  const outcome = outcomeOf(group)
+  const counts = tally(group.counts).filter(({ count }) => count > 0)
+  return (
+    <Link to={to} className={classes.cell} data-tone={looks[outcome].tone} title={group.summary} onClick={() => scrollTo(0, 0)}>
+      <b>{valueText(group.value)}</b>
+      <OutcomeTag outcome={outcome} />
+      <Text size="xs" c="dimmed">
+        {group.nodeCount > 1 && `${common.nodes(group.nodeCount)} · `}
+        {counts.map(({ outcome, count }) => t.workloadsThat[outcome](number(count))).join(t.comma) || t.noWorkloads}
+      </Text>
+    </Link>
+  )
+}

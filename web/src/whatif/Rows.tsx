@@ -1,0 +1,80 @@
+import { Anchor, Stack, Table, Text } from '@mantine/core'
+import { Info } from 'lucide-react'
+import { Link } from 'react-router'
+import type { Schemas } from '../api/types'
+import { DataTable, Pager } from '../common/DataTable'
+import { pageNumber, useUrlState } from '../common/useUrlState'
+import { Landing } from '../forecast/Landing'
+import { t as forecast } from '../forecast/text'
+import { number } from '../i18n'
+import map from '../map/map.module.css'
+import { objectLink, useCluster } from '../shell/links'
+import { OutcomeTag } from './Counts'
+import { t } from './text'
+import { outcomeOfRow } from './verdicts'
+import classes from './whatif.module.css'
+
+const figures = ['ready', 'survivors', 'recovered'] as const
+
+/** The workloads that lose a pod, the worst first. */
+export function Rows({ answer: { rows, count, nodeCount, displaced, pending } }: { answer: Schemas['WhatIf'] }) {
+  const [{ page }, change] = useUrlState(['page'])
+  const turn = (n: number) => {
+    change({ page: String(n) })
+    scrollTo(0, 0)
+  }
+  return (
+    <div className={classes.rows}>
+      <Text size="sm">{t.extent(nodeCount, displaced, pending)}</Text>
+      {count > 0 && (
+        <>
+          <DataTable label={t.rows} head={[forecast.workload, ...figures.map((figure) => t[figure])]}>
+            {rows.map((row) => (
+              <Row key={[row.group, row.kind, row.ns, row.name].join()} row={row} />
+            ))}
+          </DataTable>
+          <Pager flush page={pageNumber(page)} count={count} onChange={turn} />
+        </>
+      )}
+    </div>
+  )
+}
+
+function Row({ row }: { row: Schemas['WhatIfRow'] }) {
+  const { group, version, kind, ns, name, ready } = row
+  const cluster = useCluster()
+  const target = version && { cluster, group, version, kind, ns, name }
+  const toneOf = (pods: number) => (pods >= ready ? undefined : pods > 0 ? 'warn' : 'danger')
+  return (
+    <Table.Tr>
+      <Table.Td>
+        <Stack gap={4}>
+          <div className={classes.workload}>
+            <OutcomeTag outcome={outcomeOfRow(row)} />
+            {target ? (
+              <Anchor component={Link} to={objectLink(target)} size="sm" fw={600}>
+                {name}
+              </Anchor>
+            ) : (
+              <b>{name}</b>
+            )}
+            <Text size="xs" c="dimmed">{`${kind} · ${ns}`}</Text>
+          </div>
+          <div className={map.clause}>{row.msg}</div>
+          {row.notes.map((note) => (
+            <div key={note} className={classes.note} role="note">
+              <Info size={13} />
+              {note}
+            </div>
+          ))}
+          <Landing label={t.movesTo} landing={row.landing} total={row.landingCount} limit={4} />
+        </Stack>
+      </Table.Td>
+      {figures.map((figure) => (
+        <Table.Td key={figure} className={classes.figure} data-label={t[figure]} data-tone={toneOf(row[figure])}>
+          {number(row[figure])}
+        </Table.Td>
+      ))}
+    </Table.Tr>
+  )
+}
