@@ -52,5 +52,5 @@ export const workloadsQuery = (cluster: string, query: WorkloadQuery) =>
 export const nodesQuery = (cluster: string, query: operations['listNodes']['parameters']['query']) =>
   queryOptions({
     queryKey: ['nodes', cluster, query],
-    queryFn: () => dataOf(api.GET('/k8s/cluster/{cluster}/nodes', { params: { path: { cluster }, query } })),
+    queryFn: ({ signal }) => dataOf(api.GET('/k8s/cluster/{cluster}/nodes', { params: { path: { cluster }, query }, signal })),
   })

@@ -11,7 +11,7 @@ import { Warnings } from '../forecast/Warnings'
 import classes from '../map/map.module.css'
 import { Glyph } from '../map/marks'
 import { fateTones } from '../map/model'
-import { Unchecked } from '../map/PlacementPanel'
+import { Notes } from '../map/Notes'
 import { t as map } from '../map/text'
 import { fullName } from './queries'
 import { Replicas } from './Replicas'
@@ -59,7 +59,7 @@ export function PolicyImpact({ impact }: { impact: Schemas['PolicyImpact'] }) {
           </Box>
         </Notice>
       )}
-      <Unchecked notes={impact.unchecked} />
+      <Notes title={map.unchecked} notes={impact.unchecked} />
     </>
   )
 }

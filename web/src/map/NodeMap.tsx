@@ -41,7 +41,11 @@ export function NodeMap({ groups, marks, counts, summarize, heading, search }: P
             {summary}
           </Text>
         </Group>
-        {dense ? <Dots {...marks} nodes={nodes} columns={columns} label={`${title}: ${summary}`} /> : <Tiles {...marks} nodes={nodes} />}
+        {dense ? (
+          <Dots {...marks} nodes={nodes} columns={columns} label={`${title}: ${summary}`} />
+        ) : (
+          <Tiles {...marks} nodes={nodes} />
+        )}
       </Stack>
     )
   }
@@ -55,7 +59,11 @@ export function NodeMap({ groups, marks, counts, summarize, heading, search }: P
           const title = group.unlabelled ? t.unlabelled : valueText(group.value)
           return draw(title, group.nodes, heading?.(group, title))
         })}
-        {folded.length > 0 && draw(t.otherGroups(folded.length), folded.flatMap((group) => group.nodes))}
+        {folded.length > 0 &&
+          draw(
+            t.otherGroups(folded.length),
+            folded.flatMap((group) => group.nodes),
+          )}
       </div>
     </Stack>
   )

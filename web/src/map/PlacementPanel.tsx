@@ -1,4 +1,4 @@
-import { Stack, Text, Title } from '@mantine/core'
+import { Stack, Title } from '@mantine/core'
 import { EyeOff, Map as MapIcon, ServerOff } from 'lucide-react'
 import type { Preview } from '../api/object'
 import type { Schemas } from '../api/types'
@@ -15,7 +15,7 @@ import { Summary } from '../forecast/Summary'
 import { Warnings } from '../forecast/Warnings'
 import { Figures } from './Figures'
 import { GroupBySelect, useNodeGroups } from './grouping'
-import classes from './map.module.css'
+import { Notes } from './Notes'
 import { PlacementMap } from './PlacementMap'
 import { Rejections } from './Rejections'
 import { t } from './text'
@@ -77,22 +77,7 @@ function Details({ after }: { after: Schemas['Placement'] }) {
           <Rejections rejected={after.rejected} />
         </Stack>
       )}
-      <Unchecked notes={after.unchecked} />
+      <Notes title={t.unchecked} notes={after.unchecked} />
     </>
-  )
-}
-
-export function Unchecked({ notes }: { notes: string[] }) {
-  return (
-    notes.length > 0 && (
-      <Stack gap={2}>
-        <Title order={3}>{t.unchecked}</Title>
-        {notes.map((note) => (
-          <Text key={note} size="xs" c="dimmed" className={classes.clause}>
-            {note}
-          </Text>
-        ))}
-      </Stack>
-    )
   )
 }

@@ -30,5 +30,7 @@ export function GroupBySelect() {
   const [label, setLabel] = useGroupLabel()
   const { topologyKeys = [], labels = [] } = useQuery(suggestionsQuery(useCluster())).data ?? {}
   const keys = new Set([label, ...[...topologyKeys, ...labels].map(({ key }) => key)])
-  return <Select size="xs" w={225} searchable limit={100} aria-label={t.groupBy} data={[...keys]} value={label} onChange={setLabel} />
+  return (
+    <Select size="xs" w={225} searchable limit={100} aria-label={t.groupBy} data={[...keys]} value={label} onChange={setLabel} />
+  )
 }

@@ -89,16 +89,17 @@ export function Dots({ nodes, columns, label, ...marks }: Marks & { nodes: strin
   const framed = picked.size === 1 ? ordered.findIndex((name) => picked.has(name)) : -1
   return (
     <div className={classes.dots} role="img" aria-label={label} onClick={pick} onMouseMove={nameInTooltip}>
-    <svg viewBox={`0 0 ${columns * 10} ${Math.ceil(nodes.length / columns) * 10}`} aria-hidden>
-      {fates.map((fate) => (
-        <path
-          key={fate}
-          className={classes.shape}
-          data-tone={fateTones[fate]}
-          d={ordered.map((name, i) => (fateOf(name) === fate ? corner(i) + shapes[fate] : '')).join('')}
-        />
-      ))}
-      {framed >= 0 && <path d={`${corner(framed)}h10v10h-10z`} fill="none" stroke="var(--ink)" strokeWidth={3} />}
-    </svg></div>
+      <svg viewBox={`0 0 ${columns * 10} ${Math.ceil(nodes.length / columns) * 10}`} aria-hidden>
+        {fates.map((fate) => (
+          <path
+            key={fate}
+            className={classes.shape}
+            data-tone={fateTones[fate]}
+            d={ordered.map((name, i) => (fateOf(name) === fate ? corner(i) + shapes[fate] : '')).join('')}
+          />
+        ))}
+        {framed >= 0 && <path d={`${corner(framed)}h10v10h-10z`} fill="none" stroke="var(--ink)" strokeWidth={3} />}
+      </svg>
+    </div>
   )
 }

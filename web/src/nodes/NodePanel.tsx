@@ -1,4 +1,4 @@
-import { Anchor, Stack } from '@mantine/core'
+import { Anchor, Button, Stack } from '@mantine/core'
 import { Boxes, Zap } from 'lucide-react'
 import { Link } from 'react-router'
 import { Notice } from '../common/Notice'
@@ -7,9 +7,9 @@ import { Awaiting, Blank } from '../common/states'
 import { useEditor } from '../editor/context'
 import { Impact, isHarmless, otherWarnings } from '../forecast/Impact'
 import { Summary } from '../forecast/Summary'
-import { Warnings } from '../forecast/Warnings'
+import { hasWarning, Warnings } from '../forecast/Warnings'
 import { hostnameKey, valueOf } from '../rules/conditions'
-import { pageLink } from '../shell/links'
+import { drainLink, pageLink } from '../shell/links'
 import { t } from './text'
 
 /** What a node's draft would do to the pods on it. */
@@ -26,15 +26,24 @@ export function NodePanel() {
       {t.runningHere}
     </Anchor>
   )
-  const known = !preview?.needsConfirmation && !preview?.warnings.some(({ code }) => code === 'PlacementUnknown')
+  const links = (
+    <Stack gap={2} align="flex-end">
+      <Button component={Link} to={drainLink(target.cluster, [target.name])} variant="default" size="compact-sm">
+        {t.whatIfDrained}
+      </Button>
+      {workloads}
+    </Stack>
+  )
+  const harmless =
+    preview && !preview.needsConfirmation && !hasWarning(preview.warnings, 'PlacementUnknown') && isHarmless(preview)
   return (
-    <Panel title={t.impact} hint={t.impactHint} icon={Zap} action={workloads}>
+    <Panel title={t.impact} hint={t.impactHint} icon={Zap} action={links}>
       {!preview && <Awaiting read={read} />}
       {preview && !preview.changed && <Blank icon={Boxes} title={t.idle} hint={t.idleHint} />}
       {preview?.changed && (
         <Stack gap="sm">
           <Summary preview={preview} />
-          {known && isHarmless(preview) && <Notice tone="good">{t.harmless}</Notice>}
+          {harmless && <Notice tone="good">{t.harmless}</Notice>}
           <Impact harm={preview} />
           <Warnings warnings={otherWarnings(preview)} />
         </Stack>

@@ -19,7 +19,7 @@ import { Tag } from '../common/Tag'
 import { t as common } from '../common/text'
 import { pageNumber, useUrlState } from '../common/useUrlState'
 import { labelText, taintText, zoneKey } from '../rules/conditions'
-import { nodeLink, nodeTarget, useCluster } from '../shell/links'
+import { drainLink, nodeLink, nodeTarget, useCluster } from '../shell/links'
 import { t as workloads } from '../workloads/text'
 import { cordoning } from './cordon'
 import { t } from './text'
@@ -107,6 +107,9 @@ function BulkButtons({ cluster, names }: { cluster: string; names: string[] }) {
     void navigate(bulkLink(cluster, { ticked: names.map((name) => nodeTarget(cluster, name)), edits }))
   return (
     <Group gap="xs" wrap="nowrap">
+      <Button variant="default" component={Link} to={drainLink(cluster, names)}>
+        {t.whatIfTicked}
+      </Button>
       <Button variant="default" onClick={() => prepare(cordoning(true))}>
         {t.cordonTicked}
       </Button>

@@ -25,6 +25,8 @@ export const t = {
   ),
   harmless: tr('No pod is evicted, and no workload is left without a node.', '没有 Pod 会被驱逐，也没有工作负载会失去全部节点。'),
   runningHere: tr('Workloads running here', '在此节点运行的工作负载'),
+  whatIfDrained: tr('What if it is drained?', '如果排空此节点？'),
+  whatIfTicked: tr('What if they are drained?', '如果排空这些节点？'),
   cordon: tr('Cordon', '封锁'),
   uncordon: tr('Uncordon', '解除封锁'),
   cordonTicked: tr('Cordon…', '封锁…'),

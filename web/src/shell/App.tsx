@@ -14,6 +14,7 @@ import { t } from './text'
 
 const ObjectPage = lazy(() => import('../editor/ObjectPage'))
 const NodesPage = lazy(() => import('../nodes/NodesPage'))
+const WhatIfPage = lazy(() => import('../whatif/WhatIfPage'))
 const BulkPage = lazy(() => import('../bulk/BulkPage'))
 const ChangesPage = lazy(() => import('../changes/ChangesPage'))
 const BatchPage = lazy(() => import('../changes/BatchPage'))
@@ -41,6 +42,7 @@ function Pages({ cluster }: { cluster: string }) {
       <Route path="workloads" element={<WorkloadsPage />} />
       <Route path="object/:group/:version/:kind/:ns/:name/:tab?" element={<ObjectPage />} />
       <Route path="nodes" element={<NodesPage />} />
+      <Route path="whatif" element={<WhatIfPage />} />
       <Route path="bulk" element={<BulkPage />} />
       <Route path="changes" element={<ChangesPage />} />
       <Route path="changes/:batch" element={<BatchPage />} />

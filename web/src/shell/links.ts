@@ -26,6 +26,9 @@ export const nodeTarget = (cluster: string, name: string): Target => ({
 
 export const nodeLink = (cluster: string, name: string) => objectLink(nodeTarget(cluster, name))
 
+export const drainLink = (cluster: string, nodes: string[]) =>
+  pageLink('whatif', cluster, { action: 'drain', nodes: nodes.join() })
+
 export const isPolicy = (target: { group: string }) => target.group === 'policy.karmada.io'
 
 export const isNode = (target: Target) => target.group === 'core' && /^nodes?$/i.test(target.kind)

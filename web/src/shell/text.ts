@@ -6,6 +6,7 @@ export const t = {
   skip: tr('Skip to the content', '跳到正文'),
   workloads: tr('Workloads', '工作负载'),
   nodes: tr('Nodes', '节点'),
+  whatif: tr('What if', '假设分析'),
   bulk: tr('Bulk change', '批量修改'),
   changes: tr('Changes', '变更记录'),
   karmada: 'Karmada',

@@ -7,7 +7,6 @@ import { SettledInput } from '../common/SettledInput'
 import { Blank } from '../common/states'
 import { t as common } from '../common/text'
 import { pageNumber, useUrlState } from '../common/useUrlState'
-import { number } from '../i18n'
 import { valueText } from '../map/model'
 import { hostnameKey } from '../rules/conditions'
 import { pageLink, useCluster } from '../shell/links'
@@ -65,7 +64,7 @@ function Cell({ group, to }: { group: Group; to: string }) {
       <OutcomeTag outcome={outcome} />
       <Text size="xs" c="dimmed">
         {group.nodeCount > 1 && `${common.nodes(group.nodeCount)} · `}
-        {counts.map(({ outcome, count }) => t.workloadsThat[outcome](number(count))).join(t.comma) || t.noWorkloads}
+        {counts.map(({ outcome, count }) => t.workloadsThat[outcome](count)).join(t.comma) || t.noWorkloads}
       </Text>
     </Link>
   )

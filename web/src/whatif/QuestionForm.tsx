@@ -37,7 +37,13 @@ export function QuestionForm({ asked, ask, each, nodeNames, errors }: Props) {
     <Stack gap="xs" role="form" aria-label={t.question}>
       <div className={classes.question}>
         <Input.Wrapper label={t.action} labelElement="div" error={errors.action}>
-          <SegmentedControl fullWidth aria-label={t.action} data={actions} value={action} onChange={(next) => ask({ action: next })} />
+          <SegmentedControl
+            fullWidth
+            aria-label={t.action}
+            data={actions}
+            value={action}
+            onChange={(next) => ask({ action: next })}
+          />
         </Input.Wrapper>
         <SelectorInput value={selector} error={errors.selector} onChange={(text) => ask({ selector: text })} />
         <TagsInput
@@ -107,7 +113,12 @@ function SelectorInput(props: { value: string; error?: string; onChange: (text: 
   )
 }
 
-function Additions({ add, nodeNames, errors, onChange }: Pick<Props, 'nodeNames' | 'errors'> & { add: Addition[]; onChange: (add: Addition[]) => void }) {
+function Additions({
+  add,
+  nodeNames,
+  errors,
+  onChange,
+}: Pick<Props, 'nodeNames' | 'errors'> & { add: Addition[]; onChange: (add: Addition[]) => void }) {
   // Only those that name a node are sent, and the server counts those.
   const sent = add.filter(({ like }) => like)
   return add.map((addition, i) => {

@@ -1,14 +1,15 @@
-import { Anchor, Stack, Table, Text } from '@mantine/core'
+import { Stack, Table, Text } from '@mantine/core'
 import { Info } from 'lucide-react'
-import { Link } from 'react-router'
 import type { Schemas } from '../api/types'
 import { DataTable, Pager } from '../common/DataTable'
+import { ObjectName } from '../common/ObjectName'
 import { pageNumber, useUrlState } from '../common/useUrlState'
+import { FixLink } from '../editor/FixLink'
 import { Landing } from '../forecast/Landing'
 import { t as forecast } from '../forecast/text'
 import { number } from '../i18n'
 import map from '../map/map.module.css'
-import { objectLink, useCluster } from '../shell/links'
+import { useCluster } from '../shell/links'
 import { OutcomeTag } from './Counts'
 import { t } from './text'
 import { outcomeOfRow } from './verdicts'
@@ -28,7 +29,7 @@ export function Rows({ answer: { rows, count, nodeCount, displaced, pending } }:
       <Text size="sm">{t.extent(nodeCount, displaced, pending)}</Text>
       {count > 0 && (
         <>
-          <DataTable label={t.rows} head={[forecast.workload, ...figures.map((figure) => t[figure])]}>
+          <DataTable wraps label={t.rows} head={[forecast.workload, ...figures.map((figure) => t[figure])]}>
             {rows.map((row) => (
               <Row key={[row.group, row.kind, row.ns, row.name].join()} row={row} />
             ))}
@@ -41,24 +42,16 @@ export function Rows({ answer: { rows, count, nodeCount, displaced, pending } }:
 }
 
 function Row({ row }: { row: Schemas['WhatIfRow'] }) {
-  const { group, version, kind, ns, name, ready } = row
-  const cluster = useCluster()
-  const target = version && { cluster, group, version, kind, ns, name }
+  const { group, version = '', kind, ns, name, ready } = row
+  const target = { cluster: useCluster(), group, version, kind, ns, name }
   const toneOf = (pods: number) => (pods >= ready ? undefined : pods > 0 ? 'warn' : 'danger')
   return (
     <Table.Tr>
-      <Table.Td>
+      <Table.Td data-prose>
         <Stack gap={4}>
           <div className={classes.workload}>
             <OutcomeTag outcome={outcomeOfRow(row)} />
-            {target ? (
-              <Anchor component={Link} to={objectLink(target)} size="sm" fw={600}>
-                {name}
-              </Anchor>
-            ) : (
-              <b>{name}</b>
-            )}
-            <Text size="xs" c="dimmed">{`${kind} · ${ns}`}</Text>
+            <ObjectName target={target} />
           </div>
           <div className={map.clause}>{row.msg}</div>
           {row.notes.map((note) => (
@@ -68,6 +61,13 @@ function Row({ row }: { row: Schemas['WhatIfRow'] }) {
             </div>
           ))}
           <Landing label={t.movesTo} landing={row.landing} total={row.landingCount} limit={4} />
+          {row.fixes.length > 0 && (
+            <div className={classes.fixes}>
+              {row.fixes.map((fix, i) => (
+                <FixLink key={fix.summary} target={target} fix={fix} best={i === 0} />
+              ))}
+            </div>
+          )}
         </Stack>
       </Table.Td>
       {figures.map((figure) => (

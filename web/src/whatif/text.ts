@@ -1,10 +1,10 @@
 import { counted, number, tr } from '../i18n'
 import { hostnameKey, zoneKey } from '../rules/conditions'
 
-const everyValue: Partial<Record<string, string>> = {
-  [zoneKey]: tr('Each zone in turn', '逐个可用区'),
-  [hostnameKey]: tr('Each node in turn', '逐个节点'),
-}
+const everyValue = new Map<string, string>([
+  [zoneKey, tr('Each zone in turn', '逐个可用区')],
+  [hostnameKey, tr('Each node in turn', '逐个节点')],
+])
 
 export const t = {
   title: tr('What if', '假设分析'),
@@ -20,14 +20,17 @@ export const t = {
   nodesHint: tr('Type, or click the map', '输入名称，或点击节点图'),
   order: tr('Taken', '方式'),
   together: tr('All at once', '同时'),
-  each: (label: string) => everyValue[label] ?? tr(`Each ${label} in turn`, `逐个 ${label}`),
+  each: (label: string) => everyValue.get(label) ?? tr<string>(`Each ${label} in turn`, `逐个 ${label}`),
   addNodes: tr('Add nodes first', '先添加节点'),
   count: tr('Nodes to add', '添加数量'),
   like: tr('Like the node', '参照节点'),
   removeAddition: tr('Do not add these', '不添加这些节点'),
   startOver: tr('Start over', '重新开始'),
 
-  answer: { lose: tr('If these nodes are lost', '如果这些节点失效'), drain: tr('If these nodes are drained', '如果排空这些节点') },
+  answer: {
+    lose: tr('If these nodes are lost', '如果这些节点失效'),
+    drain: tr('If these nodes are drained', '如果排空这些节点'),
+  },
   grid: { lose: tr('What can be lost', '哪些可以失效'), drain: tr('What can be drained', '哪些可以排空') },
   asOf: (time: string) => tr(`As of ${time}`, `截至 ${time}`),
   changed: tr('The cluster has changed since', '此后集群已有变化'),
@@ -71,6 +74,16 @@ export const t = {
     ),
   assumptions: tr('Assumptions', '前提假设'),
   command: tr('The command that was simulated', '所模拟的命令'),
+  workloadsThat: {
+    down: (n: number) => tr(`${number(n)} down`, `${number(n)} 个中断`),
+    degraded: (n: number) => tr(`${number(n)} degraded`, `${number(n)} 个降级`),
+    blocked: (n: number) => tr(`${number(n)} blocked`, `${number(n)} 个受阻`),
+    depends: (n: number) => tr(`${number(n)} uncertain`, `${number(n)} 个视情况而定`),
+    outage: (n: number) => tr(`${number(n)} with an outage`, `${number(n)} 个短暂中断`),
+    recovers: (n: number) => tr(counted(n, 'recovers', 'recover'), `${number(n)} 个可恢复`),
+  },
+  comma: tr(', ', '，'),
+  noWorkloads: tr('No workload is touched', '不影响任何工作负载'),
   findGroup: tr('Search by name', '按名称搜索'),
   noGroup: tr('None has that name', '没有匹配的名称'),
 
@@ -79,9 +92,11 @@ export const t = {
   stays: tr('Stays', '保留'),
   getsPods: tr('Gets pods', '接收 Pod'),
   arriving: (n: number) => tr(`${counted(n, 'pod')} likely to move here`, `预计迁入 ${number(n)} 个 Pod`),
-  picked: (n: number, total: number) =>
-    tr(`${number(n)} of ${number(total)} picked`, `已选 ${number(n)} / ${number(total)}`),
+  picked: (n: number, total: number) => tr(`${number(n)} of ${number(total)} picked`, `已选 ${number(n)} / ${number(total)}`),
   onAdded: tr('On the added nodes', '迁移到新增节点'),
   bySelector: (node: string) =>
-    tr(`The label selector picks ${node}. Narrow it to leave the node out.`, `${node} 由标签选择器选中。如需排除，请缩小选择器的范围。`),
+    tr(
+      `The label selector picks ${node}. Narrow it to leave the node out.`,
+      `${node} 由标签选择器选中。如需排除，请缩小选择器的范围。`,
+    ),
 }
