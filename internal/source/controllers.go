@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"sync"
 
 	"berth/internal/async"
 	"berth/internal/scheduling/simulate"
@@ -11,31 +12,34 @@ import (
 // readsAtOnce bounds the controllers that are being read. Nearly all come from a cache.
 const readsAtOnce = 16
 
-// Controllers gives the value of state.Objects.Controllers for some classes of pods.
-func Controllers(ctx context.Context, s Source, classes []*state.PodClass) map[*state.PodClass]*state.Controller {
-	byRef := map[state.Ref][]*state.PodClass{}
-	var refs []state.Ref
-	for _, class := range classes {
-		if ref := class.ControllerRef(); ref.Kind != "" {
-			if byRef[ref] = append(byRef[ref], class); len(byRef[ref]) == 1 {
-				refs = append(refs, ref)
+// Controllers gives the value of state.Objects.Controller. Those of the likely classes are read now and together, and any other when it is asked for.
+func Controllers(ctx context.Context, s Source, likely []*state.PodClass) func(*state.PodClass) *state.Controller {
+	var byRef sync.Map
+	read := func(class *state.PodClass) *state.Controller {
+		ref := class.ControllerRef()
+		once, _ := byRef.LoadOrStore(ref, sync.OnceValue(func() *state.Controller {
+			if object := s.Controller(ctx, ref); object != nil {
+				return simulate.ReadController(object)
 			}
-		}
+			return nil
+		}))
+		return once.(func() *state.Controller)()
 	}
-	read := make([]*state.Controller, len(refs))
+	controllers := make([]*state.Controller, len(likely))
 	// A goroutine for each would cost more than the read.
 	async.Each(make([]struct{}, readsAtOnce), readsAtOnce, func(first int, _ struct{}) {
-		for i := first; i < len(refs) && ctx.Err() == nil; i += readsAtOnce {
-			if object := s.Controller(ctx, refs[i]); object != nil {
-				read[i] = simulate.ReadController(object)
-			}
+		for i := first; i < len(likely) && ctx.Err() == nil; i += readsAtOnce {
+			controllers[i] = read(likely[i])
 		}
 	})
-	controllers := make(map[*state.PodClass]*state.Controller, len(classes))
-	for i, ref := range refs {
-		for _, class := range byRef[ref] {
-			controllers[class] = read[i]
-		}
+	byClass := make(map[*state.PodClass]*state.Controller, len(likely))
+	for i, class := range likely {
+		byClass[class] = controllers[i]
 	}
-	return controllers
+	return func(class *state.PodClass) *state.Controller {
+		if controller, found := byClass[class]; found {
+			return controller
+		}
+		return read(class)
+	}
 }

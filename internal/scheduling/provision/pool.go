@@ -14,7 +14,8 @@ import (
 // A Pool is one of a snapshot's, with what is left under its limits. It is not safe for concurrent use.
 type Pool struct {
 	*state.Pool
-	snapshot *state.Snapshot
+	// snapshot is the cluster that its new nodes are modelled on, and present the cluster as it is.
+	snapshot, present *state.Snapshot
 	// nodes is a sample of those that it has made.
 	nodes []*state.NodeInfo
 	// daemons is what DaemonSets take of each new node.
@@ -43,14 +44,13 @@ func Pools(snapshot *state.Snapshot, tolerations []corev1.Toleration) []*Pool {
 
 // NewPool prepares one pool.
 func NewPool(snapshot *state.Snapshot, pool *state.Pool) *Pool {
-	own := snapshot.NodesOf(pool)
-	p := &Pool{Pool: pool, snapshot: snapshot, nodes: sample(own), reserved: snapshot.Reserved(pool.Name), types: map[string]machine{}}
+	p := &Pool{Pool: pool, snapshot: model(snapshot), present: snapshot, nodes: sample(model(snapshot).NodesOf(pool)), reserved: snapshot.Reserved(pool.Name), types: map[string]machine{}}
 	p.bounds = requirements{}.with(slices.Concat(state.AsRequirements(pool.Labels), pool.Requirements))
-	limits, used := state.NewResources(pool.Limits), state.NewResources(pool.Used)
+	limits, used := state.NewResources(pool.Limits), usedBy(snapshot, pool)
 	for name := range pool.Limits {
 		taken := used.Of(name)
 		if name == state.ResourceNodes {
-			taken = max(taken, int64(len(own)))
+			taken = max(taken, int64(len(snapshot.NodesOf(pool))))
 		}
 		p.left = append(p.left, state.Resource{Name: name, Value: limits.Of(name) - taken})
 	}
@@ -102,6 +102,9 @@ type Offer struct {
 
 // Offer gives the smallest node that matches every selector and has room for the requests, or nil.
 func (p *Pool) Offer(selectors []corev1.NodeSelector, requests state.Resources) *Offer {
+	if outage := p.present.Objects.Outage; outage != nil && outage.Elsewhere != nil {
+		selectors = append(slices.Clip(selectors), *outage.Elsewhere)
+	}
 	return p.search(selectors, nil, slices.Clone(requests).Plus(p.daemons, 1))
 }
 
@@ -200,7 +203,7 @@ func (p *Pool) Starting() (nodes []*state.Node) {
 	atStartup := func(taint corev1.Taint) bool {
 		return slices.ContainsFunc(p.StartupTaints, func(startup corev1.Taint) bool { return startup.MatchTaint(&taint) })
 	}
-	for _, n := range p.snapshot.NodesOf(p.Pool) {
+	for _, n := range p.present.NodesOf(p.Pool) {
 		if !slices.ContainsFunc(n.Object.Spec.Taints, atStartup) || n.Object.Labels[initializedKey] == "true" {
 			continue
 		}

@@ -16,6 +16,8 @@ type cluster struct {
 	strategy strategy
 	// sync lets the controller of a rollout act once, and reports whether it did.
 	sync func() bool
+	// watch, if set, hears of each pod that has left a phase.
+	watch func(p *pod, was phase)
 	// preempts is false for a run that asks only about free room.
 	preempts bool
 	// unserved is true if no scheduler takes the updated pods.
@@ -27,9 +29,10 @@ type cluster struct {
 	boundOn     map[int][]*pod
 	lowestBound int32
 
-	queue    queue
-	kubelets kubelets
-	quotas   quotas
+	queue        queue
+	kubelets     kubelets
+	quotas       quotas
+	replacements replacements
 	// victims is the stored pods that were preempted, and disrupted counts them by budget.
 	victims   []*state.Pod
 	disrupted map[[2]string]int
@@ -37,6 +40,8 @@ type cluster struct {
 	waited bool
 	// byChance is set if another run may get further than this one, even if it moves no pod.
 	byChance bool
+	// ample is set if the run has left so much room that other choices would end alike.
+	ample bool
 }
 
 func newCluster(shared *schedulers, strategy strategy) *cluster {
@@ -106,9 +111,15 @@ func (c *cluster) follow(stored *state.Pod) *pod {
 
 func (c *cluster) setPhase(p *pod, is phase) {
 	was := p.phase
-	if p.phase = is; p.observe != nil {
+	if p.phase = is; c.watch != nil {
+		c.watch(p, was)
+	}
+	switch {
+	case p.observe != nil:
 		p.observe(p, was)
-	} else if replacedAt(p.PodClass) == is && (p.stored == nil || !p.stored.Terminating) {
+	case is == ready:
+		c.resume(p)
+	case is == replacedAt(p.PodClass):
 		c.replace(p)
 	}
 }

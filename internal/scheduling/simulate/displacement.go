@@ -4,128 +4,191 @@ import (
 	"context"
 	"slices"
 
+	"berth/internal/i18n"
+	"berth/internal/scheduling/plugins"
 	"berth/internal/scheduling/state"
 )
 
-// A Disruption is what evictions, and the preemptions that follow them, do to one workload. Each count is of its worst run.
-type Disruption struct {
-	state.Ref
-	// Ready counts its ready pods now, Lowest at the worst moment, and Final in the end.
-	Ready, Lowest, Final int
-	// Stranded is true if one of its new pods finds no node, and no pool could add one.
-	Stranded bool
-}
-
-// A displacement is what comes of deleting some pods at once.
+// A displacement takes pods off their nodes, and lets their controllers make others, which compete for the room that is left.
 type displacement struct {
-	disruptions []*Disruption
-	byWorkload  map[state.Ref]*Disruption
-	preempted   []*state.Pod
-	// likely is the pods at the end of the likely run.
-	likely []*pod
-	// scaled is what pools add for the pods that find no node.
+	// before is the cluster with the nodes that have been lost, if any have.
+	snapshot, before *state.Snapshot
+	pods             []*state.Pod
+	// drained has the nodes in their order, where the pods go by a drain. Otherwise they all go at once.
+	drained []string
+	budgets map[*state.PodClass][]*state.BudgetStatus
+	// added is nodes that have just come, and that pending pods may take first.
+	added []*state.NodeInfo
+	// quotasUsed saves counting them again, if it is set.
+	quotasUsed map[string][]quotaUse
+
+	others bystanders
+	// tight is the classes that had few nodes to spare in the likely run, and wanted the nodes that they took.
+	tight  map[*state.PodClass]bool
+	wanted state.Bitset
+	// likely is the end of the likely run, and scaled what pools add for the pods that find no node.
+	likely *ending
 	scaled scaleUp
+	disruptions
 }
 
-// displace deletes pods, and lets their controllers make others, which compete for the room that is left.
+// displace deletes pods at once.
 func displace(ctx context.Context, snapshot *state.Snapshot, evicted []*state.Pod) *displacement {
-	d, shared := &displacement{byWorkload: map[state.Ref]*Disruption{}}, newSchedulers(snapshot, nil)
-	evicted = slices.SortedStableFunc(slices.Values(evicted), byImportance)
-	others := shared.findBystanders(ctx, shared.reachOf(ctx, evicted))
-	play := func(shared *schedulers, run int) *cluster {
-		c := newCluster(shared, strategyFor(run, len(evicted), shared.snapshot.NodeSet()))
-		others.join(c)
-		c.addRefused(state.Ref{})
-		for _, p := range evicted {
-			c.delete(c.follow(p))
-		}
-		c.settle(ctx)
-		return c
+	d := &displacement{snapshot: snapshot, pods: evicted}
+	d.simulate(ctx)
+	return d
+}
+
+// contestedRuns is how many runs are searched for contention, and enoughRuns how many show it by themselves.
+const contestedRuns, enoughRuns = 4, 48
+
+func (d *displacement) simulate(ctx context.Context) {
+	shared := newSchedulers(d.snapshot, nil)
+	shared.quotasUsed, d.disruptions = d.quotasUsed, newDisruptions(d.snapshot)
+	d.pods = slices.SortedStableFunc(slices.Values(d.pods), byImportance)
+	if d.snapshot.HasUnsettled() {
+		d.others = shared.findBystanders(ctx, d.reach(ctx, shared))
 	}
-	worst, mostPending := 0, 0
+	worst, mostPending, contested := 0, 0, map[*state.PodClass]bool{}
 	shared.repeat(ctx, false, func(run int) *cluster {
-		c := play(shared, run)
-		if d.add(ctx, c); run == 0 {
-			d.likely = c.order
+		c, drain := d.play(ctx, shared, run)
+		end := d.add(ctx, c, drain)
+		if run < contestedRuns && ctx.Err() == nil {
+			found := c.contention(ctx, contested)
+			if c.ample = found.ample(); run == 0 {
+				d.likely, d.tight, d.wanted = end, found.tight, found.wanted
+			}
 		}
 		if count := len(c.pendingPods()); count > mostPending {
 			worst, mostPending = run, count
 		}
 		return c
 	})
-	if mostPending > 0 && len(snapshot.Objects.Pools) > 0 {
-		d.scaleUp(ctx, shared, func(shared *schedulers) *cluster { return play(shared, worst) })
+	if d.runs < enoughRuns {
+		d.widen(contested)
 	}
-	return d
+	if d.MostPending = mostPending; mostPending > 0 && len(d.snapshot.Objects.Pools) > 0 {
+		d.scaleUp(ctx, shared, worst)
+	}
+	d.conclude()
+	d.addDoubts(shared)
 }
 
-// reachOf takes in the nodes that evicted pods leave, and all that their successors may go to.
-func (all *schedulers) reachOf(ctx context.Context, evicted []*state.Pod) reach {
-	r, slots := reach{own: evicted}, all.snapshot.NodeSet()
-	for p, n := range all.snapshot.Bound(evicted) {
-		if slots.Set(n.Slot); !isReplaced(p.PodClass) {
+// play makes one run. Its cluster is left open.
+func (d *displacement) play(ctx context.Context, shared *schedulers, run int) (*cluster, *drain) {
+	wanted := shared.snapshot.NodeSet()
+	copy(wanted, d.wanted)
+	c := newCluster(shared, strategyFor(run, len(d.pods), wanted))
+	c.replacements.before = d.before
+	d.others.join(c)
+	c.addRefused(state.Ref{})
+	var draining *drain
+	if d.drained != nil {
+		draining = newDrain(c, d.budgets)
+	}
+	if len(d.added) > 0 {
+		c.settle(ctx)
+	}
+	if draining != nil {
+		draining.run(ctx, d.drained)
+		return c, draining
+	}
+	for _, batch := range d.batches(run) {
+		for _, p := range batch {
+			c.evict(p)
+		}
+		c.settle(ctx)
+	}
+	return c, nil
+}
+
+// batches has the pods with few nodes to spare come last in some runs, and first in others.
+func (d *displacement) batches(run int) [][]*state.Pod {
+	if len(d.tight) == 0 || run%2 == 0 {
+		return [][]*state.Pod{d.pods}
+	}
+	batches := make([][]*state.Pod, 2)
+	for _, p := range d.pods {
+		at := tally(false, d.tight[p.PodClass] == (run%4 == 1))
+		batches[at] = append(batches[at], p)
+	}
+	return batches
+}
+
+// reach takes in the nodes that the pods leave, those that are added, and all that their successors may go to.
+func (d *displacement) reach(ctx context.Context, shared *schedulers) reach {
+	r, slots, seen := reach{own: d.pods}, d.snapshot.NodeSet(d.added...), map[*plugins.Framework]bool{}
+	for _, p := range d.pods {
+		if n := d.snapshot.NodeOf(p); n != nil {
+			slots.Set(n.Slot)
+		}
+		if !isReplaced(p.PodClass) {
 			continue
 		}
-		f := all.schedulerFor(ctx, unbound(p), false).framework
+		f := shared.schedulerFor(ctx, successorOf(d.snapshot, p), false).framework
 		if ctx.Err() != nil {
 			return r
 		}
-		if !slices.Contains(r.frameworks, f) {
-			r.frameworks = append(r.frameworks, f)
+		if !seen[f] {
+			seen[f], r.frameworks = true, append(r.frameworks, f)
 			slots.Or(f.EligibleSet())
 		}
 	}
-	r.freed = state.Where(all.snapshot.Nodes(), slots.Has)
+	r.freed = state.Where(d.snapshot.Nodes(), slots.Has)
 	return r
 }
 
-// scaleUp strands the workloads whose pods a pool could serve one by one, and not all together.
-func (d *displacement) scaleUp(ctx context.Context, today *schedulers, play func(*schedulers) *cluster) {
-	d.scaled = scaleUpFor(ctx, today.snapshot, func(snapshot *state.Snapshot) (*cluster, []demand, []demand) {
+// scaleUp lets pools add nodes to the run that left the most pods pending.
+func (d *displacement) scaleUp(ctx context.Context, today *schedulers, run int) {
+	var last disruptions
+	d.scaled = scaleUpFor(ctx, d.snapshot, func(snapshot *state.Snapshot) (*cluster, []demand, []demand) {
 		shared := today
-		if snapshot != today.snapshot {
+		if snapshot != d.snapshot {
 			shared = newSchedulers(snapshot, nil)
+			shared.quotasUsed = today.quotasUsed
 		}
-		c := play(shared)
+		c, drain := d.play(ctx, shared, run)
+		last = newDisruptions(d.snapshot)
+		last.add(ctx, c, drain)
 		return c, c.pendingPods(), nil
 	})
+	if len(d.scaled.pools) == 0 && !d.scaled.undecided {
+		last = d.disruptions
+	}
+	d.AlwaysShort = d.AlwaysShort && last.AlwaysShort && !d.scaled.undecided
+	for _, of := range d.all {
+		grown := last.byWorkload[of.Ref]
+		switch {
+		case !of.Short && of.Block == nil:
+		case d.scaled.undecided && of.servedByPool:
+			of.DependsOn = append(of.DependsOn, i18n.T("whether the nodes that a pool could add would take the pods"))
+		case grown == nil || !grown.Short && grown.Block == nil || of.Block != nil && grown.Block == nil:
+			of.ScaleUp = d.scaled.pools
+		case grown.Best > of.Best:
+			of.Best = grown.Best
+		}
+	}
+	// A pool could serve these one by one, and not all together.
 	for i := 0; i < len(d.scaled.pending) && !d.scaled.undecided; i++ {
 		if origin := d.scaled.pending[i].pod.origin; origin != nil {
-			d.of(today.snapshot, origin).Stranded = true
+			of := d.of(origin)
+			of.Stranded, of.LimitedPools = true, d.scaled.limited
 		}
 	}
 }
 
-func (d *displacement) add(ctx context.Context, c *cluster) {
-	if d.preempted == nil {
-		d.preempted = c.victims
-	}
-	lost, back := map[*Disruption]int{}, map[*Disruption]int{}
-	for _, p := range c.order {
-		switch {
-		case p.origin == nil: // it replaces no pod
-		case p.stored != nil && !p.stored.Terminating && !p.active():
-			lost[d.of(c.snapshot, p.origin)] += tally(false, p.stored.Ready)
-		case p.stored == nil && p.isReady():
-			back[d.of(c.snapshot, p.origin)]++
-		case p.stored == nil && p.active():
-			if of := d.of(c.snapshot, p.origin); !of.Stranded {
-				of.Stranded = p.phase == pending && len(c.schedulerOf(ctx, p).framework.Pools(p.Spec.Tolerations)) == 0
-			}
+func (d *displacement) addDoubts(shared *schedulers) {
+	for _, of := range d.all {
+		if of.template == nil {
+			continue
 		}
+		if d.others.capped && (of.Short || d.tight[of.template.PodClass]) {
+			of.DependsOn = append(of.DependsOn, i18n.T("other pending pods, of which there are more than Berth plays"))
+		}
+		if shared.victimMayReturn && d.tight[of.template.PodClass] {
+			of.DependsOn = append(of.DependsOn, i18n.T("whether a preempted pod's successor takes its place first, and is preempted again"))
+		}
+		of.DependsOn = append(of.DependsOn, of.doubtsOfController(d.snapshot)...)
 	}
-	for of, count := range lost {
-		of.Lowest, of.Final = min(of.Lowest, of.Ready-count), min(of.Final, of.Ready-count+back[of])
-	}
-}
-
-// of gives the entry of a pod's workload.
-func (d *displacement) of(snapshot *state.Snapshot, p *state.Pod) *Disruption {
-	ref := p.Workload()
-	if d.byWorkload[ref] == nil {
-		ready := snapshot.CountReady(ref)
-		d.byWorkload[ref] = &Disruption{Ref: ref, Ready: ready, Lowest: ready, Final: ready}
-		d.disruptions = append(d.disruptions, d.byWorkload[ref])
-	}
-	return d.byWorkload[ref]
+	d.AlwaysShort = d.AlwaysShort && !slices.ContainsFunc(d.all, func(of *Disruption) bool { return of.Short && len(of.DependsOn) > 0 })
 }

@@ -49,7 +49,11 @@ func (c *cluster) startPods() bool {
 			for _, claim := range c.singleNodeClaims(p) {
 				k.holders[claim] = append(k.holders[claim], p)
 			}
-			c.setPhase(p, ready)
+			if p.failing {
+				c.setPhase(p, unready)
+			} else {
+				c.setPhase(p, ready)
+			}
 		}
 	}
 	return len(pods) > 0

@@ -95,13 +95,15 @@ func (s *nodeSimulation) evict(ctx context.Context) {
 		pods[i] = eviction.Pod
 	}
 	d := displace(ctx, s.after, pods)
-	s.impact.Preempted, s.impact.Disrupted = d.preempted, d.disruptions
-	for _, disruption := range d.disruptions {
+	s.impact.Preempted, s.impact.Disrupted = d.Victims, d.Disrupted
+	for _, disruption := range d.Disrupted {
 		if disruption.Stranded {
 			s.stranded[disruption.Ref] = true
 		}
 	}
-	commit(d.likely, s.impact.After, "")
+	if d.likely != nil {
+		commit(d.likely.pods, s.impact.After, "")
+	}
 	d.scaled.commit(s.impact.After)
 }
 

@@ -42,6 +42,8 @@ type pod struct {
 	observe func(p *pod, was phase)
 	// updated is true for a pod of the template that is being rolled out.
 	updated bool
+	// failing will not get ready, as the pod that it replaces did not.
+	failing bool
 	// placedAnyway is true for another workload's that would find a node without the change, so that its victims owe nothing to it.
 	placedAnyway bool
 }

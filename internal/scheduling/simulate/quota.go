@@ -8,8 +8,8 @@ import (
 
 // quotas is the API server's admission by ResourceQuota, during one run.
 type quotas struct {
-	all  []state.Quota
-	used [][]int64
+	// initial is shared with other runs, and changed has this run's copy of each namespace that it has come to.
+	initial, changed map[string][]quotaUse
 	// waiting is other workloads' pods that have been refused, and released is set if there may be room for one by now.
 	waiting  []*pod
 	released bool
@@ -21,20 +21,48 @@ type ExceededQuota struct {
 	Hard, Used, Requested state.Resource
 }
 
-func newQuotas(shared *schedulers) quotas {
-	q := quotas{all: shared.snapshot.Objects.Quotas}
-	for _, used := range shared.quotasUsed {
-		q.used = append(q.used, slices.Clone(used))
+// A quotaUse has what is counted against each of a quota's limits.
+type quotaUse struct {
+	*state.Quota
+	used []int64
+}
+
+func countQuotas(snapshot *state.Snapshot) map[string][]quotaUse {
+	all := map[string][]quotaUse{}
+	for i := range snapshot.Objects.Quotas {
+		quota := &snapshot.Objects.Quotas[i]
+		all[quota.Namespace] = append(all[quota.Namespace], quotaUse{quota, quota.Used(snapshot)})
 	}
-	return q
+	return all
+}
+
+func newQuotas(shared *schedulers) quotas {
+	if len(shared.snapshot.Objects.Quotas) == 0 {
+		return quotas{}
+	}
+	if shared.quotasUsed == nil {
+		shared.quotasUsed = countQuotas(shared.snapshot)
+	}
+	return quotas{initial: shared.quotasUsed, changed: map[string][]quotaUse{}}
+}
+
+func (q *quotas) of(namespace string) []quotaUse {
+	uses, copied := q.changed[namespace]
+	if !copied && len(q.initial[namespace]) > 0 {
+		for _, use := range q.initial[namespace] {
+			uses = append(uses, quotaUse{use.Quota, slices.Clone(use.used)})
+		}
+		q.changed[namespace] = uses
+	}
+	return uses
 }
 
 // exceeded is nil if there is room for one more such pod.
 func (q *quotas) exceeded(class *state.PodClass) *ExceededQuota {
-	for i := range q.all {
-		for at, amount := range q.all[i].Usage(class) {
-			if hard, used := q.all[i].Hard[at], q.used[i][at]; amount > 0 && used+amount > hard.Value {
-				return &ExceededQuota{&q.all[i], hard, state.Resource{Name: hard.Name, Value: used}, state.Resource{Name: hard.Name, Value: amount}}
+	for _, use := range q.of(class.Namespace) {
+		for at, amount := range use.Usage(class) {
+			if hard, used := use.Hard[at], use.used[at]; amount > 0 && used+amount > hard.Value {
+				return &ExceededQuota{use.Quota, hard, state.Resource{Name: hard.Name, Value: used}, state.Resource{Name: hard.Name, Value: amount}}
 			}
 		}
 	}
@@ -56,9 +84,9 @@ func (q *quotas) release(class *state.PodClass) {
 }
 
 func (q *quotas) count(class *state.PodClass, pods int64) {
-	for i := range q.all {
-		for at, amount := range q.all[i].Usage(class) {
-			q.used[i][at] += pods * amount
+	for _, use := range q.of(class.Namespace) {
+		for at, amount := range use.Usage(class) {
+			use.used[at] += pods * amount
 		}
 	}
 }

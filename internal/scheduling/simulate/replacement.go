@@ -1,6 +1,8 @@
 package simulate
 
 import (
+	"strconv"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth/internal/scheduling/state"
@@ -11,10 +13,10 @@ const notReplaced = gone + 1
 
 // replacedAt gives the phase of a deleted pod at which its controller makes another, for any node.
 func replacedAt(class *state.PodClass) phase {
-	switch class.Owner.Kind {
-	case "", "DaemonSet", "Node":
+	switch {
+	case class.Owner.Kind == "" || class.StaysOnNode():
 		return notReplaced
-	case "StatefulSet":
+	case class.Owner.Kind == "StatefulSet":
 		return gone
 	}
 	return terminating
@@ -27,19 +29,88 @@ func unbound(p *state.Pod) *state.Pod {
 	return &state.Pod{PodClass: p.PodClass, Name: p.Name, Claims: p.Claims}
 }
 
-// replace plays the controller of a pod whose workload is not being rolled out.
+// replacements plays the controllers of the workloads that are not being rolled out.
+type replacements struct {
+	// before is the cluster with the nodes that have been lost, if any have.
+	before  *state.Snapshot
+	ordered map[*state.Controller]*orderedSet
+	jobs    map[*state.Controller]*job
+}
+
+// replace makes the successor of a pod that has been deleted, if its controller does.
 func (c *cluster) replace(p *pod) {
-	successor := &pod{template: unbound(p.Pod), origin: p.origin}
-	for _, unmade := range c.snapshot.Objects.Unmade {
-		if unmade.Replaces(p.Pod) {
-			successor.template.PodClass = unmade.Pod.PodClass
+	if p.origin == nil {
+		c.createOrWait(&pod{template: p.template})
+		return
+	}
+	controller := c.snapshot.ControllerOf(p.origin.PodClass)
+	if p.stored != nil && p.stored.Terminating && !isWanted(p.stored, controller) {
+		return
+	}
+	successor := &pod{template: successorOf(c.snapshot, p.origin), origin: p.origin, failing: p.failing || p.stored != nil && c.staysFailing(p.stored)}
+	if controller != nil && controller.Retries != nil && !c.retry(controller, successor) {
+		return
+	}
+	if set := c.orderedSet(p.origin, controller); set != nil {
+		set.await(c, successor)
+	} else {
+		c.createOrWait(successor)
+	}
+}
+
+// isWanted tells a StatefulSet's pod that is being made again from one that is scaled away.
+func isWanted(p *state.Pod, controller *state.Controller) bool {
+	ordinal, err := strconv.Atoi(ordinalOf(p.Name))
+	return err == nil && controller != nil && ordinal < controller.FirstOrdinal+controller.Scale
+}
+
+// successorOf gives the pod that a controller makes in place of one, as the scheduler is first given it.
+func successorOf(snapshot *state.Snapshot, p *state.Pod) *state.Pod {
+	successor := unbound(p)
+	if controller := snapshot.ControllerOf(p.PodClass); controller != nil && controller.NodeName == p.Node {
+		successor.Node = p.Node
+	}
+	if replacedAt(p.PodClass) == gone {
+		for _, unmade := range snapshot.Objects.Unmade {
+			if unmade.Workload.Name == p.Owner.Name && unmade.Replaces(p) {
+				successor.PodClass = unmade.Pod.PodClass
+			}
 		}
 	}
+	return successor
+}
+
+// staysFailing reports whether a pod's successor will not be ready either. Where others of its template are, it may or may not.
+func (c *cluster) staysFailing(p *state.Pod) bool {
+	if p.Ready || p.Terminating || p.Starting(c.snapshot.Objects.Now) || !p.Mounted && len(p.Claims) > 0 && c.attachedElsewhere(&pod{Pod: p}) != nil {
+		return false
+	}
+	n := c.snapshot.NodeOf(p)
+	if n == nil && c.replacements.before != nil {
+		n = c.replacements.before.NodeOf(p)
+	}
+	if n == nil || n.Down {
+		return false
+	}
+	owner := state.Ref{Group: p.Owner.Group, Kind: p.Owner.Kind, Namespace: p.Namespace, Name: p.Owner.Name}
+	return !c.strategy.heals || c.snapshot.CountReady(owner) == 0
+}
+
+func (c *cluster) createOrWait(successor *pod) {
 	if c.strategy.racing {
 		c.createRefused() // another controller may be quicker
 	}
 	if !c.create(successor) {
-		c.quotas.waiting = append(c.quotas.waiting, successor)
+		c.waited, c.quotas.waiting = true, append(c.quotas.waiting, successor)
+	}
+}
+
+// evict deletes a pod of the snapshot. The pod garbage collector has done so for one whose node is gone.
+func (c *cluster) evict(stored *state.Pod) {
+	if p := c.follow(stored); p.node != nil {
+		c.delete(p)
+	} else if replacedAt(p.PodClass) == terminating && !stored.Terminating {
+		c.replace(p)
 	}
 }
 

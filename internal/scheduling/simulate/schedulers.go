@@ -19,8 +19,8 @@ type schedulers struct {
 	placed []*state.Pod
 	// allowances holds how many disruptions each budget allows, by namespace and name.
 	allowances map[[2]string]int
-	// quotasUsed is in the order of the snapshot's quotas.
-	quotasUsed [][]int64
+	// quotasUsed is by namespace. It is counted on first use.
+	quotasUsed map[string][]quotaUse
 	// moves and followed are the present run's, and each takes over the memory of the last. followed finds a pod by
 	// any state of it that the plugins have heard of.
 	moves    []move
@@ -46,30 +46,26 @@ type move struct {
 }
 
 func newSchedulers(snapshot *state.Snapshot, placed []*state.Pod) *schedulers {
-	all := &schedulers{snapshot: snapshot, byTemplate: map[templateKey]*scheduler{}, followed: map[*state.Pod]*pod{}, placed: placed, allowances: map[[2]string]int{}}
-	for i := range snapshot.Objects.Quotas {
-		all.quotasUsed = append(all.quotasUsed, snapshot.Objects.Quotas[i].Used(snapshot))
-	}
-	return all
+	return &schedulers{snapshot: snapshot, byTemplate: map[templateKey]*scheduler{}, followed: map[*state.Pod]*pod{}, placed: placed, allowances: map[[2]string]int{}}
 }
 
-// Runs go on until they have done so much work between them. They stop early if no pod has ever had to wait.
+// Runs go on until they have done so much work between them. They stop early if no pod has ever had to wait, or room is ample.
 const (
-	minRuns, quietRuns, maxRuns = 4, 8, 256
-	workOfRuns                  = 30_000
+	ampleRuns, minRuns, quietRuns, maxRuns = 2, 4, 8, 256
+	workOfRuns                             = 30_000
 )
 
 // repeat makes as many runs as could end differently, and as it can afford. It closes each. If the choice of
 // nodes is known not to matter, one run in which no pod waits is enough.
 func (all *schedulers) repeat(ctx context.Context, anyChoice bool, play func(run int) *cluster) {
-	waited, limit := false, 0
+	waited, ample, limit := false, true, 0
 	for run := 0; run < maxRuns && ctx.Err() == nil; run++ {
 		c := play(run)
 		if c.close(); run == 0 {
 			limit = all.work + workOfRuns
 		}
-		waited, all.work = waited || c.waited, all.work+len(c.order)
-		if len(c.moves) == 0 && !c.byChance || !waited && (anyChoice || run+1 >= quietRuns) || run+1 >= minRuns && all.work > limit {
+		waited, ample, all.work = waited || c.waited, ample && c.ample, all.work+len(c.order)
+		if len(c.moves) == 0 && !c.byChance || !waited && (anyChoice || run+1 >= quietRuns) || ample && run+1 >= ampleRuns || run+1 >= minRuns && all.work > limit {
 			return
 		}
 	}

@@ -20,6 +20,8 @@ type strategy struct {
 	slowStop, slowStart bool
 	// retriesRefused lets other controllers take what room comes free in a quota.
 	retriesRefused bool
+	// heals lets the successor of an unready pod get ready, where others of its template are.
+	heals bool
 }
 
 // A choice is a way to choose among the nodes that fit.
@@ -73,6 +75,7 @@ func strategyFor(run, pods int, occupied state.Bitset) strategy {
 	s := newStrategy(run, one.choice, pods)
 	s.prefers, s.racing = one.prefers, run%4 != 3
 	s.slowStop, s.slowStart, s.retriesRefused = run%3 == 0, run%6 == 2, run%5 != 0
+	s.heals = run%3 == 1
 	return s
 }
 

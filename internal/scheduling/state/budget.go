@@ -89,7 +89,7 @@ type BudgetStatus struct {
 	Unscaled *Ref
 }
 
-// StatusOf takes an owner that is not among Objects.Controllers to want the pods that it has.
+// StatusOf takes an owner that cannot be read to want the pods that it has.
 func (s *Snapshot) StatusOf(b *DisruptionBudget) BudgetStatus {
 	status, counted := BudgetStatus{DisruptionBudget: b}, map[Ref]bool{}
 	for members := range b.Selected(s) {
@@ -101,9 +101,11 @@ func (s *Snapshot) StatusOf(b *DisruptionBudget) BudgetStatus {
 				}
 			}
 		}
-		switch ref, controller := members.Class.ControllerRef(), s.ControllerOf(members.Class); {
-		case !b.NeedsScale():
+		if !b.NeedsScale() {
 			status.Expected += len(members.Pods)
+			continue
+		}
+		switch ref, controller := members.Class.ControllerRef(), s.ControllerOf(members.Class); {
 		case ref.Kind == "" || counted[ref]:
 		case slices.Contains([]string{"Job", "DaemonSet", "Node"}, ref.Kind) || b.syncFailed && ref.Group != "apps" && ref.Group != "":
 			status.Unscaled = &ref

@@ -1,5 +1,7 @@
 package state
 
+import "berth/internal/kinds"
+
 // A Controller is what pods do not say of the object that makes them.
 type Controller struct {
 	// Known is true if Berth knows that it makes a deleted pod again, and how.
@@ -31,5 +33,14 @@ func (c *PodClass) ControllerRef() Ref {
 
 // ControllerOf is nil for a bare pod, and where the object has not been read.
 func (s *Snapshot) ControllerOf(class *PodClass) *Controller {
-	return s.Objects.Controllers[class]
+	if s.Objects.Controller == nil || class.Owner.Kind == "" {
+		return nil
+	}
+	return s.Objects.Controller(class)
 }
+
+// StaysOnNode is true of a DaemonSet's pod and of a static one. A drain leaves it, and nothing makes it again elsewhere.
+func (c *PodClass) StaysOnNode() bool { return c.Owner.Kind == "DaemonSet" || c.Owner.Kind == "Node" }
+
+// Owner gives the workload as the pods of its namespace know it.
+func (r Ref) Owner() kinds.Owner { return kinds.Owner{Group: r.Group, Kind: r.Kind, Name: r.Name} }

@@ -17,6 +17,7 @@ type Node struct {
 	Ready, Down bool
 	// Planned is true of a node that a pool is yet to add or set up, and of which no CSI driver has said anything.
 	Planned bool
+	Marks   Marks
 	// Release is the minor version of its kubelet, or zero if that is unknown.
 	Release uint
 }
@@ -40,6 +41,7 @@ func NewNode(node *corev1.Node) *Node {
 			Status:     corev1.NodeStatus{DeclaredFeatures: declaredFeatures(node)},
 		},
 		Allocatable: NewResources(node.Status.Allocatable),
+		Marks:       marksOf(node.Annotations, nil),
 		Release:     releaseOf(node),
 		Ready:       status == corev1.ConditionTrue, Down: status != "" && status != corev1.ConditionTrue,
 	}

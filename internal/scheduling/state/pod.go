@@ -23,6 +23,7 @@ type Pod struct {
 	Ready, Terminating bool
 	// Mounted is true once it has its volumes.
 	Mounted bool
+	Marks   Marks
 
 	finished      bool
 	startDeadline int64
@@ -46,6 +47,7 @@ func NewPod(pod *corev1.Pod) *Pod {
 		NominatedNode: pod.Status.NominatedNodeName,
 		Created:       pod.CreationTimestamp.Unix(),
 		Terminating:   pod.DeletionTimestamp != nil,
+		Marks:         marksOf(pod.Annotations, pod.Spec.Volumes),
 		finished:      pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed,
 	}
 	for _, volume := range pod.Spec.Volumes {

@@ -34,6 +34,14 @@ type Pool struct {
 	Hidden bool
 }
 
+// An Outage is nodes that have been lost.
+type Outage struct {
+	// Before is the cluster with them.
+	Before *Snapshot
+	// Elsewhere, if set, is what a new node must match.
+	Elsewhere *corev1.NodeSelector
+}
+
 // ResourceNodes is the limit on the number of a pool's nodes.
 const ResourceNodes corev1.ResourceName = "nodes"
 

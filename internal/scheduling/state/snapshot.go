@@ -51,8 +51,10 @@ type Objects struct {
 	// Quotas are those of the namespaces that are asked about, and Unmade the pods that controllers there have yet to make.
 	Quotas []Quota
 	Unmade []Unmade
-	// Controllers has those of the pods that a question may displace.
-	Controllers map[*PodClass]*Controller
+	// Controller gives nil for one that cannot be read. It is nil itself where a question displaces no pods.
+	Controller func(*PodClass) *Controller
+	// Outage is set where nodes have been lost.
+	Outage *Outage
 	// Now is in Unix seconds.
 	Now   int64
 	Pools []Pool

@@ -56,6 +56,9 @@ func (s *Snapshot) Unsettled() iter.Seq[*Pod] {
 	return func(yield func(*Pod) bool) { s.unsettled.Ascend(yield) }
 }
 
+// HasUnsettled reports whether there is any such pod.
+func (s *Snapshot) HasUnsettled() bool { return s.unsettled.Len() > 0 }
+
 // Classes yields the members of every class.
 func (s *Snapshot) Classes() iter.Seq[*Members] {
 	return func(yield func(*Members) bool) { s.members.Ascend(yield) }

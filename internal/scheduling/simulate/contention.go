@@ -1,0 +1,120 @@
+package simulate
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"berth/internal/scheduling/state"
+)
+
+// A class has room to spare if so many nodes would take one more of its pods, among the first that are tried.
+const spareNodes, triedForSpare = 8, 256
+
+// A contention is how close a run has come to another end. A few runs cannot show that for each of many workloads.
+type contention struct {
+	// tight is the classes whose new pods have few nodes to spare, or none at all. wanted is the nodes that they took.
+	tight  map[*state.PodClass]bool
+	wanted state.Bitset
+	// close is true if another order could leave other pods without a node.
+	close bool
+}
+
+func (found *contention) ample() bool { return !found.close }
+
+// contention looks at a run that has settled. It adds to contested the classes that compete for room which is too little
+// for all: those that would have a node but for others' new pods, and those that hold such room and have no other.
+func (c *cluster) contention(ctx context.Context, contested map[*state.PodClass]bool) contention {
+	found := contention{tight: map[*state.PodClass]bool{}, wanted: c.snapshot.NodeSet(), close: len(c.victims)+len(c.quotas.waiting) > 0}
+	var placed, waiting []*pod
+	judged := map[*state.PodClass]bool{}
+	for _, p := range c.order {
+		switch class := p.PodClass; {
+		case p.stored != nil || p.origin == nil || !p.active() || ctx.Err() != nil:
+		case p.node == nil:
+			found.tight[class], waiting = true, append(waiting, p)
+		default:
+			if placed = append(placed, p); !judged[class] && !c.hasSpareNodes(ctx, p) {
+				found.tight[class], found.close = true, true
+			}
+			if judged[class] = true; found.tight[class] {
+				found.wanted.Set(p.node.Slot)
+			}
+			found.close = found.close || !p.isReady() && !p.failing
+		}
+	}
+	if len(waiting) > 0 {
+		found.close = c.findContested(ctx, waiting, placed, found.tight, contested) || found.close
+	}
+	return found
+}
+
+func (c *cluster) hasSpareNodes(ctx context.Context, p *pod) bool {
+	f, nodes := c.schedulerOf(ctx, p).framework, c.snapshot.Nodes()
+	eligible, allowed, from := f.EligibleSet(), f.Volumes().Allowed(), c.strategy.random.IntN(len(nodes))
+	fit, tried := 0, 0
+	for i := 0; i < len(nodes) && tried < triedForSpare && fit < spareNodes; i++ {
+		if n := nodes[(from+i)%len(nodes)]; eligible.Has(n) && allowed.Has(n) {
+			fit, tried = fit+tally(false, f.Fits(n)), tried+1
+		}
+	}
+	return fit == spareNodes
+}
+
+// findContested reports whether there is any such class.
+func (c *cluster) findContested(ctx context.Context, waiting, placed []*pod, tight, contested map[*state.PodClass]bool) bool {
+	var nodes []*state.NodeInfo
+	holders := map[*state.NodeInfo][]*pod{}
+	for _, p := range placed {
+		if holders[p.node] = append(holders[p.node], p); len(holders[p.node]) == 1 {
+			nodes = append(nodes, p.node)
+		}
+	}
+	// sought has, for each priority, the nodes that its contested pods could use.
+	sought, judged := map[int32]state.Bitset{}, map[*state.PodClass]bool{}
+	for _, p := range waiting {
+		if judged[p.PodClass] || ctx.Err() != nil {
+			continue
+		}
+		judged[p.PodClass] = true
+		s := c.schedulerOf(ctx, p)
+		usable := slices.Clone(s.framework.EligibleSet())
+		if usable.And(s.framework.Volumes().Allowed()); !slices.ContainsFunc(nodes, func(n *state.NodeInfo) bool { return usable.Has(n) && fitsWithout(s, p, n, holders[n]) }) {
+			continue
+		}
+		if contested[p.origin.PodClass] = true; sought[p.Priority()] != nil {
+			usable.Or(sought[p.Priority()])
+		}
+		sought[p.Priority()] = usable
+	}
+	for _, p := range placed {
+		for priority, usable := range sought {
+			if tight[p.PodClass] && usable.Has(p.node) && yields(p, priority) {
+				contested[p.origin.PodClass] = true
+			}
+		}
+	}
+	return len(sought) > 0
+}
+
+// yields reports whether a pod would have been left without the room, had one of that priority come first.
+func yields(p *pod, priority int32) bool {
+	policy := p.Spec.PreemptionPolicy
+	return p.Priority() <= priority || policy != nil && *policy == corev1.PreemptNever
+}
+
+// fitsWithout reports whether a pending pod would have a node, had it come before other workloads' new pods there.
+func fitsWithout(s *scheduler, p *pod, n *state.NodeInfo, holders []*pod) bool {
+	move := func(delta int) (moved bool) {
+		for _, other := range holders {
+			if other.Owner != p.Owner && yields(other, p.Priority()) {
+				s.framework.Update(other.Pod, n, delta)
+				moved = true
+			}
+		}
+		return moved
+	}
+	defer move(1)
+	return move(-1) && s.framework.Fits(n)
+}

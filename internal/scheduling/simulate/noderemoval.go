@@ -1,0 +1,85 @@
+package simulate
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"berth/internal/scheduling/state"
+)
+
+// Removals takes sets of nodes out of one cluster, each set on its own. It is safe for concurrent use.
+type Removals struct {
+	snapshot   *state.Snapshot
+	added      []string
+	budgets    map[*state.PodClass][]*state.BudgetStatus
+	quotasUsed map[string][]quotaUse
+}
+
+// NewRemovals takes the budgets that a drain may meet. added names the snapshot's nodes that have only just come.
+func NewRemovals(snapshot *state.Snapshot, budgets []state.DisruptionBudget, added []string) *Removals {
+	r := &Removals{snapshot: snapshot, added: added, budgets: map[*state.PodClass][]*state.BudgetStatus{}, quotasUsed: countQuotas(snapshot)}
+	for i := range budgets {
+		status := snapshot.StatusOf(&budgets[i])
+		for members := range status.Selected(snapshot) {
+			r.budgets[members.Class] = append(r.budgets[members.Class], &status)
+		}
+	}
+	return r
+}
+
+// Lose deletes nodes, and with them their pods. A pool adds only nodes that match elsewhere, if that is set.
+func (r *Removals) Lose(ctx context.Context, nodes []*state.NodeInfo, elsewhere *corev1.NodeSelector) (Disruptions, error) {
+	d := r.begin(nodes)
+	d.before, d.snapshot.Objects.Outage = r.snapshot, &state.Outage{Before: r.snapshot, Elsewhere: elsewhere}
+	for _, n := range nodes {
+		d.snapshot.RemoveNode(n.Name)
+	}
+	return r.finish(ctx, d)
+}
+
+// Drain cordons nodes, and then evicts the pods of each in turn.
+func (r *Removals) Drain(ctx context.Context, nodes []*state.NodeInfo) (Disruptions, error) {
+	d := r.begin(nodes)
+	d.pods, d.budgets = slices.DeleteFunc(d.pods, (*state.Pod).StaysOnNode), r.budgets
+	for _, n := range nodes {
+		d.drained = append(d.drained, n.Name)
+		d.snapshot.SetNode(cordoned(n.Node))
+	}
+	return r.finish(ctx, d)
+}
+
+func (r *Removals) begin(nodes []*state.NodeInfo) *displacement {
+	d, namespaces := &displacement{snapshot: r.snapshot.Fork(), quotasUsed: r.quotasUsed}, map[string]bool{}
+	for _, n := range nodes {
+		d.pods = append(d.pods, n.Pods...)
+	}
+	if unmade := &d.snapshot.Objects.Unmade; len(*unmade) > 0 {
+		// No quota elsewhere gains room.
+		for _, p := range d.pods {
+			namespaces[p.Namespace] = true
+		}
+		*unmade = slices.DeleteFunc(slices.Clone(*unmade), func(u state.Unmade) bool { return !namespaces[u.Workload.Namespace] })
+	}
+	return d
+}
+
+func (r *Removals) finish(ctx context.Context, d *displacement) (Disruptions, error) {
+	for _, name := range r.added {
+		d.added = append(d.added, d.snapshot.NodeInfo(name))
+	}
+	d.simulate(ctx)
+	return d.Disruptions, ctx.Err()
+}
+
+// cordoned has the taint too, which the node lifecycle controller adds at once.
+func cordoned(node *state.Node) *state.Node {
+	changed, object := *node, *node.Object
+	taint := corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
+	if object.Spec.Unschedulable = true; !slices.ContainsFunc(object.Spec.Taints, func(other corev1.Taint) bool { return other.MatchTaint(&taint) }) {
+		object.Spec.Taints = append(slices.Clip(object.Spec.Taints), taint)
+	}
+	changed.Object = &object
+	return &changed
+}
