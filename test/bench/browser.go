@@ -12,13 +12,12 @@ import (
 
 // inBrowser times the UI in Chromium, with web/e2e/speed, on the large estate.
 func inBrowser(b *bench) ([]result, error) {
-	e, berth, err := b.loaded(b.large)
+	e, _, err := b.loaded(b.large)
 	if err != nil {
 		return nil, err
 	}
-	d := e.constrained()[0]
-	figures, err := b.browse(berth, e.cluster.Path("browser.json"), d.Namespace+"/"+d.Name)
-	if err != nil {
+	var figures struct{ Table, Nodes, Editor, Map []time.Duration }
+	if err := b.browse(e, "speed.spec.ts", &figures); err != nil {
 		return nil, err
 	}
 	return []result{
@@ -30,17 +29,17 @@ func inBrowser(b *bench) ([]result, error) {
 	}, nil
 }
 
-type browserFigures struct{ Table, Nodes, Editor, Map []time.Duration }
-
-func (b *bench) browse(berth *server, file, workload string) (figures browserFigures, err error) {
-	cmd := exec.CommandContext(b.ctx, "npm", "--prefix", "web", "run", "speed")
-	cmd.Env = append(os.Environ(), "BERTH_URL=http://"+berth.address, "BERTH_TOKEN="+berth.token, "BERTH_WORKLOAD="+workload, "BERTH_FIGURES="+file)
+// browse runs one file of web/e2e/speed on a loaded estate, and reads what it reports into figures.
+func (b *bench) browse(e *estate, spec string, figures any) error {
+	d, file := e.constrained()[0], e.cluster.Path("browser.json")
+	cmd := exec.CommandContext(b.ctx, "npm", "--prefix", "web", "run", "speed", "--", spec)
+	cmd.Env = append(os.Environ(), "BERTH_URL=http://"+e.berth.address, "BERTH_TOKEN="+e.berth.token, "BERTH_WORKLOAD="+d.Namespace+"/"+d.Name, "BERTH_FIGURES="+file)
 	if _, err := sandbox.Output(cmd); err != nil {
-		return figures, err
+		return err
 	}
 	written, err := os.ReadFile(file)
-	if err == nil {
-		err = json.Unmarshal(written, &figures)
+	if err != nil {
+		return err
 	}
-	return figures, err
+	return json.Unmarshal(written, figures)
 }
