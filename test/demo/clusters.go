@@ -26,6 +26,11 @@ func start(ctx context.Context, o options) (all clusters, home *sandbox.Cluster,
 		}
 		return fleet, fleet.ControlPlane, "The cluster karmada is the control plane: edit its policy shop/web, or rename its member amber.", nil
 	}
+	if o.large {
+		log.Println("Starting a cluster of 5,000 nodes...")
+		large, err := world.StartLarge(ctx)
+		return large, large.Cluster, "Half of its Deployments run only in zone a: see what happens if that is lost.", err
+	}
 	log.Println("Starting the clusters staging and production...")
 	w, err := world.Start(ctx)
 	if err != nil {

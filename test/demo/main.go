@@ -17,7 +17,7 @@ import (
 
 type options struct {
 	berth, config, info string
-	karmada             bool
+	karmada, large      bool
 }
 
 func main() {
@@ -26,6 +26,7 @@ func main() {
 	flag.StringVar(&o.config, "config", "", "a config `file` for berth serve")
 	flag.StringVar(&o.info, "info", "", "when ready, write the URL, tokens and paths to this `file` as JSON")
 	flag.BoolVar(&o.karmada, "karmada", false, "run a Karmada control plane and two members instead of staging and production")
+	flag.BoolVar(&o.large, "large", false, "run one cluster of 5,000 nodes instead of staging and production")
 	flag.Parse()
 	log.SetFlags(0)
 
