@@ -8,7 +8,7 @@ import { t as common } from '../common/text'
 import { FixButton } from '../forecast/FixButton'
 import { nodeLink, useCluster } from '../shell/links'
 import classes from './map.module.css'
-import { type Fate, fateTones, fits } from './model'
+import { fateTones, type Fit, fits } from './model'
 import { t } from './text'
 
 /** Why one node fits or does not, and the fix if there is one. */
@@ -19,7 +19,7 @@ export function NodeVerdict({
   onClose,
 }: {
   name: string
-  fate: Fate
+  fate: Fit
   preview: Preview
   onClose: () => void
 }) {

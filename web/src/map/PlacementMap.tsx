@@ -2,7 +2,7 @@ import { Autocomplete, Stack } from '@mantine/core'
 import { Search } from 'lucide-react'
 import { memo, useMemo, useState } from 'react'
 import type { Preview } from '../api/object'
-import { fateFinder, fits, type NodeGroup, podsByNode } from './model'
+import { fateFinder, type Fit, fits, type NodeGroup, podsByNode } from './model'
 import { NodeMap } from './NodeMap'
 import { NodeVerdict } from './NodeVerdict'
 import { t } from './text'
@@ -10,7 +10,14 @@ import { t } from './text'
 /** The nodes that fit a workload, before and after its draft. */
 export const PlacementMap = memo(function PlacementMap({ preview, groups }: { preview: Preview; groups: NodeGroup[] }) {
   const [picked, setPicked] = useState<string>()
-  const fateOf = useMemo(() => fateFinder(preview, 'rejected'), [preview])
+  const fateOf = useMemo(
+    () =>
+      fateFinder<Fit>(
+        (['kept', 'gained', 'lost'] as const).map((fate) => [fate, preview[fate]]),
+        'rejected',
+      ),
+    [preview],
+  )
   const { keptCount: kept, gainedCount: gained, lostCount: lost, after } = preview
   return (
     <Stack gap="xs">

@@ -45,6 +45,7 @@ export function Tiles({ nodes, ...marks }: Marks & { nodes: string[] }) {
             key={name}
             className={classes.tile}
             data-tone={fateTones[fate]}
+            data-fate={fate}
             aria-label={said}
             title={said}
             aria-pressed={picked.has(name)}
@@ -66,7 +67,7 @@ export function Tiles({ nodes, ...marks }: Marks & { nodes: string[] }) {
   )
 }
 
-/** Thousands of nodes as four paths. The keyboard reaches them through a search box. */
+/** Thousands of nodes as one path for each fate. The keyboard reaches them through a search box. */
 export function Dots({ nodes, columns, label, ...marks }: Marks & { nodes: string[]; columns: number; label: string }) {
   const { fateOf, picked, onPick } = marks
   const ordered = byFate(nodes, fateOf)
@@ -85,8 +86,8 @@ export function Dots({ nodes, columns, label, ...marks }: Marks & { nodes: strin
     const name = nodeAt(event)
     event.currentTarget.title = name ? describe(name, marks) : ''
   }
-  // One node among thousands needs a frame to be found. Several stand together.
-  const framed = picked.size === 1 ? ordered.findIndex((name) => picked.has(name)) : -1
+  // One node among thousands needs a ring to be found. Several stand together.
+  const ringed = picked.size === 1 ? ordered.findIndex((name) => picked.has(name)) : -1
   return (
     <div className={classes.dots} role="img" aria-label={label} onClick={pick} onMouseMove={nameInTooltip}>
       <svg viewBox={`0 0 ${columns * 10} ${Math.ceil(nodes.length / columns) * 10}`} aria-hidden>
@@ -98,7 +99,7 @@ export function Dots({ nodes, columns, label, ...marks }: Marks & { nodes: strin
             d={ordered.map((name, i) => (fateOf(name) === fate ? corner(i) + shapes[fate] : '')).join('')}
           />
         ))}
-        {framed >= 0 && <path d={`${corner(framed)}h10v10h-10z`} fill="none" stroke="var(--ink)" strokeWidth={3} />}
+        {ringed >= 0 && <circle cx={(ringed % columns) * 10 + 5} cy={Math.floor(ringed / columns) * 10 + 5} r={columns / 6} />}
       </svg>
     </div>
   )

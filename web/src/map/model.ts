@@ -1,20 +1,20 @@
 // Arranges the names in an answer for drawing. What becomes of a node is the server's word.
 import type { Schemas } from '../api/types'
 
-export const fates = ['kept', 'gained', 'lost', 'rejected'] as const
+export const fates = ['kept', 'gained', 'lost', 'rejected', 'untouched'] as const
 
 export type Fate = (typeof fates)[number]
+
+/** The fates in a preview. A what-if has gained, lost and untouched. */
+export type Fit = Exclude<Fate, 'untouched'>
 
 export type NodeGroup = Schemas['NodeGroup']
 
 export const fits = (fate: Fate) => fate === 'kept' || fate === 'gained'
 
-/** Looks a node up in the lists of names, where a later fate wins. */
-export function fateFinder(lists: Partial<Record<Fate, Iterable<string>>>, otherwise: Fate) {
-  const known = new Map<string, Fate>()
-  for (const fate of fates) {
-    for (const name of lists[fate] ?? []) known.set(name, fate)
-  }
+/** Looks a node up in the lists of names, where a later list wins. */
+export function fateFinder<F extends Fate>(lists: [F, Iterable<string>][], otherwise: F) {
+  const known = new Map(lists.flatMap(([fate, names]) => Array.from(names, (name) => [name, fate])))
   return (name: string) => known.get(name) ?? otherwise
 }
 
@@ -37,12 +37,13 @@ export function foldGroups(groups: NodeGroup[]) {
 export const byFate = (nodes: string[], fateOf: (name: string) => Fate) =>
   fates.flatMap((fate) => nodes.filter((name) => fateOf(name) === fate))
 
-/** Each fate has its own shape, in a cell 10 units wide, so that colour is never the only sign. */
+/** Each fate of a map has its own shape, in a cell 10 units wide, so that colour is never the only sign. */
 export const shapes: Record<Fate, string> = {
   kept: 'm1 1h8v8h-8z',
   gained: 'm3.5 .5h3v3h3v3h-3v3h-3v-3h-3v-3h3z',
   lost: 'm2.4 .6l2.6 2.6 2.6-2.6 1.8 1.8-2.6 2.6 2.6 2.6-1.8 1.8-2.6-2.6-2.6 2.6-1.8-1.8 2.6-2.6-2.6-2.6z',
   rejected: 'm3 3h4v4h-4z',
+  untouched: 'm2.5 2.5h5v5h-5z',
 }
 
-export const fateTones = { kept: 'info', gained: 'good', lost: 'danger', rejected: 'neutral' } as const
+export const fateTones = { kept: 'info', gained: 'good', lost: 'danger', rejected: 'neutral', untouched: 'neutral' } as const

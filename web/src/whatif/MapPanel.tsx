@@ -44,7 +44,13 @@ function PickingMap({ asked, ask, nodeNames, answer, label, groups }: Props & { 
   const picked = new Set(answer?.nodes ?? nodes.filter((name) => known.has(name)))
   const landing = answer?.landing ?? []
   const pods = podsByNode(landing.filter(({ node }) => known.has(node)))
-  const fateOf = fateFinder({ gained: pods.keys(), lost: picked }, 'kept')
+  const fateOf = fateFinder(
+    [
+      ['gained', pods.keys()],
+      ['lost', picked],
+    ],
+    'untouched',
+  )
 
   function toggleNode(name: string) {
     const without = (names: Iterable<string>) => [...names].filter((other) => other !== name)
@@ -69,15 +75,21 @@ function PickingMap({ asked, ask, nodeNames, answer, label, groups }: Props & { 
   }
   const summarize = (names: string[]) => {
     const count = names.filter((name) => picked.has(name)).length
-    return count > 0 ? t.picked(count, names.length) : common.nodes(names.length)
+    const arriving = names.reduce((sum, name) => sum + (pods.get(name) ?? 0), 0)
+    if (count > 0) return t.picked(count, names.length)
+    return arriving > 0 ? t.groupGets(arriving) : common.nodes(names.length)
   }
-  const words = { kept: t.stays, gained: t.getsPods, lost: t.actions[action] }
+  const words = { untouched: t.untouched, gained: t.getsPods, lost: t.actions[action] }
   return (
     <>
       <NodeMap
         groups={groups}
         marks={{ fateOf, words, pods, podsNote: t.arriving, picked, onPick: toggleNode }}
-        counts={{ kept: nodeNames.filter((name) => fateOf(name) === 'kept').length, gained: pods.size, lost: picked.size }}
+        counts={{
+          untouched: nodeNames.filter((name) => fateOf(name) === 'untouched').length,
+          gained: pods.size,
+          lost: picked.size,
+        }}
         summarize={summarize}
         heading={heading}
       />

@@ -89,10 +89,11 @@ export const t = {
 
   map: tr('Nodes', '节点'),
   mapHint: tr('Click a node or a group to pick it', '点击节点或分组即可选择'),
-  stays: tr('Stays', '保留'),
+  untouched: tr('Untouched', '不受影响'),
   getsPods: tr('Gets pods', '接收 Pod'),
   arriving: (n: number) => tr(`${counted(n, 'pod')} likely to move here`, `预计迁入 ${number(n)} 个 Pod`),
   picked: (n: number, total: number) => tr(`${number(n)} of ${number(total)} picked`, `已选 ${number(n)} / ${number(total)}`),
+  groupGets: (n: number) => tr(`gets ${counted(n, 'pod')}`, `接收 ${number(n)} 个 Pod`),
   onAdded: tr('On the added nodes', '迁移到新增节点'),
   bySelector: (node: string) =>
     tr(
