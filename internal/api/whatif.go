@@ -1,10 +1,12 @@
 package api
 
 import (
+	"cmp"
+	"context"
+
 	"github.com/gin-gonic/gin"
 
 	"berth/internal/inventory"
-	"berth/internal/problem"
 	"berth/internal/whatif"
 )
 
@@ -26,5 +28,17 @@ func (s *Server) whatIf(c *gin.Context) (any, error) {
 	if err := readRequest(c, maxBody, &query, &body); err != nil {
 		return nil, err
 	}
-	return nil, problem.New(problem.Unsupported, "the cluster has no nodes")
+	if err := query.Check(); err != nil {
+		return nil, err
+	}
+	cluster, err := s.Clusters.Cluster(callerOf(c), param(c, "cluster"))
+	if err != nil {
+		return nil, err
+	}
+	ctx, done := cluster.UntilLost(c.Request.Context())
+	defer done()
+	src, options := s.Editor.Source(cluster, callerOf(c)), whatif.Options{Context: cluster.Name()}
+	options.First, options.Rows = query.Window()
+	result, err := whatif.Ask(ctx, src, body, options)
+	return result, cmp.Or(context.Cause(ctx), err, src.Outage())
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/duke-git/lancet/v2/slice"
 	"github.com/go-json-experiment/json"
 
 	"berth/internal/patch"
@@ -39,10 +40,12 @@ func command(object Object, plan *patch.Plan, fieldManager string) (string, erro
 	}
 	// Flux takes over the fields of any manager whose name begins with kubectl, and then removes those that Git lacks.
 	words = append(words, "patch", resource+"/"+object.Name, "--field-manager="+fieldManager, "--type="+string(plan.Format()), "--patch", string(body))
-	for i, word := range words {
-		words[i] = quote(word)
-	}
-	return strings.Join(words, " "), nil
+	return ShellLine(words), nil
+}
+
+// ShellLine joins the words of a command, each quoted for a POSIX shell where it needs that.
+func ShellLine(words []string) string {
+	return strings.Join(slice.Map(words, func(_ int, word string) string { return quote(word) }), " ")
 }
 
 func kubectlPatch(plan *patch.Plan) any {

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"math"
 
 	"berth/internal/problem"
 )
@@ -40,9 +41,15 @@ func PageOf[T any](rows []T, p Paging) []T {
 	return rows[start:end]
 }
 
-func (p Paging) bounds(rows int) (start, end int) {
+// Window gives the first row of a page that has passed Check, and the most that it holds.
+func (p Paging) Window() (first, size int) {
 	page, size := p.values()
-	start = min(min(page-1, rows)*size, rows)
+	return min(page-1, math.MaxInt32) * size, size
+}
+
+func (p Paging) bounds(rows int) (start, end int) {
+	first, size := p.Window()
+	start = min(first, rows)
 	return start, min(start+size, rows)
 }
 

@@ -62,7 +62,7 @@ func Judge(ctx context.Context, src source.Source, change Change) Verdict {
 
 // Prepare gathers the facts of namespaces at once, so that Add does not wait for each in turn.
 func (f *Forecast) Prepare(ctx context.Context, namespaces []string) {
-	async.Map(slice.Unique(namespaces), reviewsAtOnce, func(namespace string) (gathered namespaceFacts) {
+	async.Map(slice.Unique(namespaces), source.ReviewsAtOnce, func(namespace string) (gathered namespaceFacts) {
 		if p := f.previewer(ctx, namespace); f.unknown == nil {
 			gathered, _ = p.facts()
 		}

@@ -42,9 +42,14 @@ func newPreviewer(ctx context.Context, src source.Source, snapshot *state.Snapsh
 		p.facts = async.Start(func() (namespaceFacts, error) { return gatherFacts(ctx, src, snapshot, namespace), nil })
 	}
 	p.storage = sync.OnceValue(func() state.Storage { return source.StorageIn(ctx, src, namespace) })
-	p.argoRollout = func(name string) *kinds.Object { return src.Workload(ctx, kinds.ArgoRollout, namespace, name) }
-	p.admission = source.AdmissionIn(ctx, src, namespace)
+	p.readAdmission(ctx, namespace)
 	return p
+}
+
+// readAdmission sets up what making a Pod of a template needs.
+func (p *previewer) readAdmission(ctx context.Context, namespace string) {
+	p.argoRollout = func(name string) *kinds.Object { return p.source.Workload(ctx, kinds.ArgoRollout, namespace, name) }
+	p.admission = source.AdmissionIn(ctx, p.source, namespace)
 }
 
 // factsFor forks a snapshot for one change.

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"berth/internal/async"
 	"berth/internal/i18n"
 	"berth/internal/kinds"
 	"berth/internal/patch"
@@ -17,9 +16,6 @@ import (
 	"berth/internal/scheduling/state"
 	"berth/internal/source"
 )
-
-// reviewsAtOnce covers the namespaces of a full node in two round trips, and leaves room for other callers.
-const reviewsAtOnce = 64
 
 func (q *Question) ofNode(ctx context.Context, src source.Source) (*Result, error) {
 	dryRun, err := q.dryRun()
@@ -60,11 +56,8 @@ func (f *Forecast) addNode(ctx context.Context, change Change) (verdict Verdict,
 
 // nodeFacts is what the changes of all nodes are judged by.
 type nodeFacts struct {
-	objects   state.Objects
+	*ClusterFacts
 	templates []simulate.Template
-	// quotas has those of all namespaces, and read the namespaces whose quotas and unmade pods are among the objects.
-	quotas *source.Store
-	read   map[string]bool
 	// complete is set if the source holds every pod and workload.
 	complete bool
 	err      error
@@ -74,9 +67,8 @@ func (f *Forecast) gatherNodeFacts(ctx context.Context) *nodeFacts {
 	known := &nodeFacts{err: f.unknown}
 	if known.err == nil {
 		known.templates, known.complete, known.err = f.source.Templates(ctx, true)
-		known.objects = gatherFacts(ctx, f.source, f.snapshot, "").objects
-		known.quotas, known.read = f.source.List(ctx, source.Quotas, ""), map[string]bool{}
-		known.complete = known.complete && !known.objects.SomePods
+		known.ClusterFacts = GatherClusterFacts(ctx, f.source, f.snapshot)
+		known.complete = known.complete && !known.Objects.SomePods
 	}
 	return known
 }
@@ -90,10 +82,10 @@ func (f *Forecast) updateNode(ctx context.Context, update *simulate.NodeUpdate, 
 		return Impact{}, known.err
 	}
 	if n := f.planned.NodeInfo(update.After.Name); n != nil {
-		f.readForPods(ctx, n.Pods)
+		known.ReadFor(ctx, n.Pods)
 	}
 	update.Templates = known.templates
-	whole, err := update.Impact(ctx, f.planned.With(known.objects))
+	whole, err := update.Impact(ctx, f.planned.With(known.Objects))
 	if err != nil {
 		return Impact{}, err
 	}
@@ -114,22 +106,6 @@ func (f *Forecast) updateNode(ctx context.Context, update *simulate.NodeUpdate, 
 	return impact, nil
 }
 
-// readForPods adds to the facts what the successors of some pods will meet: their volumes, their quotas and a newer template.
-func (f *Forecast) readForPods(ctx context.Context, pods []*state.Pod) {
-	known := f.nodes
-	if known.objects.Claim == nil && (slices.ContainsFunc(pods, (*state.Pod).HasClaims) || pendingWithClaims(f.snapshot, "")) {
-		known.objects.Storage = source.StorageIn(ctx, f.source, "")
-	}
-	for _, p := range pods {
-		if known.read[p.Namespace] || p.Owner.Kind != "StatefulSet" && len(source.Sorted[corev1.ResourceQuota](known.quotas, p.Namespace)) == 0 {
-			continue
-		}
-		known.read[p.Namespace] = true
-		known.objects.Quotas = append(known.objects.Quotas, readQuotas(ctx, f.source, f.snapshot, p.Namespace)...)
-		known.objects.Unmade = append(known.objects.Unmade, source.UnmadeIn(ctx, f.source, p.Namespace)...)
-	}
-}
-
 // keep makes a node's change part of the plan. Of the pods that it evicts, those that the plan has moved there bear on
 // the outcome, and have been told of with the node that they run on now.
 func (f *Forecast) keep(impact *simulate.Impact, node string) {
@@ -142,26 +118,17 @@ func (f *Forecast) keep(impact *simulate.Impact, node string) {
 
 // reviewNames asks at once about every kind and namespace in an impact, and gives the test of what may be named.
 func reviewNames(ctx context.Context, src source.Source, impact *simulate.Impact) func(state.Ref) bool {
-	unnamed := func(_ int, ref state.Ref) state.Ref {
-		ref.Name = ""
-		return ref
-	}
-	scopes := slice.Map(slices.Concat(impact.Stranded, impact.BlockedDaemonSets), unnamed)
+	refs := slices.Concat(impact.Stranded, impact.BlockedDaemonSets)
 	for _, eviction := range impact.Evicted {
-		scopes = append(scopes, state.Ref{Kind: "Pod", Namespace: eviction.Pod.Namespace})
+		refs = append(refs, state.Ref{Kind: "Pod", Namespace: eviction.Pod.Namespace})
 	}
 	for _, victim := range impact.Preempted {
-		scopes = append(scopes, state.Ref{Kind: "Pod", Namespace: victim.Namespace})
+		refs = append(refs, state.Ref{Kind: "Pod", Namespace: victim.Namespace})
 	}
 	for _, disruption := range impact.Disrupted {
-		scopes = append(scopes, unnamed(0, disruption.Ref))
+		refs = append(refs, disruption.Ref)
 	}
-	scopes = slice.Unique(scopes)
-	allowed := map[state.Ref]bool{}
-	for i, may := range async.Map(scopes, reviewsAtOnce, func(scope state.Ref) bool { return source.MayName(ctx, src, scope) }) {
-		allowed[scopes[i]] = may
-	}
-	return func(ref state.Ref) bool { return allowed[unnamed(0, ref)] }
+	return source.ReviewNames(ctx, src, refs)
 }
 
 // ReadNodeChange reads two states of a node.

@@ -46,15 +46,6 @@ func codesOf(warnings []problem.Warning) []problem.Code {
 	return all
 }
 
-func TestWhatATypoIsTakenFor(t *testing.T) {
-	known := []string{"disk", "topology.kubernetes.io/zone", "rack-a", "rack-b"}
-	for typed, want := range map[string]string{"dsik": "disk", "Disk": "disk", "zone": known[1], "rack-c": "", "gpu": "", "d": ""} {
-		if got := likely(typed, slices.Values(known)); got != want {
-			t.Errorf("%q is taken for %q, want %q", typed, got, want)
-		}
-	}
-}
-
 func TestAPoolThatRunsOutOfZonesDoesNotHelp(t *testing.T) {
 	snapshot, pod := st.Zones(t, 1), st.Pod(t, "shop", st.AntiAffinity("zone", "shop"))
 	for zone, want := range map[string][]problem.Code{"z0": {problem.NotAllReplicasFit, problem.RolloutStalls}, "z1": {problem.NeedsScaleUp}} {

@@ -1,15 +1,13 @@
 package preview
 
 import (
-	"iter"
 	"slices"
-	"strings"
 
-	"github.com/agnivade/levenshtein"
 	corev1 "k8s.io/api/core/v1"
 
 	"berth/internal/i18n"
 	"berth/internal/patch"
+	"berth/internal/problem"
 	"berth/internal/scheduling/plugins"
 	"berth/internal/scheduling/simulate"
 	"berth/internal/scheduling/state"
@@ -72,7 +70,7 @@ func diagnose(snapshot *state.Snapshot, r plugins.NodeRequirement) (i18n.Text, *
 		}
 		return detail, nil
 	case r.Operator == corev1.NodeSelectorOpIn && len(r.Values) == 1 && snapshot.NodesWith(r.Key, r.Values[0]) == nil:
-		if value := likely(r.Values[0], slices.Values(snapshot.Topology(r.Key).Values)); value != "" {
+		if value := problem.Likely(r.Values[0], slices.Values(snapshot.Topology(r.Key).Values)); value != "" {
 			meant.Values = []string{value}
 			return perhapsMeant(typed, len(snapshot.NodesWith(r.Key, value)), state.FormatRequirement(meant.Requirement)), &meant
 		}
@@ -83,7 +81,7 @@ func diagnose(snapshot *state.Snapshot, r plugins.NodeRequirement) (i18n.Text, *
 
 // noSuchKey words that no node has a key, and gives the one that was likely meant, if any.
 func noSuchKey(snapshot *state.Snapshot, key string) (detail i18n.Text, meant string) {
-	if meant = likely(key, snapshot.LabelKeys()); meant != "" {
+	if meant = problem.Likely(key, snapshot.LabelKeys()); meant != "" {
 		return perhapsMeant(key, snapshot.CountLabelled(meant), meant), meant
 	}
 	return i18n.T("no node has label %s", key), ""
@@ -94,28 +92,6 @@ func perhapsMeant(typed string, nodes int, meant string) i18n.Text {
 		return i18n.T("no node has label %s; 1 has %s", typed, meant)
 	}
 	return i18n.T("no node has label %s; %d have %s", typed, nodes, meant)
-}
-
-// likely finds the one known word that a typed one is a typo for: a letter or two off, in another
-// case, or without its prefix. It is empty if there is none, or no single best.
-func likely(typed string, known iter.Seq[string]) string {
-	typed = strings.ToLower(typed)
-	best, nearest := "", min(2, len(typed)/2)+1
-	for word := range known {
-		lower := strings.ToLower(word)
-		distance := nearest + 1
-		if strings.HasSuffix(lower, "/"+typed) {
-			distance = 1
-		} else if gap := len(lower) - len(typed); -2 <= gap && gap <= 2 {
-			distance = levenshtein.ComputeDistance(typed, lower)
-		}
-		if distance < nearest {
-			best, nearest = word, distance
-		} else if distance == nearest {
-			best = ""
-		}
-	}
-	return best
 }
 
 // inTemplate reports whether a requirement stands in the template, rather than only in its pods.

@@ -8,6 +8,7 @@ import (
 	"berth/internal/i18n"
 	"berth/internal/kinds"
 	"berth/internal/scheduling/simulate"
+	"berth/internal/scheduling/state"
 )
 
 const maxSteps = 60
@@ -22,15 +23,20 @@ func (r *report) rollout(s *simulate.Simulation, budget kinds.Budget) *Rollout {
 	if s.Side.ReplacesPods() || s.Side.Style == kinds.Paused {
 		rollout.Surge, rollout.Unavailable = budget.Surge, budget.Unavailable
 	}
-	counts := map[string]int{}
-	for _, n := range result.Landing {
-		counts[n.Name]++
-	}
 	// Pods that are updated already are among them.
-	if rollout.LandingCount = len(counts); r.facts.seesPods(r.change.Namespace) {
-		rollout.Landing = byNode(counts, r.facts.limit)
+	if rollout.Landing, rollout.LandingCount = CountByNode(result.Landing, r.facts.limit); !r.facts.seesPods(r.change.Namespace) {
+		rollout.Landing = nil
 	}
 	return rollout
+}
+
+// CountByNode takes a node for each pod, and gives the first nodes by name and how many there are.
+func CountByNode(nodes []*state.NodeInfo, limit int) ([]Occupancy, int) {
+	counts := map[string]int{}
+	for _, n := range nodes {
+		counts[n.Name]++
+	}
+	return byNode(counts, limit), len(counts)
 }
 
 func byNode(counts map[string]int, limit int) (all []Occupancy) {
@@ -43,15 +49,21 @@ func byNode(counts map[string]int, limit int) (all []Occupancy) {
 func (r *report) dependsOn() []i18n.Text {
 	result := &r.result
 	all := slices.Clone(result.DependsOn)
-	if names := poolNames(result.ScaleUp); len(names) > 0 {
-		all = append(all, i18n.T("pool %s adding a node", strings.Join(names, ", ")))
-	} else if len(result.ScaleUp) > 0 {
-		all = append(all, i18n.T("a pool adding a node"))
+	if len(result.ScaleUp) > 0 {
+		all = append(all, ScaleUpWords(result.ScaleUp))
 	}
 	if result.Stall != nil && result.MayFinish && !result.Stall.Unserved {
 		all = append(all, i18n.T("which nodes the scheduler chooses, and when"))
 	}
 	return all
+}
+
+// ScaleUpWords reads after "It depends on".
+func ScaleUpWords(pools []state.Pool) i18n.Text {
+	if names := poolNames(pools); len(names) > 0 {
+		return i18n.T("pool %s adding a node", strings.Join(names, ", "))
+	}
+	return i18n.T("a pool adding a node")
 }
 
 // fewSteps keeps the first and the last, and of each stretch between them the lowest.

@@ -102,7 +102,7 @@ func (r *report) describe(ctx context.Context, t *trial) i18n.Text {
 
 func (r *report) describePending(t *trial) i18n.Text {
 	s := t.simulation
-	why := withLimits(s, r.facts.whyPending(s, s.Unplaced))
+	why := WithLimits(s.LimitedPools(), r.facts.whyPending(s, s.Unplaced))
 	switch missing := s.Wanted - len(s.Placed); {
 	case s.Wanted == 0:
 		return i18n.T("no node could take a pod, because %s", why)

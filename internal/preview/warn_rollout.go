@@ -20,13 +20,13 @@ func (r *report) whyStalled(s *simulate.Simulation) i18n.Text {
 	case stall.Unserved:
 		return i18n.T("no pod shows that a scheduler named %s runs", s.Side.Pod.Spec.SchedulerName)
 	case stall.Unschedulable && !s.Side.ReplacesPods():
-		return withLimits(s, r.facts.whyPending(s, stall.Diagnosis))
+		return WithLimits(s.LimitedPools(), r.facts.whyPending(s, stall.Diagnosis))
 	case stall.Unschedulable && len(s.Placed) < s.Wanted:
-		return withLimits(s, i18n.T("not every new pod finds a node"))
+		return WithLimits(s.LimitedPools(), i18n.T("not every new pod finds a node"))
 	case stall.Unschedulable && budget.Unavailable == 0:
-		return withLimits(s, i18n.T("no old pod may go before a new one is ready, and a new one finds no node beside them (%s)", r.facts.whyPending(s, stall.Diagnosis)))
+		return WithLimits(s.LimitedPools(), i18n.T("no old pod may go before a new one is ready, and a new one finds no node beside them (%s)", r.facts.whyPending(s, stall.Diagnosis)))
 	case stall.Unschedulable:
-		return withLimits(s, i18n.T("a new pod finds no node while the other pods stay where they are (%s)", r.facts.whyPending(s, stall.Diagnosis)))
+		return WithLimits(s.LimitedPools(), i18n.T("a new pod finds no node while the other pods stay where they are (%s)", r.facts.whyPending(s, stall.Diagnosis)))
 	case stall.Attachment != nil && named && heldOnDeadNode(s, stall):
 		return i18n.T("the volume of claim %s is still attached to node %s, which is down", stall.Attachment.Claim, stall.Attachment.Holder.Node)
 	case stall.Attachment != nil && named:

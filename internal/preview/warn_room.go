@@ -6,6 +6,7 @@ import (
 	"berth/internal/i18n"
 	"berth/internal/problem"
 	"berth/internal/scheduling/simulate"
+	"berth/internal/scheduling/state"
 )
 
 // warnOfRoom says where pods find no node, unless a pool could add one.
@@ -33,11 +34,11 @@ func (r *report) warnOfRoom(s *simulate.Simulation) {
 	}
 }
 
-// withLimits adds to the cause of a pending pod that a pool would add its node, but for a limit.
-func withLimits(s *simulate.Simulation, why i18n.Text) i18n.Text {
-	if names := poolNames(s.LimitedPools()); len(names) > 0 {
+// WithLimits adds to the cause of a pending pod that a pool would add its node, but for a limit.
+func WithLimits(limited []state.Pool, why i18n.Text) i18n.Text {
+	if names := poolNames(limited); len(names) > 0 {
 		return i18n.T("%s, and pool %s has too little left under its limits", why, strings.Join(names, ", "))
-	} else if len(s.LimitedPools()) > 0 {
+	} else if len(limited) > 0 {
 		return i18n.T("%s, and a pool has too little left under its limits", why)
 	}
 	return why

@@ -37,13 +37,14 @@ const (
 	WorkloadsStranded       Code = "WorkloadsStranded"
 )
 
-// The codes of a list, a job or an export.
+// The codes of a list, a job, an export or a what-if.
 const (
 	BudgetsUnknown   Code = "BudgetsUnknown"
 	ClusterDown      Code = "ClusterDown"
 	GroupsDown       Code = "GroupsDown"
 	RecordUnreadable Code = "RecordUnreadable"
 	RemoveFromValues Code = "RemoveFromValues"
+	WorkloadsHidden  Code = "WorkloadsHidden"
 )
 
 // The codes of a Karmada policy or template.

@@ -42,6 +42,14 @@ func ReadBudgets(store *Store, namespace string) (budgets []state.DisruptionBudg
 	return budgets
 }
 
+// ReadAllBudgets parses those of every namespace, by namespace and name.
+func ReadAllBudgets(store *Store) (budgets []state.DisruptionBudget) {
+	for _, pdb := range AllSorted[policyv1.PodDisruptionBudget](store) {
+		budgets = append(budgets, state.NewDisruptionBudget(pdb))
+	}
+	return budgets
+}
+
 // AdmissionIn gathers what the API server's built-in plugins would consult for a pod in a namespace.
 func AdmissionIn(ctx context.Context, s Source, namespace string) *admission.Chain {
 	stores := ListAll(ctx, s, namespace, RuntimeClasses, PriorityClasses, LimitRanges, Quotas)

@@ -57,8 +57,3 @@ var (
 	ErrNoDryRun     = errors.New("there is no API server to ask")
 	ErrMayNotCreate = errors.New("the caller may not create pods")
 )
-
-// MayName reports whether the caller may list objects of that kind in that namespace.
-func MayName(ctx context.Context, s Source, ref state.Ref) bool {
-	return s.MayList(ctx, schema.GroupResource{Group: ref.Group, Resource: kinds.Plural(ref.Kind)}, ref.Namespace)
-}

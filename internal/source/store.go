@@ -1,8 +1,10 @@
 package source
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -126,5 +128,15 @@ func All[T any](s *Store) []*T {
 			all = append(all, any(obj).(*T))
 		}
 	}
+	return all
+}
+
+// AllSorted lists every namespace, by namespace and name.
+func AllSorted[T any](s *Store) []*T {
+	all := All[T](s)
+	slices.SortFunc(all, func(a, b *T) int {
+		x, y := any(a).(metav1.Object), any(b).(metav1.Object)
+		return cmp.Or(strings.Compare(x.GetNamespace(), y.GetNamespace()), strings.Compare(x.GetName(), y.GetName()))
+	})
 	return all
 }

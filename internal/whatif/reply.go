@@ -40,10 +40,10 @@ type Answer struct {
 	Summary i18n.Text `json:"summary" validate:"required"`
 	// The worst of all the workloads. It is degraded also where some must lose pods, and only the scheduler decides which.
 	Verdict Verdict `json:"verdict" validate:"required" swaggertype:"string" enums:"down,degraded,blocked,depends,recovers"`
-	// Whether every workload recovers, and keeps a ready pod throughout.
+	// Whether every workload recovers on other nodes, and keeps a ready pod throughout.
 	Safe   bool   `json:"safe" validate:"required"`
 	Counts Counts `json:"counts" validate:"required"`
-	// The nodes that are lost or drained: the first 200 by name, and how many.
+	// The nodes that are lost or drained, by name, and how many. A group names the first 200.
 	Nodes     []string `json:"nodes" validate:"required"`
 	NodeCount int      `json:"nodeCount" validate:"required"`
 	// Pods that leave those nodes, and how many of their successors find no node, in the worst case.
@@ -68,7 +68,7 @@ type Counts struct {
 	Blocked  int `json:"blocked" validate:"required"`
 	Depends  int `json:"depends" validate:"required"`
 	Recovers int `json:"recovers" validate:"required"`
-	// Those of recovers that have an outage on the way.
+	// Those of recovers that have an outage on the way or, of groups, that are not safe.
 	Outages int `json:"outages" validate:"required"`
 } // @name WhatIfCounts
 
@@ -87,7 +87,7 @@ type Row struct {
 	Recovered int       `json:"recovered" validate:"required"`
 	Verdict   Verdict   `json:"verdict" validate:"required" swaggertype:"string" enums:"down,degraded,blocked,depends,recovers"`
 	Msg       i18n.Text `json:"msg" validate:"required"`
-	// Edits that place its pods on the nodes that are left, each simulated, the best first.
+	// Edits that place its pods on the nodes that are left, each simulated, the best first. They are sought for the first 50 such rows of a reply.
 	Fixes []preview.Fix `json:"fixes" validate:"required"`
 	// Where its new pods are likely to land: the first 20 nodes by name, and how many. An added node is named NODE+1, NODE+2 and so on.
 	Landing      []preview.Occupancy `json:"landing" validate:"required"`

@@ -11,7 +11,7 @@ import (
 
 // A displacement takes pods off their nodes, and lets their controllers make others, which compete for the room that is left.
 type displacement struct {
-	// before is the cluster with the nodes that have been lost, if any have.
+	// snapshot is its own. before is the cluster with the nodes that have been lost, if any have.
 	snapshot, before *state.Snapshot
 	pods             []*state.Pod
 	// drained has the nodes in their order, where the pods go by a drain. Otherwise they all go at once.
@@ -34,7 +34,7 @@ type displacement struct {
 
 // displace deletes pods at once.
 func displace(ctx context.Context, snapshot *state.Snapshot, evicted []*state.Pod) *displacement {
-	d := &displacement{snapshot: snapshot, pods: evicted}
+	d := &displacement{snapshot: snapshot.Fork(), pods: evicted}
 	d.simulate(ctx)
 	return d
 }
@@ -43,6 +43,7 @@ func displace(ctx context.Context, snapshot *state.Snapshot, evicted []*state.Po
 const contestedRuns, enoughRuns = 4, 48
 
 func (d *displacement) simulate(ctx context.Context) {
+	d.dropUnmadeElsewhere()
 	shared := newSchedulers(d.snapshot, nil)
 	shared.quotasUsed, d.disruptions = d.quotasUsed, newDisruptions(d.snapshot)
 	d.pods = slices.SortedStableFunc(slices.Values(d.pods), byImportance)
@@ -72,6 +73,18 @@ func (d *displacement) simulate(ctx context.Context) {
 	}
 	d.conclude()
 	d.addDoubts(shared)
+}
+
+// dropUnmadeElsewhere leaves out the pods that wait for a quota in which no room comes free.
+func (d *displacement) dropUnmadeElsewhere() {
+	unmade, namespaces := &d.snapshot.Objects.Unmade, map[string]bool{}
+	if len(*unmade) == 0 {
+		return
+	}
+	for _, p := range d.pods {
+		namespaces[p.Namespace] = true
+	}
+	*unmade = slices.DeleteFunc(slices.Clone(*unmade), func(u state.Unmade) bool { return !namespaces[u.Workload.Namespace] })
 }
 
 // play makes one run. Its cluster is left open.

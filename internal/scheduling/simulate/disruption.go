@@ -28,6 +28,10 @@ type Disruption struct {
 	Deleted, Preempted int
 	// Landing has a node for each of its new pods that finds one in the likely run.
 	Landing []*state.NodeInfo
+	// Returns is true if, in some run, one lands on a node that has been drained.
+	Returns bool
+	// Class is that of one of its pods.
+	Class *state.PodClass
 	// Marks are those of all its pods that go.
 	Marks state.Marks
 	// ScaleUp is the pools whose new nodes would let it through. LimitedPools could, but for their limits.
@@ -50,6 +54,8 @@ type Shortfall struct {
 	// Pod is like the one that does not come back.
 	Pod       *state.Pod
 	JobFailed bool
+	// Ordered is true where a StatefulSet does not make it before an earlier one, which is Unready if it exists.
+	Ordered bool
 	// Failing is true where the pod that it replaces was not ready either.
 	Failing bool
 	// After gives the cluster as that run left it, with no pod for those that found no node.
@@ -109,7 +115,7 @@ func (d *disruptions) of(p *state.Pod) *Disruption {
 	of := d.byWorkload[ref]
 	if of == nil {
 		ready := d.snapshot.CountReady(ref)
-		of = &Disruption{Ref: ref, Ready: ready, Lowest: ready, Final: math.MaxInt}
+		of = &Disruption{Ref: ref, Class: p.PodClass, Ready: ready, Lowest: ready, Final: math.MaxInt}
 		d.byWorkload[ref], d.all = of, append(d.all, of)
 	}
 	if p.Owner.Kind != "" { // bare pods share a class

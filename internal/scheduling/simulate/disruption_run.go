@@ -89,6 +89,9 @@ func (of *Disruption) addSuccessor(ctx context.Context, c *cluster, p *pod, like
 }
 
 func (d *disruptions) addDrain(drain *drain) {
+	for _, p := range drain.returned() {
+		d.of(p.origin).Returns = true
+	}
 	for i, block := range drain.blocks {
 		// One that stood from the start holds whatever else happens.
 		if of := d.of(block.Pod); of.run.block == nil || !block.Spent {
@@ -154,7 +157,7 @@ func (run *loss) shortfall(c *cluster) *Shortfall {
 	case slices.Contains(c.quotas.waiting, p):
 		s.Quota = c.quotas.exceeded(p.template.PodClass)
 	case p.Pod == nil:
-		s.Unready = c.awaited(p)
+		s.Ordered, s.Unready = true, c.awaited(p)
 	case p.phase == pending:
 		s.Unschedulable = true
 	case p.node.Down:

@@ -22,7 +22,9 @@ type Block struct {
 type drain struct {
 	c       *cluster
 	budgets map[*state.PodClass][]*state.BudgetStatus
-	left    []string
+	// nodes are in their order, and next is the first that has not begun.
+	nodes []string
+	next  int
 	// waiting are on the present node, and have been refused so far. leaving are not gone yet.
 	waiting, leaving []*pod
 	// retry is set if a refused pod may pass by now.
@@ -44,7 +46,7 @@ func newDrain(c *cluster, budgets map[*state.PodClass][]*state.BudgetStatus) *dr
 
 // run gives up on a node once nothing more happens, as kubectl does at its timeout, and goes on to the next.
 func (d *drain) run(ctx context.Context, nodes []string) {
-	d.left = nodes
+	d.nodes = nodes
 	for d.c.settle(ctx); len(d.waiting) > 0 && ctx.Err() == nil; d.c.settle(ctx) {
 		for _, p := range d.waiting {
 			budgets := d.budgets[p.origin.PodClass]
@@ -68,17 +70,17 @@ func (d *drain) sync() bool {
 	for len(d.leaving) > 0 && (d.leaving[0].phase == gone || d.leaving[0].node.Down) {
 		d.leaving = d.leaving[1:]
 	}
-	if len(d.waiting)+len(d.leaving) > 0 || len(d.left) == 0 {
+	if len(d.waiting)+len(d.leaving) > 0 || d.next == len(d.nodes) {
 		return false
 	}
-	pods := slices.Clone(d.c.podsOn(d.c.snapshot.NodeInfo(d.left[0]), func(p *state.Pod) bool { return !p.StaysOnNode() }))
+	pods := slices.Clone(d.c.podsOn(d.c.snapshot.NodeInfo(d.nodes[d.next]), func(p *state.Pod) bool { return !p.StaysOnNode() }))
 	if slices.SortFunc(pods, byImportance); d.c.strategy.racing {
 		d.c.strategy.random.Shuffle(len(pods), func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
 	}
 	for _, p := range pods {
 		d.waiting = append(d.waiting, d.c.follow(p))
 	}
-	d.left, d.retry = d.left[1:], true
+	d.next, d.retry = d.next+1, true
 	return true
 }
 
@@ -137,4 +139,14 @@ func (d *drain) count(p *pod, was phase) {
 // mostAllowed bounds the pods under a budget that have been down at once, however slowly their successors start.
 func (d *drain) mostAllowed(b *state.BudgetStatus) int {
 	return b.DisruptionsAllowed(b.Expected, b.Healthy+d.health[b].gained)
+}
+
+// returned lists the new pods that are on the drained nodes in the end.
+func (d *drain) returned() (pods []*pod) {
+	for _, p := range d.c.order {
+		if p.stored == nil && p.origin != nil && p.active() && p.node != nil && p.node.Object.Spec.Unschedulable && slices.Contains(d.nodes, p.Node) {
+			pods = append(pods, p)
+		}
+	}
+	return pods
 }

@@ -51,16 +51,9 @@ func (r *Removals) Drain(ctx context.Context, nodes []*state.NodeInfo) (Disrupti
 }
 
 func (r *Removals) begin(nodes []*state.NodeInfo) *displacement {
-	d, namespaces := &displacement{snapshot: r.snapshot.Fork(), quotasUsed: r.quotasUsed}, map[string]bool{}
+	d := &displacement{snapshot: r.snapshot.Fork(), quotasUsed: r.quotasUsed}
 	for _, n := range nodes {
 		d.pods = append(d.pods, n.Pods...)
-	}
-	if unmade := &d.snapshot.Objects.Unmade; len(*unmade) > 0 {
-		// No quota elsewhere gains room.
-		for _, p := range d.pods {
-			namespaces[p.Namespace] = true
-		}
-		*unmade = slices.DeleteFunc(slices.Clone(*unmade), func(u state.Unmade) bool { return !namespaces[u.Workload.Namespace] })
 	}
 	return d
 }

@@ -1,10 +1,12 @@
 package simulate
 
 import (
+	"context"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth/internal/kinds"
 	"berth/internal/scheduling/state"
 )
 
@@ -124,4 +126,11 @@ func pinnedNode(p *state.Pod) string {
 		}
 	}
 	return p.Node
+}
+
+// RunPod simulates one more pod like this one, beside all that there are.
+func RunPod(ctx context.Context, snapshot *state.Snapshot, p *state.Pod) (*Simulation, error) {
+	// No pod has an empty name.
+	w := &Workload{Owner: kinds.Owner{Kind: "Pod"}, Namespace: p.Namespace, Controller: onDemand{}}
+	return Run(ctx, snapshot, w, &Side{Pod: p, Template: &p.Spec, Replicas: 1, Style: kinds.Never})
 }

@@ -17,6 +17,8 @@ func ReadController(object *kinds.Object) *state.Controller {
 		Known: object.KnowsController() && object.Kind.Pods != kinds.OnDemand, Scale: progress.Replicas,
 		Rolling: progress.Reported && !progress.Done && progress.Updated < progress.Current && (progress.Style == kinds.Rolling || progress.Style == kinds.Recreate),
 	}
+	content := &unstructured.Unstructured{Object: object.Content}
+	c.Version, c.Owner = content.GroupVersionKind().Version, state.OwnerOf(content)
 	if len(object.Templates) == 1 {
 		c.NodeName, _ = object.Value(object.Templates[0].Name, kinds.NodeName).(string)
 	}

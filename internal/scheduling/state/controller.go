@@ -4,6 +4,9 @@ import "berth/internal/kinds"
 
 // A Controller is what pods do not say of the object that makes them.
 type Controller struct {
+	// Version is that of its kind, and Owner its own controller, if it has one.
+	Version string
+	Owner   kinds.Owner
 	// Known is true if Berth knows that it makes a deleted pod again, and how.
 	Known bool
 	// Scale is the pods that it wants.

@@ -35,7 +35,7 @@ var (
 )
 
 func classOf(pod *corev1.Pod) *PodClass {
-	owner := ownerOf(pod)
+	owner := OwnerOf(pod)
 	spec := trimSpec(pod)
 	if owner.Kind == "DaemonSet" && pod.Spec.NodeName != "" && spec.Affinity != nil {
 		// The controller pins each pod to its node, which would leave nothing to share.
@@ -76,8 +76,9 @@ func appendWords(to []byte, words ...string) []byte {
 	return to
 }
 
-func ownerOf(pod *corev1.Pod) kinds.Owner {
-	ref := metav1.GetControllerOfNoCopy(pod)
+// OwnerOf gives the controller of an object, or zero.
+func OwnerOf(object metav1.Object) kinds.Owner {
+	ref := metav1.GetControllerOfNoCopy(object)
 	if ref == nil {
 		return kinds.Owner{}
 	}

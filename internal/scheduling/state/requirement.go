@@ -15,8 +15,8 @@ type Requirement = corev1.NodeSelectorRequirement
 
 // Karpenter's NodePools have two operators beyond those of a node selector.
 const (
-	opAtLeast corev1.NodeSelectorOperator = "Gte"
-	opAtMost  corev1.NodeSelectorOperator = "Lte"
+	OpAtLeast corev1.NodeSelectorOperator = "Gte"
+	OpAtMost  corev1.NodeSelectorOperator = "Lte"
 )
 
 // In requires one of some values.
@@ -60,11 +60,11 @@ func Satisfies(r Requirement, value string, present bool) bool {
 		return present
 	case corev1.NodeSelectorOpDoesNotExist:
 		return !present
-	case corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt, opAtLeast, opAtMost:
+	case corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt, OpAtLeast, OpAtMost:
 		have, errHave := strconv.ParseInt(value, 10, 64)
 		bound, errBound := strconv.ParseInt(strings.Join(r.Values, ","), 10, 64)
-		above := r.Operator == corev1.NodeSelectorOpGt || r.Operator == opAtLeast
-		inclusive := r.Operator == opAtLeast || r.Operator == opAtMost
+		above := r.Operator == corev1.NodeSelectorOpGt || r.Operator == OpAtLeast
+		inclusive := r.Operator == OpAtLeast || r.Operator == OpAtMost
 		return errHave == nil && errBound == nil && (have == bound && inclusive || have != bound && have > bound == above)
 	}
 	return false

@@ -1,0 +1,77 @@
+package whatif
+
+import (
+	"context"
+	"runtime"
+
+	"berth/internal/async"
+	"berth/internal/i18n"
+	"berth/internal/kinds"
+	"berth/internal/preview"
+	"berth/internal/scheduling/state"
+)
+
+// maxLanding bounds the nodes that a row names.
+const maxLanding = 20
+
+// rows words a page. The first of those that lack a node get its cause, and their fixes.
+func (q *inquiry) rows(ctx context.Context, page []*judged) []Row {
+	rows := make([]Row, len(page))
+	var unplaced []int
+	for i, j := range page {
+		if rows[i] = q.row(ctx, j, i18n.Text{}); j.Shortfall != nil && j.Shortfall.Unschedulable && len(unplaced) < q.explained {
+			unplaced = append(unplaced, i)
+		}
+	}
+	async.Each(unplaced, runtime.GOMAXPROCS(0), func(_, i int) {
+		j := page[i]
+		after := j.Shortfall.After()
+		if rows[i] = q.row(ctx, j, preview.WhyPending(ctx, q.source, after, j.Shortfall.Pod)); q.managerOf(j).Kind != "" {
+			return
+		}
+		if object := q.source.Controller(ctx, j.Ref); object != nil {
+			rows[i].Fixes = preview.FixesOn(ctx, q.source, q.snapshot, after, object)
+		}
+	})
+	return rows
+}
+
+func (q *inquiry) row(ctx context.Context, j *judged, whyPending i18n.Text) Row {
+	row := Row{
+		Group: kinds.GroupName(j.Group), Kind: j.Kind, Namespace: j.Namespace, Name: j.Name,
+		Ready: j.Ready, Survivors: j.Lowest, Recovered: j.Final, Verdict: j.verdict,
+		Msg: q.message(ctx, j, whyPending), Notes: q.notesOf(j),
+	}
+	if controller := q.snapshot.ControllerOf(j.Class); controller != nil {
+		row.Version = controller.Version
+	} else if j.Class.Owner.Kind == "" {
+		row.Version = "v1"
+	}
+	if row.Landing, row.LandingCount = preview.CountByNode(j.Landing, maxLanding); !q.seesPods(j.Namespace) {
+		row.Landing = nil
+	}
+	return row
+}
+
+func (q *inquiry) seesPods(namespace string) bool {
+	return q.mayName(state.Ref{Kind: "Pod", Namespace: namespace})
+}
+
+// managerOf gives the object that makes the workload, and would undo an edit of it. It is zero if there is none.
+func (q *inquiry) managerOf(j *judged) kinds.Owner {
+	if controller := q.snapshot.ControllerOf(j.Class); controller != nil && j.Class.ControllerRef() == j.Ref {
+		return controller.Owner
+	}
+	return kinds.Owner{}
+}
+
+func (q *inquiry) landing(named []*judged) []preview.Occupancy {
+	var nodes []*state.NodeInfo
+	for _, j := range named {
+		if q.seesPods(j.Namespace) {
+			nodes = append(nodes, j.Landing...)
+		}
+	}
+	all, _ := preview.CountByNode(nodes, len(nodes))
+	return all
+}
