@@ -14,7 +14,7 @@ func TestAWriteIsForecastAsItsPreviewIs(t *testing.T) {
 	}
 	for _, s := range outcomes {
 		t.Run(s.name, func(t *testing.T) {
-			files := s.world.files(t)
+			files := s.world.Files(t)
 			if plan := edit(t, files, s.target, s.edits); len(plan.Changes) > 0 {
 				shown, verdict := ask(t, files, plan), preview.Judge(t.Context(), files, preview.Change{Before: plan.Before, After: plan.After, Whole: true})
 				if want, got := counts(shown.Loss), counts(verdict.Loss); [4]int(want) != [4]int(got) {
@@ -29,8 +29,8 @@ func TestAWriteIsForecastAsItsPreviewIs(t *testing.T) {
 }
 
 func TestAnEditIsNotBlamedForWhatIsUnderWay(t *testing.T) {
-	files := plainNodes("a").with(priorityClass("high", 1000), workload("Deployment", "other", "", big, "a"),
-		workload("Deployment", "web", "", big+", priorityClassName: high, priority: 1000", "")).files(t)
+	files := plainNodes("a").With(priorityClass("high", 1000), workload("Deployment", "other", "", big, "a"),
+		workload("Deployment", "web", "", big+", priorityClassName: high, priority: 1000", "")).Files(t)
 	for edits, blamed := range map[string]bool{"{verb: update, section: rollout, rule: {key: maxSurge, value: 2}}": false, restart: true} {
 		plan := edit(t, files, web, edits)
 		verdict := preview.Judge(t.Context(), files, preview.Change{Before: plan.Before, After: plan.After, Whole: true})
@@ -41,7 +41,7 @@ func TestAnEditIsNotBlamedForWhatIsUnderWay(t *testing.T) {
 }
 
 func TestEachNodeOfAPlanMeetsThePodsThatEarlierOnesLost(t *testing.T) {
-	files := plainNodes("a", "b").with(workload("Deployment", "web", "", small, "a", "b")).files(t)
+	files := plainNodes("a", "b").With(workload("Deployment", "web", "", small, "a", "b")).Files(t)
 	forecast := preview.NewForecast(t.Context(), files)
 	var got []any
 	for _, name := range []string{"a", "b"} {

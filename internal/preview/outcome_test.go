@@ -16,7 +16,7 @@ var (
 	small, big  = requests("cpu: 100m"), requests("cpu: 3")
 	apartByNode = small + ", " + st.AntiAffinity("kubernetes.io/hostname", "web")
 	withDisk    = small + ", volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]"
-	twoPools    = node("a", "pool: old", "").with(node("b", "pool: new", ""))
+	twoPools    = node("a", "pool: old", "").With(node("b", "pool: new", ""))
 	attached    = disk("csi: {driver: disk.example.com, volumeHandle: one}")
 )
 
@@ -43,80 +43,80 @@ func canary(more string) string {
 // manyPending is so many workloads, each with a pod that is too large for any node.
 func manyPending(workloads int) (w world) {
 	for i := range workloads {
-		w = w.with(workload("Deployment", fmt.Sprint("large", i), "", requests("cpu: 9"), ""))
+		w = w.With(workload("Deployment", fmt.Sprint("large", i), "", requests("cpu: 9"), ""))
 	}
 	return w
 }
 
 var outcomes = []scenario{
-	{"a rollout with room keeps every pod ready", plainNodes("a", "b").with(workload("Deployment", "web", "", small, "a", "b")), web, restart,
+	{"a rollout with room keeps every pod ready", plainNodes("a", "b").With(workload("Deployment", "web", "", small, "a", "b")), web, restart,
 		"[]", ends("finishes", "2", "2", "rollout.landing", "[{node: a, pods: 1}, {node: b, pods: 1}]", "rollout.steps.0", "{old: 2, new: 0}")},
 
-	{"a disk cannot follow its pod while the old one holds it", twoPools.with(attached, workload("Deployment", "web", "", withDisk, "a")), web, selecting("pool", "new"),
+	{"a disk cannot follow its pod while the old one holds it", twoPools.With(attached, workload("Deployment", "web", "", withDisk, "a")), web, selecting("pool", "new"),
 		"[RolloutStalls]", ends("stalls", "1", "1")},
-	{"it depends where the old node still fits", twoPools.with(attached, workload("Deployment", "web", "", withDisk, "a")), web, restart,
+	{"it depends where the old node still fits", twoPools.With(attached, workload("Deployment", "web", "", withDisk, "a")), web, restart,
 		"[RolloutMayStall]", ends("depends", "1", "1", "rollout.stalls", "false")},
-	{"a volume that needs no attaching can", twoPools.with(disk("nfs: {server: files, path: /}"), workload("Deployment", "web", "", withDisk, "a")), web, selecting("pool", "new"),
+	{"a volume that needs no attaching can", twoPools.With(disk("nfs: {server: files, path: /}"), workload("Deployment", "web", "", withDisk, "a")), web, selecting("pool", "new"),
 		"[]", ends("finishes", "1", "1")},
-	{"and so can a disk under Recreate", twoPools.with(attached, workload("Deployment", "web", "strategy: {type: Recreate}", withDisk, "a")), web, selecting("pool", "new"),
+	{"and so can a disk under Recreate", twoPools.With(attached, workload("Deployment", "web", "strategy: {type: Recreate}", withDisk, "a")), web, selecting("pool", "new"),
 		"[FullOutage]", ends("finishes", "0", "1")},
 
-	{"a StatefulSet waits for a pod that is not ready", twoPools.with(workload("StatefulSet", "db", "", small, "a", "a!")), db, selecting("pool", "new"),
+	{"a StatefulSet waits for a pod that is not ready", twoPools.With(workload("StatefulSet", "db", "", small, "a", "a!")), db, selecting("pool", "new"),
 		"[RolloutStalls, PodMustBeDeleted]", ends("stalls", "1", "1", "fixes.0.deleteStuckPods", "true", "fixes.0.edits", "null")},
-	{"a parallel one replaces it", twoPools.with(workload("StatefulSet", "db", "podManagementPolicy: Parallel", small, "a", "a!")), db, selecting("pool", "new"),
+	{"a parallel one replaces it", twoPools.With(workload("StatefulSet", "db", "podManagementPolicy: Parallel", small, "a", "a!")), db, selecting("pool", "new"),
 		"[]", ends("finishes", "1", "2")},
-	{"new pods may fail as all the old ones do", twoPools.with(workload("Deployment", "web", "", small, "a!")), web, restart, "[]", ends("depends", "0", "1")},
-	{"a mistyped selector takes one replica down for good", twoPools.with(workload("StatefulSet", "db", "", small, "a", "a", "a")), db, selecting("pool", "nwe"),
+	{"new pods may fail as all the old ones do", twoPools.With(workload("Deployment", "web", "", small, "a!")), web, restart, "[]", ends("depends", "0", "1")},
+	{"a mistyped selector takes one replica down for good", twoPools.With(workload("StatefulSet", "db", "", small, "a", "a", "a")), db, selecting("pool", "nwe"),
 		"[NoNodeFits, RolloutStalls, ReadyPodsLost]", ends("stalls", "2", "2")},
-	{"a scheduler that has placed nothing may not exist", twoPools.with(workload("StatefulSet", "db", "", small, "a", "a")), db, adding("pod_settings", "key: schedulerName, value: other"),
+	{"a scheduler that has placed nothing may not exist", twoPools.With(workload("StatefulSet", "db", "", small, "a", "a")), db, adding("pod_settings", "key: schedulerName, value: other"),
 		"[RolloutMayStall, ReadyPodsLost]", ends("depends", "1", "1")},
-	{"a dead node uses up a DaemonSet's budget", plainNodes("a", "b", "dead").with(workload("DaemonSet", "agent", "", small+", tolerations: [{operator: Exists}]", "a", "b", "dead!")), agent, restart,
+	{"a dead node uses up a DaemonSet's budget", plainNodes("a", "b", "dead").With(workload("DaemonSet", "agent", "", small+", tolerations: [{operator: Exists}]", "a", "b", "dead!")), agent, restart,
 		"[RolloutStalls, ToleratesEverything]", ends("stalls", "2", "2", "fixes", "null", "rollout.steps", "[{old: 2, new: 0}]")},
-	{"Recreate waits for ever for a pod on a dead node", plainNodes("a", "dead").with(workload("Deployment", "web", "strategy: {type: Recreate}", small, "a", "dead!")), web, restart,
+	{"Recreate waits for ever for a pod on a dead node", plainNodes("a", "dead").With(workload("Deployment", "web", "strategy: {type: Recreate}", small, "a", "dead!")), web, restart,
 		"[RolloutStalls, ReadyPodsLost, FullOutage]", ends("stalls", "0", "0", "fixes.0.edits.0.rule.value", "RollingUpdate")},
-	{"a rolling update does not", plainNodes("a", "dead").with(workload("Deployment", "web", "", small, "a", "dead!")), web, restart, "[]", ends("finishes", "1", "2")},
+	{"a rolling update does not", plainNodes("a", "dead").With(workload("Deployment", "web", "", small, "a", "dead!")), web, restart, "[]", ends("finishes", "1", "2")},
 
-	{"a class's full quota takes no pod that another class frees", plainNodes("a").with(priorityClass("high", 1000), workload("StatefulSet", "db", "", small, "a", "a"),
+	{"a class's full quota takes no pod that another class frees", plainNodes("a").With(priorityClass("high", 1000), workload("StatefulSet", "db", "", small, "a", "a"),
 		quota("hard: {pods: 0}, scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: In, values: [high]}]}")), db, raise,
 		"[PodRejected, RolloutStalls, ReadyPodsLost]", ends("stalls", "1", "1")},
-	{"a quota may fill part way", plainNodes("a").with(priorityClass("high", 1000), workload("StatefulSet", "db", "", small, "a", "a", "a"),
+	{"a quota may fill part way", plainNodes("a").With(priorityClass("high", 1000), workload("StatefulSet", "db", "", small, "a", "a", "a"),
 		quota("hard: {requests.cpu: 200m}, scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: Exists}]}")), db, raise,
 		"[PodRejected, RolloutStalls, ReadyPodsLost]", ends("stalls", "2", "2")},
-	{"a full quota leaves no room to surge", plainNodes("a").with(quota("hard: {pods: 2}"), workload("Deployment", "web", "", small, "a", "a")), web, restart,
+	{"a full quota leaves no room to surge", plainNodes("a").With(quota("hard: {pods: 2}"), workload("Deployment", "web", "", small, "a", "a")), web, restart,
 		"[PodRejected, RolloutStalls]", ends("stalls", "2", "2", "fixes.0.summary", "Let one pod be down at a time.")},
-	{"but has room for a pod that replaces one", plainNodes("a").with(quota("hard: {pods: 2}"), workload("StatefulSet", "db", "", small, "a", "a")), db, restart, "[]", ends("finishes", "1", "2")},
-	{"a quota on limits refuses a pod without them", plainNodes("a").with(quota("hard: {limits.cpu: 9}"), workload("Deployment", "web", "", small, "a")), web, restart,
+	{"but has room for a pod that replaces one", plainNodes("a").With(quota("hard: {pods: 2}"), workload("StatefulSet", "db", "", small, "a", "a")), db, restart, "[]", ends("finishes", "1", "2")},
+	{"a quota on limits refuses a pod without them", plainNodes("a").With(quota("hard: {limits.cpu: 9}"), workload("Deployment", "web", "", small, "a")), web, restart,
 		"[PodRejected]", ends("stalls", "1", "1")},
 
-	{"a routed canary keeps all its stable pods", plainNodes("a", "b", "c").with(workload("Rollout", "web", canary(""), requests("cpu: 2"), "a", "a", "b", "b")), "Rollout.argoproj.io/web", restart,
+	{"a routed canary keeps all its stable pods", plainNodes("a", "b", "c").With(workload("Rollout", "web", canary(""), requests("cpu: 2"), "a", "a", "b", "b")), "Rollout.argoproj.io/web", restart,
 		"[RolloutStalls]", ends("stalls", "4", "6", "rollout.surge", "4")},
-	{"unless they shrink with their traffic", plainNodes("a", "b", "c").with(workload("Rollout", "web", canary("dynamicStableScale: true"), requests("cpu: 2"), "a", "a", "b", "b")), "Rollout.argoproj.io/web", restart,
+	{"unless they shrink with their traffic", plainNodes("a", "b", "c").With(workload("Rollout", "web", canary("dynamicStableScale: true"), requests("cpu: 2"), "a", "a", "b", "b")), "Rollout.argoproj.io/web", restart,
 		"[]", ends("finishes", "4", "4", "rollout.surge", "2")},
-	{"blue-green needs room for both", plainNodes("a", "b", "c").with(workload("Rollout", "web", "strategy: {blueGreen: {activeService: web}}", big, "a", "b")), "Rollout.argoproj.io/web", restart,
+	{"blue-green needs room for both", plainNodes("a", "b", "c").With(workload("Rollout", "web", "strategy: {blueGreen: {activeService: web}}", big, "a", "b")), "Rollout.argoproj.io/web", restart,
 		"[RolloutStalls]", ends("stalls", "2", "3")},
 
-	{"with no edits, the next restart is played too", plainNodes("a", "b").with(workload("Deployment", "web", "", apartByNode, "a", "b")), web, "",
+	{"with no edits, the next restart is played too", plainNodes("a", "b").With(workload("Deployment", "web", "", apartByNode, "a", "b")), web, "",
 		"[]", ends("finishes", "2", "2", "nextRollout.outcome", "stalls", "fixes.0.summary", "Let one pod be down at a time.")},
 
-	{"a higher priority preempts another workload", plainNodes("a", "b").with(priorityClass("high", 1000), workload("Deployment", "batch", "", big, "b"),
+	{"a higher priority preempts another workload", plainNodes("a", "b").With(priorityClass("high", 1000), workload("Deployment", "batch", "", big, "b"),
 		workload("Deployment", "web", "", big+", priority: 0", "a")), web, raise + ", " + selecting("kubernetes.io/hostname", "b"),
 		"[PodsPreempted]", ends("finishes", "1", "1", "preempted", "[{ns: default, name: batch-0, node: b}]", "after.placeable", "1")},
-	{"or all of its own pods at once", plainNodes("a", "b", "c").with(priorityClass("high", 1000),
+	{"or all of its own pods at once", plainNodes("a", "b", "c").With(priorityClass("high", 1000),
 		workload("Deployment", "web", "strategy: {rollingUpdate: {maxSurge: 3, maxUnavailable: 0}}", apartByNode, "a", "b", "c")), web, raise,
 		"[PodsPreempted, FullOutage]", ends("finishes", "0", "3", "preemptedCount", "3")},
-	{"the lowest priority goes first, unless a budget protects it", plainNodes("a", "b", "c").with(priorityClass("high", 1000),
+	{"the lowest priority goes first, unless a budget protects it", plainNodes("a", "b", "c").With(priorityClass("high", 1000),
 		workload("Deployment", "low", "", big+", priority: 1", "a"), workload("Deployment", "lowest", "", big+", priority: -5", "b"),
 		object("policy/v1", "PodDisruptionBudget", "lowest", "spec: {minAvailable: 1, selector: {matchLabels: {app: lowest}}}"),
 		workload("Deployment", "web", "", big+", priority: 9", "c")), web, raise,
 		"[PodsPreempted]", ends("finishes", "1", "1", "preempted.0.name", "low-0")},
-	{"the successor of a pod preempted by anti-affinity may come back first", plainNodes("a").with(priorityClass("high", 1000), workload("Deployment", "batch", "", small, "a"),
+	{"the successor of a pod preempted by anti-affinity may come back first", plainNodes("a").With(priorityClass("high", 1000), workload("Deployment", "batch", "", small, "a"),
 		workload("Deployment", "web", "", small+", "+st.AntiAffinity("kubernetes.io/hostname", "batch"), "")), web, raise,
 		"[PodsPreempted]", ends("depends", "0", "1")},
-	{"more pending pods than are played may take a replica's room", plainNodes("a").with(manyPending(17), workload("StatefulSet", "db", "", big, "a")), db, restart,
+	{"more pending pods than are played may take a replica's room", plainNodes("a").With(manyPending(17), workload("StatefulSet", "db", "", big, "a")), db, restart,
 		"[FullOutage]", ends("depends", "0", "1")},
-	{"a class that never preempts stalls", plainNodes("a").with(object("scheduling.k8s.io/v1", "PriorityClass", "high", "value: 1000, preemptionPolicy: Never"),
+	{"a class that never preempts stalls", plainNodes("a").With(object("scheduling.k8s.io/v1", "PriorityClass", "high", "value: 1000, preemptionPolicy: Never"),
 		workload("Deployment", "web", "", big, "a")), web, raise, "[RolloutStalls]", ends("stalls", "1", "1", "preemptedCount", "0")},
-	{"a pending pod may take the room that a replica leaves", plainNodes("a").with(workload("Deployment", "other", "", big, ""), workload("StatefulSet", "db", "", big, "a")), db, restart,
+	{"a pending pod may take the room that a replica leaves", plainNodes("a").With(workload("Deployment", "other", "", big, ""), workload("StatefulSet", "db", "", big, "a")), db, restart,
 		"[RolloutMayStall, ReadyPodsLost, FullOutage]", ends("depends", "0", "0")},
 }
 
@@ -132,7 +132,7 @@ func TestAPlanSaysWhatThePreviewSays(t *testing.T) {
 			continue
 		}
 		t.Run(s.name, func(t *testing.T) {
-			files := s.world.files(t)
+			files := s.world.Files(t)
 			plan := edit(t, files, s.target, s.edits)
 			harness.Same(t, planned(t, preview.NewForecast(t.Context(), files), plan), s.warnings)
 		})
@@ -140,8 +140,8 @@ func TestAPlanSaysWhatThePreviewSays(t *testing.T) {
 }
 
 func TestAPlanCountsEarlierRowsAgainstAQuota(t *testing.T) {
-	files := plainNodes("a").with(priorityClass("high", 1000), workload("Deployment", "web", "", small, "a"), workload("StatefulSet", "db", "", small, "a", "a"),
-		quota("hard: {pods: 2}, scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: Exists}]}")).files(t)
+	files := plainNodes("a").With(priorityClass("high", 1000), workload("Deployment", "web", "", small, "a"), workload("StatefulSet", "db", "", small, "a", "a"),
+		quota("hard: {pods: 2}, scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: Exists}]}")).Files(t)
 	forecast := preview.NewForecast(t.Context(), files)
 	warnings := [][]problem.Code{planned(t, forecast, edit(t, files, db, raise)), planned(t, forecast, edit(t, files, web, raise))}
 	harness.Same(t, warnings, "[[], [PodRejected, RolloutStalls]]")
@@ -152,15 +152,15 @@ func TestWhatANodesChangeStrands(t *testing.T) {
 	one := requests("cpu: 1")
 	zonal := disk("nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: pool, operator: In, values: [old]}]}]}}")
 	for _, s := range []scenario{
-		{"evicted pods compete for the one slot that is left", twoPools.with(workload("Deployment", "web", "", one, "a", "a", "a"), workload("Deployment", "other", "", big, "b")),
+		{"evicted pods compete for the one slot that is left", twoPools.With(workload("Deployment", "web", "", one, "a", "a", "a"), workload("Deployment", "other", "", big, "b")),
 			"Node/a", drain, "", map[string]string{"evictedCount": "3", "stranded.0.name": "web"}},
-		{"with room for all, none is stranded", twoPools.with(workload("Deployment", "web", "", one, "a", "a", "a"), workload("Deployment", "other", "", one, "b")),
+		{"with room for all, none is stranded", twoPools.With(workload("Deployment", "web", "", one, "a", "a", "a"), workload("Deployment", "other", "", one, "b")),
 			"Node/a", drain, "", map[string]string{"evictedCount": "3", "strandedCount": "0"}},
-		{"one of a higher priority strands its victim", twoPools.with(workload("Deployment", "web", "", big+", priority: 9", "a"), workload("Deployment", "other", "", big, "b")),
+		{"one of a higher priority strands its victim", twoPools.With(workload("Deployment", "web", "", big+", priority: 9", "a"), workload("Deployment", "other", "", big, "b")),
 			"Node/a", drain, "", map[string]string{"stranded": "[{group: apps, kind: Deployment, ns: default, name: other}]", "preempted.0.name": "other-0"}},
-		{"a volume needs the label", twoPools.with(zonal, workload("StatefulSet", "db", "", withDisk, "a")),
+		{"a volume needs the label", twoPools.With(zonal, workload("StatefulSet", "db", "", withDisk, "a")),
 			"Node/a", "{verb: delete, section: labels, rule: {key: pool}}", "[WorkloadsStranded]", map[string]string{"stranded.0.name": "db"}},
-		{"and no other", twoPools.with(zonal, workload("StatefulSet", "db", "", withDisk, "a")),
+		{"and no other", twoPools.With(zonal, workload("StatefulSet", "db", "", withDisk, "a")),
 			"Node/a", adding("labels", "key: rack, value: one"), "[]", nil},
 	} {
 		t.Run(s.name, func(t *testing.T) { s.check(t) })

@@ -22,7 +22,7 @@ func autoscaled(t *testing.T, objects ...string) *source.Files {
 		objects = append(objects, fmt.Sprintf(`{apiVersion: v1, kind: Node, status: {allocatable: {cpu: 8, memory: 32Gi, pods: 110}},
   metadata: {name: %s, labels: {kubernetes.io/hostname: %[1]s, %s: %[1]s}}}`, zone, zoneKey))
 	}
-	return world(objects).files(t)
+	return world(objects).Files(t)
 }
 
 // nodePool is general, whose nodes have the label pool=new.

@@ -26,9 +26,9 @@ func says(summary string, fixes ...string) map[string]string {
 
 func TestThePendingPodsSentenceAndItsFixes(t *testing.T) {
 	const gpuTaint = "{key: gpu, effect: NoSchedule}"
-	mixed := node("a", "zone: a, pool: general", "").with(node("b", "zone: b, pool: general", ""), node("gpu", "zone: a, pool: gpu", gpuTaint))
-	zones := node("a", "zone: a", "").with(node("b", "zone: b", ""))
-	pending := func(podSpec string) world { return mixed.with(workload("Deployment", "web", "", podSpec, "")) }
+	mixed := node("a", "zone: a, pool: general", "").With(node("b", "zone: b, pool: general", ""), node("gpu", "zone: a, pool: gpu", gpuTaint))
+	zones := node("a", "zone: a", "").With(node("b", "zone: b", ""))
+	pending := func(podSpec string) world { return mixed.With(workload("Deployment", "web", "", podSpec, "")) }
 	inZoneB := st.NodeAffinity("{matchExpressions: [{key: zone, operator: In, values: [b]}]}")
 	for _, s := range []scenario{
 		{name: "the toleration ranks above dropping the selector", world: pending(small + ", nodeSelector: {pool: gpu}"),
@@ -44,16 +44,16 @@ func TestThePendingPodsSentenceAndItsFixes(t *testing.T) {
 			want: says("The pod finds no node, because no node has label pool=genral; 2 have pool=general; to fix it, correct pool=genral to pool=general.", "Correct pool=genral to pool=general.")},
 		{name: "a pod too large for any node", world: pending(requests("cpu: 64")),
 			want: says("The pod finds no node, because no node has the 64 cpu that a pod requests; no edit of its scheduling fixes that, so add a node that offers that much, or request less.")},
-		{name: "a spread that counts a tainted zone", world: zones.with(node("gpu", "zone: c", "{key: node-role.kubernetes.io/control-plane, effect: NoSchedule}"),
+		{name: "a spread that counts a tainted zone", world: zones.With(node("gpu", "zone: c", "{key: node-role.kubernetes.io/control-plane, effect: NoSchedule}"),
 			workload("Deployment", "web", "", small+", "+st.Spread("zone", "web"), "a", "b", "", "")),
 			want: says("There is no node for 2 of 4 pods, because on each of the 2 nodes that it could use, one more pod here would skew the spread over zone by more than 1 "+
 				"(nodes whose taints it does not tolerate count as domains too); to fix it, leave tainted nodes out of the spread over zone (nodeTaintsPolicy: Honor).",
 				"Leave tainted nodes out of the spread over zone (nodeTaintsPolicy: Honor).", "Make the spread over zone a preference.")},
-		{name: "the old pods' anti-affinity outlasts a softer rule", world: zones.with(workload("Deployment", "web", "", small+", "+st.AntiAffinity("zone", "web"), "a", "b", "")),
+		{name: "the old pods' anti-affinity outlasts a softer rule", world: zones.With(workload("Deployment", "web", "", small+", "+st.AntiAffinity("zone", "web"), "a", "b", "")),
 			want: map[string]string{"fixes.0.placeable": "3", "fixes.0.summary": "'Make the anti-affinity by zone a preference, and let 2 pods be down at a time.'"}},
-		{name: "a StatefulSet's fix deletes its stuck pod", target: db, world: mixed.with(workload("StatefulSet", "db", "", small+", nodeSelector: {pool: gpu}", "")),
+		{name: "a StatefulSet's fix deletes its stuck pod", target: db, world: mixed.With(workload("StatefulSet", "db", "", small+", nodeSelector: {pool: gpu}", "")),
 			want: map[string]string{"fixes.0.deleteStuckPods": "true", "fixes.0.edits.0.section": "tolerations"}},
-		{name: "all is well", world: zones.with(workload("Deployment", "web", "", small, "a", "b")), want: says("Every pod is ready, and none is replaced.")},
+		{name: "all is well", world: zones.With(workload("Deployment", "web", "", small, "a", "b")), want: says("Every pod is ready, and none is replaced.")},
 	} {
 		t.Run(s.name, func(t *testing.T) {
 			if s.target == "" {
@@ -80,7 +80,7 @@ func TestThePendingPodsSentenceAndItsFixes(t *testing.T) {
 
 func TestEveryStallHasAFixOrSaysThatNoneExists(t *testing.T) {
 	for _, s := range outcomes {
-		files := s.world.files(t)
+		files := s.world.Files(t)
 		result := ask(t, files, edit(t, files, s.target, s.edits))
 		if result.Rollout.Stalls && (len(result.Fixes) > 0) == strings.Contains(result.Summary.String(), "no edit of its scheduling fixes that") {
 			t.Errorf("%s: %d fixes, and %q", s.name, len(result.Fixes), result.Summary)

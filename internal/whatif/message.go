@@ -54,7 +54,9 @@ func (q *inquiry) whatDepends(ctx context.Context, j *judged, why i18n.Text) i18
 	if len(j.ScaleUp) > 0 {
 		on = append(on, preview.ScaleUpWords(j.ScaleUp))
 	}
-	if len(on) == 0 {
+	if len(on) == 0 && j.Block != nil {
+		on = append(on, i18n.T("the order in which pods go and come back"))
+	} else if len(on) == 0 {
 		on = append(on, i18n.T("which nodes the scheduler chooses, and when"))
 	}
 	switch depends := i18n.Join(on); {

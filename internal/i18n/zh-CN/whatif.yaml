@@ -91,3 +91,4 @@
 "the nearest, %s, has none of those labels": "最接近的 %s 没有这些标签"
 "there is no node named %q; the nearest is %s": "没有名为 %q 的节点；最接近的是 %s"
 "whether its %s makes a deleted pod again, which Berth does not know": "它的 %s 是否会重建被删除的 Pod（Berth 并不知道）"
+"the order in which pods go and come back": "Pod 离开和恢复的顺序"

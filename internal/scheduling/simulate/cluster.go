@@ -36,7 +36,7 @@ type cluster struct {
 	// victims is the stored pods that were preempted, and disrupted counts them by budget.
 	victims   []*state.Pod
 	disrupted map[[2]string]int
-	// waited is set once a pod has found no free room, or no volume.
+	// waited is set once a pod has found no free room or no volume, or has come close to that.
 	waited bool
 	// byChance is set if another run may get further than this one, even if it moves no pod.
 	byChance bool

@@ -9,7 +9,7 @@ import (
 	"berth/internal/scheduling/state"
 )
 
-// A class has room to spare if so many nodes would take one more of its pods, among the first that are tried.
+// A class has room to spare if so many nodes would take one of its pods, among the first that are tried.
 const spareNodes, triedForSpare = 8, 256
 
 // A contention is how close a run has come to another end. A few runs cannot show that for each of many workloads.
@@ -20,8 +20,6 @@ type contention struct {
 	// close is true if another order could leave other pods without a node.
 	close bool
 }
-
-func (found *contention) ample() bool { return !found.close }
 
 // contention looks at a run that has settled. It adds to contested the classes that compete for room which is too little
 // for all: those that would have a node but for others' new pods, and those that hold such room and have no other.
@@ -50,9 +48,12 @@ func (c *cluster) contention(ctx context.Context, contested map[*state.PodClass]
 	return found
 }
 
+// hasSpareNodes judges a pod as if it had come last.
 func (c *cluster) hasSpareNodes(ctx context.Context, p *pod) bool {
 	f, nodes := c.schedulerOf(ctx, p).framework, c.snapshot.Nodes()
 	eligible, allowed, from := f.EligibleSet(), f.Volumes().Allowed(), c.strategy.random.IntN(len(nodes))
+	f.Update(p.Pod, p.node, -1)
+	defer f.Update(p.Pod, p.node, 1)
 	fit, tried := 0, 0
 	for i := 0; i < len(nodes) && tried < triedForSpare && fit < spareNodes; i++ {
 		if n := nodes[(from+i)%len(nodes)]; eligible.Has(n) && allowed.Has(n) {

@@ -56,7 +56,7 @@ func (d *displacement) simulate(ctx context.Context) {
 		end := d.add(ctx, c, drain)
 		if run < contestedRuns && ctx.Err() == nil {
 			found := c.contention(ctx, contested)
-			if c.ample = found.ample(); run == 0 {
+			if c.ample, c.waited = !found.close, c.waited || found.close; run == 0 {
 				d.likely, d.tight, d.wanted = end, found.tight, found.wanted
 			}
 		}

@@ -1,0 +1,108 @@
+package whatif_test
+
+import (
+	"testing"
+
+	st "berth/internal/scheduling/schedulingtest"
+)
+
+var (
+	big     = requests("cpu: 3")
+	urgent  = "priorityClassName: high, priority: 1000, " + big
+	inZoneB = "nodeSelector: {zone: b}, " + small
+)
+
+func TestLosingNodes(t *testing.T) {
+	run(t, []scenario{
+		{"pods move to the zone that is left", zones.With(deployment("web", small, "a1", "b1", "b2")), lose("zone=b"),
+			"web recovers 3/1/3", []string{"If these 2 nodes are lost, every workload that loses a pod recovers (1).", "at least 1 of 3"}},
+		{"a workload elsewhere has no row", zones.With(deployment("web", small, "a1")), lose("zone=b"), "", []string{"no workload loses a pod"}},
+		{"all pods in one zone come back after an outage", zones.With(deployment("web", small, "b1", "b2")), lose("zone=b"),
+			"web recovers 2/0/2", []string{"1 workload recovers after an outage"}},
+		{"a selector and names add up", zones.With(deployment("web", small, "a1", "a2", "b1")), lose("zone=b", "a1"), "web recovers 3/1/3", []string{"these 3 nodes", "{a2 2}"}},
+		{"a node selector holds it to the zone", zones.With(deployment("web", inZoneB, "b1", "b2")), lose("zone=b"),
+			"web down 2/0/0", []string{"no node has label zone=b", "Fix: Drop the requirement zone=b."}},
+		{"anti-affinity by zone leaves no domain", zones.With(deployment("web", st.AntiAffinity("zone", "web")+", "+small, "a1", "b1")), lose("zone=b"),
+			"web degraded 2/1/1", []string{"Fix: Make the anti-affinity by zone a preference"}},
+		{"a spread forgets a zone that is gone", zones.With(deployment("web",
+			"topologySpreadConstraints: [{topologyKey: zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}], "+small, "a1", "a2", "b1", "b2")),
+			lose("zone=b"), "web recovers 4/2/4", nil},
+		{"a bare pod is never made again", zones.With(bare("debug", "b1", small)), lose("", "b1"), "debug down 1/0/0", []string{"no controller"}},
+		{"a template that names the node", zones.With(deployment("web", small, "b1").Replacing("spec: {containers", "spec: {nodeName: b1, containers")), lose("", "b1"),
+			"web down 1/0/0", []string{"its template names node b1", "Fix: Remove the setting nodeName."}},
+		{"a failing workload is no worse off", zones.With(deployment("web", small, "b1!")), lose("zone=b"), "web recovers 0/0/0", []string{"no worse off"}},
+		{"a failing pod's successor is not counted on", zones.With(deployment("web", small, "b1!", "b2", "a1")), lose("zone=b"), "web recovers 2/1/2", nil},
+		{"a dead node's pod comes back", zones.With(node("dead", "", ""), workload("StatefulSet", "db", "", small, "a1", "dead!")), lose("", "dead"), "db recovers 1/1/2", nil},
+		{"every node", zones.With(deployment("web", small, "a1")), lose("zone"), "web down 1/0/0", []string{"the cluster has no nodes"}},
+	})
+}
+
+func TestDisplacedPodsCompeteForRoom(t *testing.T) {
+	oneFree := zones.With(deployment("full", big, "a1"), priorityClass("high", 1000))
+	run(t, []scenario{
+		{"either of two may get the room", oneFree.With(deployment("x", big, "b1"), deployment("z", big, "b2")), lose("zone=b"),
+			"x depends 1/0/0; z depends 1/0/0", []string{"there is not room for all pods", "which nodes the scheduler chooses"}},
+		{"its own pods have room for only one", oneFree.With(deployment("x", big, "b1", "b2")), lose("zone=b"), "x degraded 2/0/1", []string{"insufficient cpu"}},
+		{"the higher priority wins", zones.With(priorityClass("high", 1000), deployment("full", urgent, "a1"), deployment("x", urgent, "b1"), deployment("z", big, "b2")), lose("zone=b"),
+			"z down 1/0/0; x recovers 1/0/1", nil},
+		{"preemption takes down a workload on another node", oneFree.With(deployment("x", urgent, "b1", "b2")), lose("zone=b"),
+			"full down 1/0/0; x recovers 2/0/2", []string{"pods of higher priority preempt 1 of its pods"}},
+		{"a small pod may spoil the only node for a large one", zones.With(deployment("full", big, "a1"), deployment("large", requests("cpu: 4"), "b1"), deployment("web", requests("cpu: 1"), "b2")),
+			lose("zone=b"), "large depends 1/0/0; web recovers 1/0/1", nil},
+		{"a quota that is overdrawn refuses the new pod", zones.With(deployment("web", small, "a1", "b1"), object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 1}}")), lose("zone=b"),
+			"web degraded 2/1/1", []string{"ResourceQuota cap has 1 of 1 pods in use"}},
+		{"a quota that is just full has room once the pod is gone", zones.With(deployment("web", small, "a1", "b1"), object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 2}}")), lose("zone=b"),
+			"web recovers 2/1/2", nil},
+	})
+}
+
+func TestWhatControllersMakeAgain(t *testing.T) {
+	parallel := "podManagementPolicy: Parallel"
+	run(t, []scenario{
+		{"a volume stays in its zone", zones.With(database(parallel, "a1", "b1")), lose("zone=b"), "db degraded 2/1/1", []string{"volume"}},
+		{"it follows to another node of the zone", zones.With(database(parallel, "a1", "b1")), lose("", "b1"), "db recovers 2/1/2", []string{"{b2 1}"}},
+		{"an ordered set waits for an unready pod", zones.With(database("", "a1!*", "a2*", "b1*")), lose("zone=b"),
+			"db degraded 2/1/1", []string{"waits for pod db-0 to be ready"}},
+		{"a parallel one does not", zones.With(database(parallel, "a1!*", "a2*", "b1*")), lose("zone=b"), "db recovers 2/1/2", nil},
+		{"an ordered set comes back one by one", zones.With(database("", "b1*", "b2*", "b1*")), lose("zone=b"), "db recovers 3/0/3", nil},
+		{"a Job retries", zones.With(job("backoffLimit: 1", "a1", "b1")), lose("zone=b"), "report recovers 2/1/2", nil},
+		{"a Job with no retries fails whole", zones.With(job("backoffLimit: 0", "a1", "b1")), lose("zone=b"), "report down 2/0/0", []string{"backoffLimit"}},
+		{"unless it ignores disruptions", zones.With(job("backoffLimit: 0, podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}", "a1", "b1")),
+			lose("zone=b"), "report recovers 2/1/2", nil},
+		{"an unknown operator", zones.With(workload("Widget", "w", "", small, "a1", "b1").Replacing("apps/v1", "example.com/v1")), lose("zone=b"),
+			"w depends 2/1/2", []string{"whether its Widget makes a deleted pod again"}},
+		{"another scheduler", zones.With(deployment("web", "schedulerName: other, "+small, "a1", "b1")), lose("zone=b"), "web depends 2/1/2", []string{"the scheduler other"}},
+		{"a DaemonSet only wants fewer pods", zones.With(workload("DaemonSet", "agent", "", small, "a1", "b1")), lose("zone=b"), "", []string{"go with their nodes (1)"}},
+		{"unless it has no node left", zones.With(workload("DaemonSet", "edge", "", inZoneB, "b1", "b2")), lose("zone=b"), "edge down 2/0/0", nil},
+	})
+}
+
+func TestAddedNodes(t *testing.T) {
+	tight := zones.With(deployment("full", big, "a1", "a2"), deployment("x", big, "b1", "b2"))
+	run(t, []scenario{
+		{"too few", tight, adding(lose("zone=b"), "a1", 1), "x degraded 2/0/1", []string{"{a1+1 1}"}},
+		{"enough", tight, adding(adding(lose("zone=b"), "a1", 1), "a1", 1), "x recovers 2/0/2", []string{"{a1+1 1} {a1+2 1}"}},
+		{"their DaemonSets come first", tight.With(workload("DaemonSet", "agent", "", requests("cpu: 2"))), adding(lose("zone=b"), "a1", 2), "x down 2/0/0", nil},
+		{"and so do pending pods", tight.With(deployment("waiting", big, "")), adding(lose("zone=b"), "a1", 2), "x degraded 2/0/1", nil},
+		{"like a lost node, they keep its labels and are not lost", zones.With(deployment("web", inZoneB, "b1")), adding(lose("zone=b"), "b1", 1), "web recovers 1/0/1", nil},
+		{"like a dead node, they are healthy", plainNodes("a").With(node("dead", "", ""), deployment("web", small, "a")), adding(lose("", "a"), "dead", 1), "web recovers 1/0/1", nil},
+		{"a local volume does not come with them", zones.With(deployment("web", st.Mounting("data")+", "+small, "b1"), world{st.LocalVolume("data", "b1", "1Gi", ""), st.Claim("data", "volumeName: data")}),
+			adding(lose("", "b1"), "b1", 1), "web down 1/0/0", nil},
+	})
+}
+
+func TestPools(t *testing.T) {
+	anyZone := "{key: zone, operator: In, values: [a, b]}"
+	tight := zones.With(deployment("full", big, "a1", "a2"), deployment("x", big, "b1", "b2"))
+	held := zones.With(deployment("web", inZoneB, "b1"))
+	autoscaler := world{"{apiVersion: v1, kind: ConfigMap, metadata: {name: cluster-autoscaler-status, namespace: kube-system}}"}
+	run(t, []scenario{
+		{"one could add the room", tight.With(karpenter("general", anyZone, "")), lose("zone=b"), "x depends 2/0/0", []string{"pool general adding a node"}},
+		{"not past its limits", tight.With(karpenter("general", anyZone, "limits: {cpu: 2}")), lose("zone=b"), "x down 2/0/0", []string{"too little left under its limits"}},
+		{"not in the zone that is lost", held.With(karpenter("general", anyZone, "")), lose("zone=b"), "web down 1/0/0", nil},
+		{"but in a zone whose nodes are named", held.With(karpenter("general", anyZone, "")), lose("", "b1", "b2"), "web depends 1/0/0", nil},
+		{"or drained", held.With(karpenter("general", anyZone, "")), drain("zone=b"), "web depends 1/0/0", nil},
+		{"an unknown one may add room", tight.With(autoscaler), lose("zone=b"), "x depends 2/0/0", []string{"an autoscaler whose pools Berth does not know"}},
+		{"and not in the lost zone either", zones.With(database("", "a1", "b1"), autoscaler), lose("zone=b"), "db degraded 2/1/1", nil},
+	})
+}
