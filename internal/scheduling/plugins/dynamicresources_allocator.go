@@ -18,9 +18,6 @@ import (
 	"berth/internal/scheduling/state"
 )
 
-// allocationPatience is the time that one pod's searches for devices may take in all. A search can be exponential.
-const allocationPatience = 3 * time.Second
-
 // wholePoolsRelease is the first that passes over a pool until all its slices are published.
 const wholePoolsRelease = 35
 
@@ -46,13 +43,12 @@ type deviceAllocator struct {
 	holders map[structured.SharedDeviceID]int
 	// digest is equal whenever the same devices are taken.
 	digest           uint64
-	patience         time.Duration
 	usesPartialPools bool
 }
 
 func newDeviceAllocator(devices *state.Devices, classes state.DeviceClasses, usesPartialPools bool) *deviceAllocator {
 	return &deviceAllocator{
-		devices: devices, classes: classLister(classes), holders: map[structured.SharedDeviceID]int{}, patience: allocationPatience, usesPartialPools: usesPartialPools,
+		devices: devices, classes: classLister(classes), holders: map[structured.SharedDeviceID]int{}, usesPartialPools: usesPartialPools,
 		taken: structured.AllocatedState{
 			AllocatedDevices: sets.New[structured.DeviceID](), AllocatedSharedDeviceIDs: sets.New[structured.SharedDeviceID](),
 			AggregatedCapacity: structured.NewConsumedCapacityCollection(),
@@ -89,23 +85,23 @@ func setMember[T comparable](set sets.Set[T], item T, member bool) {
 	}
 }
 
-// allocate gives a result for each claim, or none if the node cannot serve them all. It books nothing.
-func (a *deviceAllocator) allocate(ctx context.Context, n *state.NodeInfo, claims []*resourcev1.ResourceClaim) ([]resourcev1.AllocationResult, error) {
+// allocate gives a result for each claim, or none if the node cannot serve them all. It books nothing, and takes its time from patience.
+func (a *deviceAllocator) allocate(ctx context.Context, n *state.NodeInfo, claims []*resourcev1.ResourceClaim, patience *time.Duration) ([]resourcev1.AllocationResult, error) {
 	reachable := a.devices.SlicesFor(n.Name)
 	if len(reachable) == 0 && slices.ContainsFunc(claims, func(c *resourcev1.ResourceClaim) bool { return len(c.Spec.Devices.Requests) > 0 }) {
 		return nil, nil
 	}
-	if a.patience <= 0 {
+	if *patience <= 0 {
 		return nil, context.DeadlineExceeded
 	}
 	if a.usesPartialPools {
 		countAsWhole(reachable)
 	}
 	selectors, start := deviceSelectors(), time.Now()
-	ctx, cancel := context.WithTimeout(ctx, a.patience)
+	ctx, cancel := context.WithTimeout(ctx, *patience)
 	defer func() {
 		cancel()
-		a.patience -= time.Since(start)
+		*patience -= time.Since(start)
 	}()
 	// An allocator remembers what is left of shared counters, and so serves for one state only.
 	allocator, err := structured.NewAllocator(ctx, allocatorFeatures, a.taken, a.classes, reachable, selectors)

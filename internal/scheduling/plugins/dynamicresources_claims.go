@@ -23,6 +23,8 @@ type deviceClaim struct {
 	users      int
 	// kept is true if it stays allocated whichever pods go.
 	kept bool
+	// changed is the count of changes when its users last did.
+	changed int
 }
 
 // deviceClaims finds the claims of pods.

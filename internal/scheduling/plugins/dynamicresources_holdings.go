@@ -1,12 +1,44 @@
 package plugins
 
 import (
+	"context"
 	"slices"
 
 	resourcev1 "k8s.io/api/resource/v1"
 
+	"berth/internal/i18n"
 	"berth/internal/scheduling/state"
 )
+
+// deviceHoldings knows which pod has which devices, for all the frameworks of a handle.
+type deviceHoldings struct {
+	snapshot  *state.Snapshot
+	claims    *deviceClaims
+	allocator *deviceAllocator
+	// placed finds devices for the pods that are on a node and have none.
+	placed deviceSearch
+	// held has what each pod holds, and released what it held last. A pod may be placed more than once.
+	held     map[holder][]*holding
+	released map[holder]*holding
+	// changes counts those to claims and devices. nodeChanged has the count at the last one to a node's own devices,
+	// by slot, and allChanged at the last one to any other.
+	changes, allChanged int
+	nodeChanged         map[int]int
+}
+
+func newDeviceHoldings(ctx context.Context, h *Handle, devices *state.Devices, classes state.DeviceClasses) *deviceHoldings {
+	d := &deviceHoldings{
+		snapshot: h.snapshot, claims: newDeviceClaims(h.snapshot, devices), allocator: newDeviceAllocator(devices, classes, h.snapshot.Before(wholePoolsRelease)),
+		placed: newDeviceSearch(ctx), held: map[holder][]*holding{}, released: map[holder]*holding{}, nodeChanged: map[int]int{},
+	}
+	if d.bookExisting(); devices.UseNodeResources {
+		d.placed.noteDoubt(i18n.T("the CPU and memory that devices take from their nodes"))
+	}
+	for _, m := range h.movesSoFar() {
+		d.update(m.pod, m.node, m.delta)
+	}
+	return d
+}
 
 // A holding is the claims of one pod on one node, each with its devices.
 type holding struct {
@@ -51,35 +83,35 @@ func boundWithDevices(snapshot *state.Snapshot) []placement {
 
 // bookExisting takes the devices of the allocated claims. Then it finds some for each bound pod that no claim is
 // reserved for, such as one that an earlier step of a plan has placed.
-func (f *dynamicResources) bookExisting() {
+func (d *deviceHoldings) bookExisting() {
 	reserved := map[placement]*holding{}
-	for _, object := range f.claims.devices.Claims {
+	for _, object := range d.claims.devices.Claims {
 		if object.Status.Allocation != nil {
-			f.readReservations(f.claims.named(object.Namespace, object.Name), reserved)
+			d.readReservations(d.claims.named(object.Namespace, object.Name), reserved)
 		}
 	}
 	for at, h := range reserved {
-		f.hold(at.holder(), h)
+		d.hold(at.holder(), h)
 	}
-	for _, at := range boundWithDevices(f.cycle.snapshot) {
+	for _, at := range boundWithDevices(d.snapshot) {
 		if reserved[at] == nil {
-			h := f.newHolding(at)
+			h := d.newHolding(at)
 			h.existing = true
-			f.hold(at.holder(), h)
+			d.hold(at.holder(), h)
 		}
 	}
 }
 
 // readReservations leaves a claim free if all its pods have gone, as its controller is about to.
-func (f *dynamicResources) readReservations(claim *deviceClaim, reserved map[placement]*holding) {
-	snapshot, status := f.cycle.snapshot, &claim.object.Status
+func (d *deviceHoldings) readReservations(claim *deviceClaim, reserved map[placement]*holding) {
+	snapshot, status := d.snapshot, &claim.object.Status
 	claim.kept = len(status.ReservedFor) == 0
 	for _, user := range status.ReservedFor {
 		isPod := user.APIGroup == "" && user.Resource == "pods"
 		switch p := snapshot.Pod(claim.object.Namespace, user.Name); {
 		case !isPod, p == nil && snapshot.Objects.SomePods:
 			claim.kept = true
-		case p != nil && !f.elsewhere(status.Allocation, p):
+		case p != nil && !d.elsewhere(status.Allocation, p):
 			at := placement{p, snapshot.NodeOf(p)} // with no node while it is being bound
 			if reserved[at] == nil {
 				reserved[at] = &holding{existing: true}
@@ -88,79 +120,88 @@ func (f *dynamicResources) readReservations(claim *deviceClaim, reserved map[pla
 		}
 	}
 	if claim.kept {
-		f.book(claim, status.Allocation, 1)
+		d.book(claim, status.Allocation, 1)
 	}
 }
 
 // elsewhere reports whether devices are on another node than a pod, which then has only the name of the one that had them.
-func (f *dynamicResources) elsewhere(allocation *resourcev1.AllocationResult, p *state.Pod) bool {
+func (d *deviceHoldings) elsewhere(allocation *resourcev1.AllocationResult, p *state.Pod) bool {
 	return p.Node != "" && slices.ContainsFunc(allocation.Devices.Results, func(r resourcev1.DeviceRequestAllocationResult) bool {
-		node := f.claims.devices.NodeOfPool(r.Driver, r.Pool)
+		node := d.claims.devices.NodeOfPool(r.Driver, r.Pool)
 		return node != "" && node != p.Node
 	})
 }
 
-func (f *dynamicResources) newHolding(at placement) *holding {
-	stated, _ := f.claims.stated(at.pod)
-	return &f.judge(f.claims.withExtended(stated, at.pod, at.node), at.node).holding
+func (d *deviceHoldings) newHolding(at placement) *holding {
+	stated, _ := d.claims.stated(at.pod)
+	return &d.placed.judge(d.allocator, d.claims.withExtended(stated, at.pod, at.node), at.node).holding
 }
 
-func (f *dynamicResources) update(p *state.Pod, n *state.NodeInfo, delta int) {
+func (d *deviceHoldings) update(p *state.Pod, n *state.NodeInfo, delta int) {
 	at := placement{p, n}.holder()
-	switch last := f.released[at]; {
+	switch last := d.released[at]; {
 	case p.Nominated(): // it holds room, and no devices
 	case delta < 0:
-		f.release(at)
-	case last != nil && (last.existing || last.left == f.allocator.digest):
-		delete(f.released, at)
-		f.hold(at, last)
-	case claimsDevices(f.cycle.snapshot, p.PodClass):
-		f.hold(at, f.newHolding(placement{p, n}))
+		d.release(at)
+	case last != nil && (last.existing || last.left == d.allocator.digest):
+		delete(d.released, at)
+		d.hold(at, last)
+	case claimsDevices(d.snapshot, p.PodClass):
+		d.hold(at, d.newHolding(placement{p, n}))
 	}
 }
 
-func (f *dynamicResources) hold(at holder, h *holding) {
-	f.held[at] = append(f.held[at], h)
+func (d *deviceHoldings) hold(at holder, h *holding) {
+	d.held[at] = append(d.held[at], h)
 	for i, claim := range h.claims {
-		if f.use(claim, 1); claim.allocation == nil {
-			f.book(claim, h.allocations[i], 1)
+		if d.use(claim, 1); claim.allocation == nil {
+			d.book(claim, h.allocations[i], 1)
 		}
 	}
 }
 
-func (f *dynamicResources) release(at holder) {
-	last := len(f.held[at]) - 1
+func (d *deviceHoldings) release(at holder) {
+	last := len(d.held[at]) - 1
 	if last < 0 {
 		return
 	}
-	h := f.held[at][last]
-	f.held[at], f.released[at] = f.held[at][:last], h
+	h := d.held[at][last]
+	d.held[at], d.released[at] = d.held[at][:last], h
 	for _, claim := range h.claims {
-		if f.use(claim, -1); claim.users == 0 && !claim.kept {
-			f.book(claim, claim.allocation, -1)
+		if d.use(claim, -1); claim.users == 0 && !claim.kept {
+			d.book(claim, claim.allocation, -1)
 		}
 	}
-	h.left = f.allocator.digest
+	h.left = d.allocator.digest
 }
 
-func (f *dynamicResources) use(claim *deviceClaim, delta int) {
-	if claim.users += delta; slices.Contains(f.stated, claim) {
-		clear(f.verdicts)
-	}
+func (d *deviceHoldings) use(claim *deviceClaim, delta int) {
+	d.changes++
+	claim.users, claim.changed = claim.users+delta, d.changes
 }
 
-// book gives a claim its devices (+1) or takes them away (-1), and forgets the verdicts that rested on them.
-func (f *dynamicResources) book(claim *deviceClaim, allocation *resourcev1.AllocationResult, delta int) {
+// book gives a claim its devices (+1) or takes them away (-1).
+func (d *deviceHoldings) book(claim *deviceClaim, allocation *resourcev1.AllocationResult, delta int) {
+	d.changes++
 	if claim.allocation = allocation; delta < 0 {
 		claim.allocation = nil
 	}
 	for i := range allocation.Devices.Results {
 		result := &allocation.Devices.Results[i]
-		f.allocator.book(result, delta)
-		if n := f.cycle.snapshot.NodeInfo(f.claims.devices.NodeOfPool(result.Driver, result.Pool)); n != nil {
-			delete(f.verdicts, n.Slot)
+		d.allocator.book(result, delta)
+		if n := d.snapshot.NodeInfo(d.claims.devices.NodeOfPool(result.Driver, result.Pool)); n != nil {
+			d.nodeChanged[n.Slot] = d.changes
 		} else {
-			clear(f.verdicts)
+			d.allChanged = d.changes
 		}
 	}
+}
+
+// lastChange is the count of changes when a node's devices, or some claims, last did. An earlier verdict no longer holds.
+func (d *deviceHoldings) lastChange(n *state.NodeInfo, claims []*deviceClaim) int {
+	last := max(d.allChanged, d.nodeChanged[n.Slot])
+	for _, claim := range claims {
+		last = max(last, claim.changed)
+	}
+	return last
 }

@@ -9,15 +9,13 @@ import (
 
 // cycleState is what the plugins share while they judge one pod.
 type cycleState struct {
-	snapshot *state.Snapshot
-	pod      *state.Pod
+	*Handle
+	pod *state.Pod
 	// pinned is true for a pod that is bound to each node in turn, as a DaemonSet's is.
 	pinned bool
-	// selected is the nodes that match the pod's node selector and required node affinity.
-	selected state.Bitset
-	// eligible is the nodes that pass the filters which look at the node alone.
-	eligible []*state.NodeInfo
-	volumes  *Volumes
+	// selected is the nodes that match the pod's node selector and required node affinity, and tolerated those whose taints it tolerates.
+	selected, tolerated state.Bitset
+	volumes             *Volumes
 	// devices is nil unless the pod claims devices that are known.
 	devices *dynamicResources
 	// ownRulesOnly keeps the rules of other pods out of the scores.
@@ -32,11 +30,17 @@ type filter interface {
 	reason(*state.NodeInfo) Reason
 }
 
-// A podTracker is a filter or scorer whose verdicts depend on where other pods are.
-type podTracker interface {
-	// update notes that a pod has come to a node (+1) or left it (-1).
-	update(p *state.Pod, n *state.NodeInfo, delta int)
+// A nodeFilter looks at the node alone.
+type nodeFilter interface {
+	passing() state.Bitset
 }
+
+// passingNodes is the verdicts of a nodeFilter.
+type passingNodes struct{ nodes state.Bitset }
+
+func (f passingNodes) passing() state.Bitset { return f.nodes }
+
+func (f passingNodes) passes(n *state.NodeInfo) bool { return f.nodes.Has(n) }
 
 // A capacityFilter can rule a node out until a pod leaves that very node.
 type capacityFilter interface {
@@ -54,7 +58,7 @@ type labelFilter interface {
 	nodeSelectors() []corev1.NodeSelector
 }
 
-// A scorer is one of the scheduler's, prepared for one pod. It may be a podTracker too.
+// A scorer is one of the scheduler's, prepared for one pod.
 type scorer interface {
 	// score rates each of the nodes from 0 to maxScore. A rating may depend on which others are rated with it.
 	score(nodes []*state.NodeInfo, into []int64)

@@ -29,19 +29,18 @@ type podAffinity struct {
 func newPodAffinity(ctx context.Context, c *cycleState) filter {
 	f := &podAffinity{cycle: c, terms: c.pod.Affinity}
 	if len(f.terms) == 0 {
-		return f
+		return nil
 	}
 	f.selfMatches = f.matchesAll(c.pod.PodClass)
 	for _, term := range f.terms {
 		f.counts = append(f.counts, newTopologyCounts(c.snapshot, term.TopologyKey))
 	}
-	for members := range c.snapshot.MatchingTerm(f.terms[0], c.pod.Namespace) {
-		if ctx.Err() == nil && f.matchesAll(members.Class) {
-			for _, n := range c.snapshot.Bound(members.Pods) {
-				f.add(n, 1)
-			}
+	c.follow(ctx, c.snapshot.MatchingTerm(f.terms[0], c.pod.Namespace), func(class *state.PodClass) counter {
+		if f.matchesAll(class) {
+			return f.count
 		}
-	}
+		return nil
+	})
 	return f
 }
 
@@ -49,18 +48,12 @@ func (f *podAffinity) matchesAll(other *state.PodClass) bool {
 	return !slices.ContainsFunc(f.terms, func(t state.AffinityTerm) bool { return !f.cycle.snapshot.TermMatches(t, f.cycle.pod.Namespace, other) })
 }
 
-func (f *podAffinity) add(n *state.NodeInfo, delta int) {
+func (f *podAffinity) count(_ *state.Pod, n *state.NodeInfo, delta int) {
 	for _, counts := range f.counts {
 		if counts.Covers(n) {
 			counts.add(n, delta)
 			f.matched += delta
 		}
-	}
-}
-
-func (f *podAffinity) update(p *state.Pod, n *state.NodeInfo, delta int) {
-	if f.matchesAll(p.PodClass) {
-		f.add(n, delta)
 	}
 }
 

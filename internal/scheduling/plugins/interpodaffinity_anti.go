@@ -74,19 +74,16 @@ type podAntiAffinity struct {
 }
 
 func newPodAntiAffinity(ctx context.Context, c *cycleState) filter {
+	if len(c.pod.AntiAffinity) == 0 {
+		return nil
+	}
 	f := &podAntiAffinity{cycle: c}
 	for _, term := range c.pod.AntiAffinity {
-		f.counts = append(f.counts, countMatching(ctx, c, term))
+		counts := newTopologyCounts(c.snapshot, term.TopologyKey)
+		f.counts = append(f.counts, counts)
+		c.followTerm(ctx, term, counts.counter(1))
 	}
 	return f
-}
-
-func (f *podAntiAffinity) update(p *state.Pod, n *state.NodeInfo, delta int) {
-	for i, term := range f.cycle.pod.AntiAffinity {
-		if f.cycle.snapshot.TermMatches(term, f.cycle.pod.Namespace, p.PodClass) {
-			f.counts[i].add(n, delta)
-		}
-	}
 }
 
 func (f *podAntiAffinity) reason(n *state.NodeInfo) Reason {
@@ -102,31 +99,30 @@ func (f *podAntiAffinity) reason(n *state.NodeInfo) Reason {
 // existingAntiAffinity keeps the pod out of the domains of pods whose own anti-affinity matches it.
 type existingAntiAffinity struct {
 	occupiedDomains
-	cycle   *cycleState
-	matched []state.AntiAffinityTerm
+	cycle *cycleState
 }
 
 func newExistingAntiAffinity(ctx context.Context, c *cycleState) filter {
 	f := &existingAntiAffinity{cycle: c}
-	for _, other := range c.snapshot.AntiAffinityAgainst(c.pod) {
-		if ctx.Err() == nil && c.snapshot.TermMatches(other.Term, other.Members.Class.Namespace, c.pod.PodClass) {
-			f.counts.of(c.snapshot, other.Term.TopologyKey).addMembers(c.snapshot, other.Members)
-			f.matched = append(f.matched, other)
-		}
-	}
+	c.follow(ctx, c.snapshot.WithAntiAffinityFor(c.pod), f.counterFor)
 	slices.SortFunc(f.counts, func(a, b *topologyCounts) int { return strings.Compare(a.Key, b.Key) })
 	return f
 }
 
-func (f *existingAntiAffinity) update(p *state.Pod, n *state.NodeInfo, delta int) {
-	if p.Nominated() && f.skipped() {
-		return
-	}
-	for _, term := range p.AntiAffinity {
-		if f.cycle.snapshot.TermMatches(term, p.Namespace, f.cycle.pod.PodClass) {
-			f.counts.of(f.cycle.snapshot, term.TopologyKey).add(n, delta)
+func (f *existingAntiAffinity) counterFor(other *state.PodClass) counter {
+	var counters []counter
+	for _, term := range other.AntiAffinity {
+		if !f.cycle.snapshot.TermMatches(term, other.Namespace, f.cycle.pod.PodClass) {
+			continue
 		}
+		counts := f.counts.of(f.cycle.snapshot, term.TopologyKey)
+		counters = append(counters, func(p *state.Pod, n *state.NodeInfo, delta int) {
+			if !p.Nominated() || !f.skipped() {
+				counts.add(n, delta)
+			}
+		})
 	}
+	return together(counters)
 }
 
 // skipped is true where the scheduler leaves InterPodAffinity out, and so never sees the terms of a
@@ -137,6 +133,9 @@ func (f *existingAntiAffinity) skipped() bool {
 }
 
 func (f *existingAntiAffinity) reason(n *state.NodeInfo) Reason {
-	key := f.counts[f.firstUnmet(n)].Key
-	return Reason{Message: i18n.T("the anti-affinity of a pod in the same %s keeps this one away", key), Cause: ExistingAntiAffinity{key, f.matched}}
+	key, snapshot, pod := f.counts[f.firstUnmet(n)].Key, f.cycle.snapshot, f.cycle.pod
+	matched := slices.DeleteFunc(snapshot.AntiAffinityAgainst(pod), func(other state.AntiAffinityTerm) bool {
+		return !snapshot.TermMatches(other.Term, other.Members.Class.Namespace, pod.PodClass)
+	})
+	return Reason{Message: i18n.T("the anti-affinity of a pod in the same %s keeps this one away", key), Cause: ExistingAntiAffinity{key, matched}}
 }

@@ -18,37 +18,21 @@ type podAffinityScore struct {
 
 func scoreInterPodAffinity(ctx context.Context, c *cycleState) scorer {
 	s := &podAffinityScore{cycle: c}
-	addFor := func(members *state.Members, weights *topologyCounts, weight int) {
-		for _, n := range c.snapshot.Bound(members.Pods) {
-			weights.add(n, weight)
-		}
-	}
 	for _, term := range c.pod.Preferred {
-		if ctx.Err() != nil {
-			return nil
-		}
-		for members := range c.snapshot.MatchingTerm(term.AffinityTerm, c.pod.Namespace) {
-			addFor(members, s.weights.of(c.snapshot, term.TopologyKey), term.Weight)
-		}
+		c.followTerm(ctx, term.AffinityTerm, s.weights.of(c.snapshot, term.TopologyKey).counter(term.Weight))
 	}
-	for members := range c.snapshot.WithScoredTermsFor(c.pod) {
-		if ctx.Err() != nil {
-			return nil
-		}
-		s.eachTermOf(members.Class, func(weights *topologyCounts, weight int) { addFor(members, weights, weight) })
+	if !c.ownRulesOnly {
+		c.follow(ctx, c.snapshot.WithScoredTermsFor(c.pod), s.counterFor)
 	}
 	return s
 }
 
-// eachTermOf visits the terms of other pods that match this one.
-func (s *podAffinityScore) eachTermOf(other *state.PodClass, visit func(weights *topologyCounts, weight int)) {
-	c := s.cycle
-	if c.ownRulesOnly {
-		return
-	}
+// counterFor weighs the terms of other pods that match this one.
+func (s *podAffinityScore) counterFor(other *state.PodClass) counter {
+	var counters []counter
 	try := func(term state.AffinityTerm, weight int) {
-		if c.snapshot.TermMatches(term, other.Namespace, c.pod.PodClass) {
-			visit(s.weights.of(c.snapshot, term.TopologyKey), weight)
+		if c := s.cycle; c.snapshot.TermMatches(term, other.Namespace, c.pod.PodClass) {
+			counters = append(counters, s.weights.of(c.snapshot, term.TopologyKey).counter(weight))
 		}
 	}
 	for _, term := range other.Affinity {
@@ -57,16 +41,7 @@ func (s *podAffinityScore) eachTermOf(other *state.PodClass, visit func(weights 
 	for _, term := range other.Preferred {
 		try(term.AffinityTerm, term.Weight)
 	}
-}
-
-func (s *podAffinityScore) update(p *state.Pod, n *state.NodeInfo, delta int) {
-	c := s.cycle
-	for _, term := range c.pod.Preferred {
-		if c.snapshot.TermMatches(term.AffinityTerm, c.pod.Namespace, p.PodClass) {
-			s.weights.of(c.snapshot, term.TopologyKey).add(n, delta*term.Weight)
-		}
-	}
-	s.eachTermOf(p.PodClass, func(weights *topologyCounts, weight int) { weights.add(n, delta*weight) })
+	return together(counters)
 }
 
 func (s *podAffinityScore) score(nodes []*state.NodeInfo, into []int64) {

@@ -54,17 +54,11 @@ func NodeMatcher(spec *corev1.PodSpec) func(*corev1.Node) bool {
 	}
 }
 
-func selectedNodes(ctx context.Context, snapshot *state.Snapshot, spec *corev1.PodSpec) state.Bitset {
-	matches, selected := NodeMatcher(spec), snapshot.NodeSet()
-	for _, n := range snapshot.Nodes() {
-		if ctx.Err() != nil {
-			break
-		}
-		if matches(n.Object) {
-			selected.Set(n.Slot)
-		}
-	}
-	return selected
+func (h *Handle) selectedNodes(ctx context.Context, pod *state.Pod) state.Bitset {
+	return h.selectNodes(ctx, selectionKey{NodeAffinity, pod.SelectorKey}, func() state.NodeCondition {
+		matches := NodeMatcher(&pod.Spec)
+		return func(n *state.Node) bool { return matches(n.Object) }
+	})
 }
 
 // Selects reports whether a node meets the pod's node selector and required node affinity.
@@ -81,13 +75,14 @@ func (f *Framework) NodeRequirements() (required []NodeRequirement, alternatives
 
 // nodeAffinity wants the node selector, and one of the required terms.
 type nodeAffinity struct {
+	passingNodes
 	cycle    *cycleState
 	selector []NodeRequirement
 	terms    [][]NodeRequirement
 }
 
 func newNodeAffinity(_ context.Context, c *cycleState) filter {
-	f := &nodeAffinity{cycle: c}
+	f := &nodeAffinity{passingNodes: passingNodes{c.selected}, cycle: c}
 	for i, r := range state.AsRequirements(c.pod.Spec.NodeSelector) {
 		f.selector = append(f.selector, NodeRequirement{r, InNodeSelector, false, i})
 	}
@@ -102,8 +97,6 @@ func newNodeAffinity(_ context.Context, c *cycleState) filter {
 	}
 	return f
 }
-
-func (f *nodeAffinity) passes(n *state.NodeInfo) bool { return f.cycle.selected.Has(n) }
 
 func (f *nodeAffinity) unmet(n *state.NodeInfo) UnmetRequirements {
 	var closest, lacking UnmetRequirements
@@ -159,22 +152,28 @@ func PreferredNodeAffinity(spec *corev1.PodSpec) func(*state.NodeInfo) int {
 }
 
 // nodeAffinityScore prefers the nodes that match the most weight of preferred terms.
-type nodeAffinityScore struct{ matched nodeScores }
+type nodeAffinityScore struct {
+	weigh func(*state.NodeInfo) int64
+	// matched is by slot, and filled as nodes are asked about.
+	matched map[int]int64
+}
 
 func scoreNodeAffinity(ctx context.Context, c *cycleState) scorer {
 	weigh := PreferredNodeAffinity(&c.pod.Spec)
 	if weigh == nil {
 		return nil
 	}
-	return nodeAffinityScore{newNodeScores(c.snapshot, func(n *state.NodeInfo) int64 {
+	return &nodeAffinityScore{weigh: func(n *state.NodeInfo) int64 {
 		if ctx.Err() != nil { // a pod can have thousands of terms
 			return 0
 		}
 		return int64(max(weigh(n), 0))
-	})}
+	}}
 }
 
-func (s nodeAffinityScore) score(nodes []*state.NodeInfo, into []int64) {
-	s.matched.score(nodes, into)
+func (s *nodeAffinityScore) score(nodes []*state.NodeInfo, into []int64) {
+	for i, n := range nodes {
+		into[i] = memo(&s.matched, n.Slot, func(int) int64 { return s.weigh(n) })
+	}
 	scaleToHighest(into)
 }

@@ -21,7 +21,7 @@ func newNodeDeclaredFeatures(_ context.Context, c *cycleState) filter {
 
 // declaresFeatures is false on a cluster whose scheduler may not have this filter.
 func declaresFeatures(snapshot *state.Snapshot) bool {
-	return slices.ContainsFunc(snapshot.Nodes(), func(n *state.NodeInfo) bool { return len(n.Object.Status.DeclaredFeatures) > 0 })
+	return !snapshot.SelectBy(NodeDeclaredFeatures, func(n *state.Node) bool { return len(n.Object.Status.DeclaredFeatures) > 0 }).Empty()
 }
 
 func (f nodeDeclaredFeatures) passes(n *state.NodeInfo) bool { return f.reasonKey(n) == "" }

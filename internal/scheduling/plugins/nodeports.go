@@ -3,6 +3,7 @@ package plugins
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -12,47 +13,32 @@ import (
 
 // nodePorts wants each of the pod's host ports free.
 type nodePorts struct {
+	handle *Handle
 	wanted []corev1.ContainerPort
-	// moved corrects, for each wanted port, the conflicts that the snapshot has on a node.
-	moved map[portOnNode]int
 }
-
-type portOnNode struct{ slot, port int }
 
 func newNodePorts(_ context.Context, c *cycleState) filter {
-	return &nodePorts{c.pod.HostPorts(), map[portOnNode]int{}}
+	if len(c.pod.HostPorts()) == 0 {
+		return nil
+	}
+	return &nodePorts{c.Handle, c.pod.HostPorts()}
 }
 
-func conflicts(wanted corev1.ContainerPort, held []corev1.ContainerPort) int {
-	count := 0
-	for _, other := range held {
-		sameAddress := wanted.HostIP == other.HostIP || wanted.HostIP == state.AnyAddress || other.HostIP == state.AnyAddress
-		if wanted.HostPort == other.HostPort && wanted.Protocol == other.Protocol && sameAddress {
-			count++
-		}
-	}
-	return count
+func portsConflict(a, b corev1.ContainerPort) bool {
+	sameAddress := a.HostIP == b.HostIP || a.HostIP == state.AnyAddress || b.HostIP == state.AnyAddress
+	return a.HostPort == b.HostPort && a.Protocol == b.Protocol && sameAddress
 }
 
 // taken is the index of the first wanted port that is in use, or -1.
 func (f *nodePorts) taken(n *state.NodeInfo) int {
-	for i, port := range f.wanted {
-		if conflicts(port, n.UsedPorts)+f.moved[portOnNode{n.Slot, i}] > 0 {
-			return i
-		}
-	}
-	return -1
+	return slices.IndexFunc(f.wanted, func(port corev1.ContainerPort) bool {
+		return slices.ContainsFunc(f.handle.usage(n).UsedPorts, func(used corev1.ContainerPort) bool { return portsConflict(port, used) })
+	})
 }
 
 func (f *nodePorts) passes(n *state.NodeInfo) bool { return f.taken(n) < 0 }
 
 func (f *nodePorts) full(n *state.NodeInfo) bool { return !f.passes(n) }
-
-func (f *nodePorts) update(p *state.Pod, n *state.NodeInfo, delta int) {
-	for i, port := range f.wanted {
-		f.moved[portOnNode{n.Slot, i}] += delta * conflicts(port, p.HostPorts())
-	}
-}
 
 func (f *nodePorts) reasonKey(n *state.NodeInfo) string {
 	port := f.wanted[f.taken(n)]

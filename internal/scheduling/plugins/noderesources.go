@@ -3,6 +3,7 @@ package plugins
 import (
 	"context"
 	"math"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -12,19 +13,17 @@ import (
 
 // nodeResources wants each of the pod's requests to be free. Being one more pod is a request too.
 type nodeResources struct {
-	wanted state.Resources
-	// free holds, for each slot, what is left of each wanted resource.
-	free []int64
+	handle *Handle
+	*state.Constraints
+	// byClass is the requests that a DeviceClass serves on the nodes that do not advertise them.
+	byClass []corev1.ResourceName
 }
 
 func newNodeResources(_ context.Context, c *cycleState) filter {
-	f := &nodeResources{wanted: c.pod.Requests, free: make([]int64, c.snapshot.Slots()*len(c.pod.Requests))}
-	for i, want := range f.wanted {
-		byClass := c.pod.Node == "" && servingClass(c.snapshot, want.Name) != nil
-		for _, n := range c.eligible {
-			if f.on(n)[i] = n.Free(want.Name); byClass && n.Allocatable.Of(want.Name) == 0 {
-				f.on(n)[i] = math.MaxInt64 / 2 // DynamicResources judges it
-			}
+	f := &nodeResources{handle: c.Handle, Constraints: c.pod.Constraints}
+	for _, want := range f.OtherRequests {
+		if c.pod.Node == "" && servingClass(c.snapshot, want.Name) != nil {
+			f.byClass = append(f.byClass, want.Name)
 		}
 	}
 	return f
@@ -32,40 +31,38 @@ func newNodeResources(_ context.Context, c *cycleState) filter {
 
 func (f *nodeResources) full(n *state.NodeInfo) bool { return !f.passes(n) }
 
-func (f *nodeResources) on(n *state.NodeInfo) []int64 {
-	return f.free[n.Slot*len(f.wanted):][:len(f.wanted)]
+func (f *nodeResources) free(n *state.NodeInfo, name corev1.ResourceName) int64 {
+	has := n.Allocatable.Of(name)
+	if has == 0 && slices.Contains(f.byClass, name) {
+		return math.MaxInt64 // DynamicResources judges it
+	}
+	return has - f.handle.usage(n).Requested(name)
 }
 
 func (f *nodeResources) passes(n *state.NodeInfo) bool {
-	for i, free := range f.on(n) {
-		if f.wanted[i].Value > free {
+	for _, want := range f.OtherRequests {
+		if want.Value > f.free(n, want.Name) {
 			return false
 		}
 	}
-	return true
-}
-
-func (f *nodeResources) update(p *state.Pod, n *state.NodeInfo, delta int) {
-	for i, want := range f.wanted {
-		f.on(n)[i] -= int64(delta) * p.Requests.Of(want.Name)
-	}
+	return f.handle.usage(n).HasRoom(f.Compute)
 }
 
 // capacity is how many such pods a node has room for.
 func (f *nodeResources) capacity(n *state.NodeInfo) int64 {
 	const plenty = 1 << 20
 	capacity := int64(plenty)
-	for i, free := range f.on(n) {
-		capacity = min(capacity, free/f.wanted[i].Value)
+	for _, want := range f.Requests {
+		capacity = min(capacity, f.free(n, want.Name)/want.Value)
 	}
 	return max(capacity, 0)
 }
 
 func (f *nodeResources) reasonKey(n *state.NodeInfo) string {
 	var key []byte
-	for i, free := range f.on(n) {
-		switch want := f.wanted[i]; {
-		case want.Value <= free:
+	for i, want := range f.Requests {
+		switch {
+		case want.Value <= f.free(n, want.Name):
 		case want.Value > n.Allocatable.Of(want.Name):
 			key = append(key, byte(i), 'n')
 		default:
@@ -77,9 +74,9 @@ func (f *nodeResources) reasonKey(n *state.NodeInfo) string {
 
 func (f *nodeResources) reason(n *state.NodeInfo) Reason {
 	var messages []i18n.Text
-	for i, free := range f.on(n) {
-		switch want := f.wanted[i]; {
-		case want.Value <= free:
+	for _, want := range f.Requests {
+		switch {
+		case want.Value <= f.free(n, want.Name):
 		case want.Name == corev1.ResourcePods:
 			messages = append(messages, i18n.T("the node runs as many pods as it may"))
 		case want.Value > n.Allocatable.Of(want.Name):

@@ -7,35 +7,21 @@ import (
 	"berth/internal/scheduling/state"
 )
 
-// allocationScore rates each node by its CPU and memory, and again whenever a pod comes or goes there.
-type allocationScore struct {
-	nodeScores
-	// requests is what a pod counts for.
-	requests func(*state.Pod) state.Compute
-	// moved is what has come to each slot since the snapshot.
-	moved []state.Compute
-}
+// leastAllocated prefers the nodes that would have the largest share of their CPU and memory left.
+type leastAllocated struct{ *cycleState }
 
-func (s *allocationScore) update(p *state.Pod, n *state.NodeInfo, delta int) {
-	s.moved[n.Slot] = s.moved[n.Slot].Plus(s.requests(p), delta)
-	s.forget(n)
-}
+func scoreLeastAllocated(_ context.Context, c *cycleState) scorer { return leastAllocated{c} }
 
-// scoreLeastAllocated prefers the nodes that would have the largest share of their CPU and memory left.
-func scoreLeastAllocated(_ context.Context, c *cycleState) scorer {
-	s := &allocationScore{
-		requests: func(p *state.Pod) state.Compute { return p.Requests.Compute().Plus(p.Defaulted, 1) },
-		moved:    make([]state.Compute, c.snapshot.Slots()),
-	}
-	s.nodeScores = newNodeScores(c.snapshot, func(n *state.NodeInfo) int64 {
-		has, used := n.Allocatable.Compute(), n.Requested().Plus(n.Defaulted, 1).Plus(s.moved[n.Slot], 1).Plus(c.pod.Incoming, 1)
-		sum := shareLeft(used.CPU, has.CPU) + shareLeft(used.Memory, has.Memory)
-		if has.CPU == 0 || has.Memory == 0 {
-			return sum
+func (s leastAllocated) score(nodes []*state.NodeInfo, into []int64) {
+	incoming := s.pod.Incoming
+	for i, n := range nodes {
+		usage := s.usage(n)
+		has, requested := usage.Compute()
+		used := requested.Plus(usage.Defaulted, 1).Plus(incoming, 1)
+		if into[i] = shareLeft(used.CPU, has.CPU) + shareLeft(used.Memory, has.Memory); has.CPU != 0 && has.Memory != 0 {
+			into[i] /= 2
 		}
-		return sum / 2
-	})
-	return s
+	}
 }
 
 func shareLeft(used, has int64) int64 {
@@ -45,27 +31,27 @@ func shareLeft(used, has int64) int64 {
 	return (has - used) * maxScore / has
 }
 
-// scoreBalancedAllocation prefers the nodes whose CPU and memory would be used in equal shares. From
-// Kubernetes 1.36 it is those where the pod brings the shares closer.
+// relativeBalanceRelease is the first that prefers the nodes where the pod brings the shares closer.
+const relativeBalanceRelease = 36
+
+// balancedAllocation prefers the nodes whose CPU and memory would be used in equal shares.
+type balancedAllocation struct{ *cycleState }
+
 func scoreBalancedAllocation(_ context.Context, c *cycleState) scorer {
-	wanted := c.pod.Requests.Compute()
-	if wanted == (state.Compute{}) {
+	if c.pod.Compute == (state.Compute{}) {
 		return nil
 	}
-	s := &allocationScore{
-		requests: func(p *state.Pod) state.Compute { return p.Requests.Compute() },
-		moved:    make([]state.Compute, c.snapshot.Slots()),
-	}
-	absolute := c.snapshot.Before(36)
-	s.nodeScores = newNodeScores(c.snapshot, func(n *state.NodeInfo) int64 {
-		has, used := n.Allocatable.Compute(), n.Requested().Plus(s.moved[n.Slot], 1)
-		after := balance(used.Plus(wanted, 1), has)
-		if absolute {
-			return after
+	return balancedAllocation{c}
+}
+
+func (s balancedAllocation) score(nodes []*state.NodeInfo, into []int64) {
+	wanted := s.pod.Compute
+	for i, n := range nodes {
+		has, used := s.usage(n).Compute()
+		if into[i] = balance(used.Plus(wanted, 1), has); !s.absoluteBalance {
+			into[i] = maxScore/2 + (maxScore/2+into[i]-balance(used, has))/2
 		}
-		return maxScore/2 + (maxScore/2+after-balance(used, has))/2
-	})
-	return s
+	}
 }
 
 func balance(used, has state.Compute) int64 {

@@ -11,19 +11,20 @@ import (
 
 // nodeUnschedulable keeps a pod off cordoned nodes, unless it tolerates the cordon's taint,
 // whether or not the node has that taint.
-type nodeUnschedulable struct{ exempt bool }
+type nodeUnschedulable struct{ passingNodes }
 
-func newNodeUnschedulable(_ context.Context, c *cycleState) filter {
-	return nodeUnschedulable{exempt: c.pod.Node != "" || ToleratesCordon(c.pod.Spec.Tolerations)}
+func newNodeUnschedulable(ctx context.Context, c *cycleState) filter {
+	if c.pod.Node != "" || ToleratesCordon(c.pod.Spec.Tolerations) {
+		return nil
+	}
+	return nodeUnschedulable{passingNodes{c.selectNodes(ctx, selectionKey{plugin: NodeUnschedulable}, func() state.NodeCondition {
+		return func(n *state.Node) bool { return !n.Object.Spec.Unschedulable }
+	})}}
 }
 
 // ToleratesCordon reports whether the tolerations let a pod onto a cordoned node.
 func ToleratesCordon(tolerations []corev1.Toleration) bool {
 	return Tolerates(tolerations, &corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
-}
-
-func (f nodeUnschedulable) passes(n *state.NodeInfo) bool {
-	return f.exempt || !n.Object.Spec.Unschedulable
 }
 
 func (nodeUnschedulable) reasonKey(*state.NodeInfo) string { return "" }

@@ -16,10 +16,7 @@ import (
 type UnmetSpread struct{ TopologyKey string }
 
 // podTopologySpread wants each DoNotSchedule constraint to hold with the pod added.
-type podTopologySpread struct {
-	pod     *state.Pod
-	spreads []*spread
-}
+type podTopologySpread struct{ spreads []*hardSpread }
 
 // A spread is one constraint and the pods that it counts.
 type spread struct {
@@ -28,7 +25,12 @@ type spread struct {
 	selector   labels.Selector
 	// included is the nodes whose pods count, and whose domains take part in the minimum.
 	included state.Bitset
-	self     int
+}
+
+// A hardSpread also knows the domain with the fewest pods.
+type hardSpread struct {
+	*spread
+	self int
 	// domainsWith counts the domains that hold so many pods, to keep lowest up to date.
 	domainsWith map[int]int
 	lowest      int
@@ -39,112 +41,92 @@ type spread struct {
 }
 
 func newPodTopologySpread(ctx context.Context, c *cycleState) filter {
-	return &podTopologySpread{c.pod, newSpreads(ctx, c, corev1.DoNotSchedule)}
+	var spreads []*hardSpread
+	for _, one := range newSpreads(ctx, c, corev1.DoNotSchedule) {
+		domains, least := one.counts.CountDomains(one.included), one.constraint.MinDomains
+		s := &hardSpread{spread: one, domainsWith: map[int]int{0: domains}, floored: least != nil && domains < int(*least), alone: c.pinned && one.honoursAffinity()}
+		if s.selector.Matches(&c.pod.Labels) {
+			s.self = 1
+		}
+		s.follow(ctx, c, s.add)
+		spreads = append(spreads, s)
+	}
+	if spreads == nil {
+		return nil
+	}
+	return &podTopologySpread{spreads}
 }
 
-func newSpreads(ctx context.Context, c *cycleState, when corev1.UnsatisfiableConstraintAction) []*spread {
-	var all []*spread
+// newSpreads have counted no pod yet. They include only the nodes that have the keys of all.
+func newSpreads(ctx context.Context, c *cycleState, when corev1.UnsatisfiableConstraintAction) (all []*spread) {
 	for i := range c.pod.Spec.TopologySpreadConstraints {
 		if constraint := &c.pod.Spec.TopologySpreadConstraints[i]; constraint.WhenUnsatisfiable == when && ctx.Err() == nil {
-			all = append(all, newSpread(c, constraint))
+			selector := state.ParseSelector(state.WithLabelKeys(constraint.LabelSelector, constraint.MatchLabelKeys, nil, c.pod.Labels))
+			all = append(all, &spread{constraint: constraint, counts: newTopologyCounts(c.snapshot, constraint.TopologyKey), selector: selector})
 		}
 	}
 	if all == nil {
 		return nil
 	}
-	labelled := state.Where(c.snapshot.Nodes(), func(n *state.NodeInfo) bool {
-		return !slices.ContainsFunc(all, func(s *spread) bool { return !s.counts.Covers(n) })
-	})
-	for i, s := range all {
-		if ctx.Err() != nil {
-			return all[:i]
+	labelled := slices.Clone(c.all)
+	for _, s := range all {
+		labelled.And(s.counts.Labelled)
+	}
+	for _, s := range all {
+		if s.included = slices.Clone(labelled); s.honoursAffinity() {
+			s.included.And(c.selected)
 		}
-		s.findLowest(s.count(c, labelled))
+		if policy := s.constraint.NodeTaintsPolicy; policy != nil && *policy == corev1.NodeInclusionPolicyHonor {
+			s.included.And(c.tolerated)
+		}
 	}
 	return all
 }
 
-func newSpread(c *cycleState, constraint *corev1.TopologySpreadConstraint) *spread {
-	selector := state.ParseSelector(state.WithLabelKeys(constraint.LabelSelector, constraint.MatchLabelKeys, nil, c.pod.Labels))
-	return &spread{constraint: constraint, counts: newTopologyCounts(c.snapshot, constraint.TopologyKey), selector: selector}
+func (s *spread) honoursAffinity() bool {
+	return s.constraint.NodeAffinityPolicy == nil || *s.constraint.NodeAffinityPolicy == corev1.NodeInclusionPolicyHonor
 }
 
-// count counts the pods on those of some nodes that the constraint's policies include, and returns those nodes.
-func (s *spread) count(c *cycleState, labelled []*state.NodeInfo) []*state.NodeInfo {
-	honoursAffinity := s.constraint.NodeAffinityPolicy == nil || *s.constraint.NodeAffinityPolicy == corev1.NodeInclusionPolicyHonor
-	honoursTaints := s.constraint.NodeTaintsPolicy != nil && *s.constraint.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor
-	included := state.Where(labelled, func(n *state.NodeInfo) bool {
-		return (!honoursAffinity || c.selected.Has(n)) && (!honoursTaints || taintToleration{c.pod}.passes(n))
+// follow tells add of the pods that count. To the scheduler, an empty selector matches the incoming pod and those
+// nominated for a node, and none that runs.
+func (s *spread) follow(ctx context.Context, c *cycleState, add func(n *state.NodeInfo, delta int)) {
+	count := func(p *state.Pod, n *state.NodeInfo, delta int) {
+		if !p.Terminating && s.included.Has(n) && (p.Nominated() || !s.selector.Empty()) {
+			add(n, delta)
+		}
+	}
+	c.follow(ctx, c.snapshot.Matching(c.pod.Namespace, s.selector), func(class *state.PodClass) counter {
+		if class.Namespace == c.pod.Namespace && s.selector.Matches(&class.Labels) { // a slice would be copied to the heap
+			return count
+		}
+		return nil
 	})
-	s.included, s.alone = c.snapshot.NodeSet(included...), c.pinned && honoursAffinity
-	if s.selector.Matches(c.pod.Labels) {
-		s.self = 1
-	}
-	for members := range c.snapshot.Matching(c.pod.Namespace, s.selector) {
-		for p, n := range c.snapshot.Bound(members.Pods) {
-			if s.includes(p, n) {
-				s.counts.add(n, 1)
-			}
-		}
-	}
-	return included
 }
 
-func (s *spread) findLowest(included []*state.NodeInfo) {
-	s.domainsWith = map[int]int{}
-	domains, seen := 0, state.NewBitset(len(s.counts.Values))
-	for _, n := range included {
-		if domain, pods := s.counts.DomainOf(n).Index, s.counts.around(n); !seen.Test(domain) {
-			seen.Set(domain)
-			if domains++; domains == 1 || pods < s.lowest {
-				s.lowest = pods
-			}
-			s.domainsWith[pods]++
-		}
+func (s *hardSpread) add(n *state.NodeInfo, delta int) {
+	was := s.counts.around(n)
+	s.counts.add(n, delta)
+	s.domainsWith[was]--
+	s.domainsWith[was+delta]++
+	if was == s.lowest && (delta < 0 || s.domainsWith[was] == 0) {
+		s.lowest += delta
 	}
-	s.floored = s.constraint.MinDomains != nil && domains < int(*s.constraint.MinDomains)
-}
-
-// includes judges a pod that the selector matches. To the scheduler, an empty selector matches the
-// incoming pod and those nominated for a node, and none that runs.
-func (s *spread) includes(p *state.Pod, n *state.NodeInfo) bool {
-	return !p.Terminating && s.included.Has(n) && (p.Nominated() || !s.selector.Empty())
-}
-
-// matches reports whether a pod on a node is one of those counted.
-func (s *spread) matches(namespace string, p *state.Pod, n *state.NodeInfo) bool {
-	return p.Namespace == namespace && s.includes(p, n) && s.selector.Matches(&p.Labels) // a slice would be copied to the heap
 }
 
 // ceiling is the most pods that a domain may hold and still take this one.
-func (s *spread) ceiling() int {
+func (s *hardSpread) ceiling() int {
 	if s.floored {
 		return int(s.constraint.MaxSkew) - s.self
 	}
 	return int(s.constraint.MaxSkew) - s.self + s.lowest
 }
 
-func (s *spread) passes(n *state.NodeInfo) bool {
+func (s *hardSpread) passes(n *state.NodeInfo) bool {
 	return s.counts.Covers(n) && (s.alone || s.counts.around(n) <= s.ceiling())
 }
 
-func (f *podTopologySpread) update(p *state.Pod, n *state.NodeInfo, delta int) {
-	for _, s := range f.spreads {
-		if !s.matches(f.pod.Namespace, p, n) {
-			continue
-		}
-		was := s.counts.around(n)
-		s.counts.add(n, delta)
-		s.domainsWith[was]--
-		s.domainsWith[was+delta]++
-		if was == s.lowest && (delta < 0 || s.domainsWith[was] == 0) {
-			s.lowest += delta
-		}
-	}
-}
-
 func (f *podTopologySpread) unmet(n *state.NodeInfo) int {
-	return slices.IndexFunc(f.spreads, func(s *spread) bool { return !s.passes(n) })
+	return slices.IndexFunc(f.spreads, func(s *hardSpread) bool { return !s.passes(n) })
 }
 
 func (f *podTopologySpread) passes(n *state.NodeInfo) bool { return f.unmet(n) < 0 }

@@ -8,21 +8,17 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"berth/internal/scheduling/state"
 )
 
 // spreadScore prefers the domains with the fewest matching pods.
 type spreadScore struct {
-	namespace string
-	spreads   []*spread
+	*scoreBuffers
+	spreads []*spread
 	// needsAllKeys gives no score to a node that lacks the key of any constraint.
 	needsAllKeys bool
-	// rated, sums and seen are reused from call to call.
-	rated []int
-	sums  []float64
-	seen  state.Bitset
 }
 
 func scorePodTopologySpread(ctx context.Context, c *cycleState) scorer {
@@ -30,29 +26,39 @@ func scorePodTopologySpread(ctx context.Context, c *cycleState) scorer {
 	if len(spreads) == 0 {
 		return nil
 	}
-	return &spreadScore{namespace: c.pod.Namespace, spreads: spreads, needsAllKeys: true, seen: state.NewBitset(c.snapshot.Slots() + 1)}
+	for _, s := range spreads {
+		s.follow(ctx, c, s.counts.add)
+	}
+	return &spreadScore{&c.scratch, spreads, true}
 }
 
-// scoreDefaultSpread is the spread that the scheduler gives a pod that states none.
-func scoreDefaultSpread(_ context.Context, c *cycleState) scorer {
-	selector := siblingSelector(c.pod)
-	if len(c.pod.Spec.TopologySpreadConstraints) > 0 || selector == nil {
+// The scheduler gives these to a pod that states no spread.
+var (
+	defaultHostSpread = corev1.TopologySpreadConstraint{TopologyKey: corev1.LabelHostname, MaxSkew: 3}
+	defaultZoneSpread = corev1.TopologySpreadConstraint{TopologyKey: corev1.LabelTopologyZone, MaxSkew: 5}
+)
+
+func scoreDefaultSpread(ctx context.Context, c *cycleState) scorer {
+	if len(c.pod.Spec.TopologySpreadConstraints) > 0 {
 		return nil
 	}
-	spreads := []*spread{
-		newSpread(c, &corev1.TopologySpreadConstraint{TopologyKey: corev1.LabelHostname, MaxSkew: 3, LabelSelector: selector}),
-		newSpread(c, &corev1.TopologySpreadConstraint{TopologyKey: corev1.LabelTopologyZone, MaxSkew: 5, LabelSelector: selector}),
+	selector := siblingSelector(c.pod)
+	if selector == nil {
+		return nil
 	}
-	for _, s := range spreads {
-		s.count(c, c.snapshot.Nodes())
-	}
-	return &spreadScore{namespace: c.pod.Namespace, spreads: spreads, seen: state.NewBitset(c.snapshot.Slots() + 1)}
+	host := &spread{&defaultHostSpread, newTopologyCounts(c.snapshot, corev1.LabelHostname), selector, c.selected}
+	zone := &spread{&defaultZoneSpread, newTopologyCounts(c.snapshot, corev1.LabelTopologyZone), selector, c.selected}
+	host.follow(ctx, c, func(n *state.NodeInfo, delta int) { // both count the same pods
+		host.counts.add(n, delta)
+		zone.counts.add(n, delta)
+	})
+	return &spreadScore{&c.scratch, []*spread{host, zone}, false}
 }
 
 // siblingSelector stands for the selectors of the pod's ReplicaSet, StatefulSet or ReplicationController and of
 // its Services, which the scheduler looks up. It is all the labels that the pod shares with its siblings, and so
 // has a ReplicaSet's template hash and not a StatefulSet's revision. A Job's pods have none.
-func siblingSelector(pod *state.Pod) *metav1.LabelSelector {
+func siblingSelector(pod *state.Pod) labels.Selector {
 	shared := pod.Labels.Map()
 	for _, key := range []string{appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel, appsv1.ControllerRevisionHashLabelKey} {
 		delete(shared, key)
@@ -60,15 +66,7 @@ func siblingSelector(pod *state.Pod) *metav1.LabelSelector {
 	if len(shared) == 0 || pod.Labels.Has(batchv1.JobNameLabel) {
 		return nil
 	}
-	return &metav1.LabelSelector{MatchLabels: shared}
-}
-
-func (s *spreadScore) update(p *state.Pod, n *state.NodeInfo, delta int) {
-	for _, one := range s.spreads {
-		if one.matches(s.namespace, p, n) {
-			one.counts.add(n, delta)
-		}
-	}
+	return labels.SelectorFromValidatedSet(shared)
 }
 
 func (s *spreadScore) score(nodes []*state.NodeInfo, into []int64) {
@@ -82,8 +80,8 @@ func (s *spreadScore) score(nodes []*state.NodeInfo, into []int64) {
 		// A pod weighs more where there are many domains, each of which holds few.
 		weight, tolerance := math.Log(float64(s.domains(one, nodes)+2)), float64(one.constraint.MaxSkew-1)
 		for at, i := range s.rated {
-			if one.counts.Covers(nodes[i]) {
-				s.sums[at] += float64(one.counts.around(nodes[i]))*weight + tolerance
+			if domain := one.counts.DomainOf(nodes[i]).Index; domain != state.NoDomain {
+				s.sums[at] += float64(one.counts.in(domain))*weight + tolerance
 			}
 		}
 	}
@@ -107,7 +105,7 @@ func (s *spreadScore) domains(one *spread, nodes []*state.NodeInfo) int {
 	if one.counts.Key == corev1.LabelHostname {
 		return len(s.rated)
 	}
-	clear(s.seen)
+	zeros(&s.seen, len(one.counts.Values)/64+1)
 	count := 0
 	for _, i := range s.rated {
 		if domain := one.counts.DomainOf(nodes[i]).Index - state.NoDomain; !s.seen.Test(domain) {

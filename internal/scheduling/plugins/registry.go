@@ -39,6 +39,11 @@ const (
 	nodeOffers
 )
 
+func (s scope) applies(c *cycleState) bool {
+	scheduled := c.pod.Node == ""
+	return (s != podVolumes || scheduled) && (s != allPods || scheduled && !c.snapshot.Objects.SomePods)
+}
+
 // filters is in the scheduler's order. preFilter may give nil for a pod that the filter has nothing to say of.
 var filters = []struct {
 	plugin    string

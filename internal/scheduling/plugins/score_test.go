@@ -151,7 +151,9 @@ func placeBest(t testing.TB, nodes int) func() {
 
 func TestScoreAllocatesNothing(t *testing.T) {
 	place := placeBest(t, 50)
-	place()
+	for range 200 { // the first pod on a node does allocate
+		place()
+	}
 	if allocations := testing.AllocsPerRun(20, place); allocations > 0 {
 		t.Errorf("%v allocations for each pod", allocations)
 	}

@@ -44,15 +44,28 @@ func Untolerated(tolerations []corev1.Toleration, taints []corev1.Taint, bound b
 }
 
 // taintToleration wants a toleration for each NoSchedule and NoExecute taint.
-type taintToleration struct{ pod *state.Pod }
+type taintToleration struct {
+	passingNodes
+	pod *state.Pod
+}
 
-func newTaintToleration(_ context.Context, c *cycleState) filter { return taintToleration{c.pod} }
+func newTaintToleration(_ context.Context, c *cycleState) filter {
+	return taintToleration{passingNodes{c.tolerated}, c.pod}
+}
+
+func (h *Handle) toleratedNodes(ctx context.Context, pod *state.Pod) state.Bitset {
+	key, tolerations, bound := selectionKey{TaintToleration, pod.TolerationsKey}, pod.Spec.Tolerations, pod.Node != ""
+	if bound {
+		key.plugin = string(corev1.TaintEffectNoExecute)
+	}
+	return h.selectNodes(ctx, key, func() state.NodeCondition {
+		return func(n *state.Node) bool { return len(Untolerated(tolerations, n.Object.Spec.Taints, bound)) == 0 }
+	})
+}
 
 func (f taintToleration) untolerated(n *state.NodeInfo) UntoleratedTaints {
 	return Untolerated(f.pod.Spec.Tolerations, n.Object.Spec.Taints, f.pod.Node != "")
 }
-
-func (f taintToleration) passes(n *state.NodeInfo) bool { return len(f.untolerated(n)) == 0 }
 
 func (f taintToleration) reasonKey(n *state.NodeInfo) string { return f.untolerated(n).String() }
 
@@ -66,21 +79,33 @@ func (f taintToleration) reason(n *state.NodeInfo) Reason {
 }
 
 // taintScore prefers the nodes with the fewest PreferNoSchedule taints that are not tolerated.
-type taintScore struct{ untolerated nodeScores }
+type taintScore struct {
+	tolerations []corev1.Toleration
+	// tainted is the nodes that have any such taint.
+	tainted state.Bitset
+}
 
-func scoreTaintToleration(_ context.Context, c *cycleState) scorer {
-	return taintScore{newNodeScores(c.snapshot, func(n *state.NodeInfo) (count int64) {
-		for i, taint := range n.Object.Spec.Taints {
-			if taint.Effect == corev1.TaintEffectPreferNoSchedule && !Tolerates(c.pod.Spec.Tolerations, &n.Object.Spec.Taints[i]) {
-				count++
-			}
-		}
-		return count
+func scoreTaintToleration(ctx context.Context, c *cycleState) scorer {
+	return taintScore{c.pod.Spec.Tolerations, c.selectNodes(ctx, selectionKey{plugin: string(corev1.TaintEffectPreferNoSchedule)}, func() state.NodeCondition {
+		return func(n *state.Node) bool { return countSoftTaints(n, nil) > 0 }
 	})}
 }
 
+func countSoftTaints(n *state.Node, tolerations []corev1.Toleration) (untolerated int64) {
+	for i, taint := range n.Object.Spec.Taints {
+		if taint.Effect == corev1.TaintEffectPreferNoSchedule && !Tolerates(tolerations, &n.Object.Spec.Taints[i]) {
+			untolerated++
+		}
+	}
+	return untolerated
+}
+
 func (s taintScore) score(nodes []*state.NodeInfo, into []int64) {
-	s.untolerated.score(nodes, into)
+	for i, n := range nodes {
+		if into[i] = 0; s.tainted.Has(n) {
+			into[i] = countSoftTaints(n.Node, s.tolerations)
+		}
+	}
 	scaleToHighest(into)
 	for i := range into {
 		into[i] = maxScore - into[i]

@@ -2,6 +2,7 @@ package plugins
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"berth/internal/scheduling/state"
@@ -10,53 +11,88 @@ import (
 // topologyCounts counts pods in each domain of a topology.
 type topologyCounts struct {
 	*state.Topology
-	pods  []int32
+	// few has the counts where there are few domains. Otherwise many has those that are not zero.
+	few   []int32
+	many  map[int32]int32
 	total int
 }
 
+const fewDomains = 256
+
 func newTopologyCounts(snapshot *state.Snapshot, key string) *topologyCounts {
-	t := snapshot.Topology(key)
-	return &topologyCounts{Topology: t, pods: make([]int32, len(t.Values))}
+	c := &topologyCounts{Topology: snapshot.SharedTopology(key)}
+	if len(c.Values) <= fewDomains {
+		c.few = make([]int32, len(c.Values))
+	} else {
+		c.many = map[int32]int32{}
+	}
+	return c
 }
 
+// add ignores a node without the key.
 func (c *topologyCounts) add(n *state.NodeInfo, delta int) {
-	if c.Covers(n) {
-		c.pods[c.DomainOf(n).Index] += int32(delta)
-		c.total += delta
+	domain := int32(c.DomainOf(n).Index)
+	if domain == state.NoDomain {
+		return
+	}
+	if c.total += delta; c.many == nil {
+		c.few[domain] += int32(delta)
+	} else if c.many[domain] += int32(delta); c.many[domain] == 0 {
+		delete(c.many, domain)
 	}
 }
 
-func (c *topologyCounts) addMembers(snapshot *state.Snapshot, members *state.Members) {
-	for _, n := range snapshot.Bound(members.Pods) {
-		c.add(n, 1)
-	}
+// counter counts each pod so many times.
+func (c *topologyCounts) counter(weight int) counter {
+	return func(_ *state.Pod, n *state.NodeInfo, delta int) { c.add(n, weight*delta) }
 }
 
-// countMatching counts the pods that a term of the pod matches, unless the context has ended.
-func countMatching(ctx context.Context, c *cycleState, term state.AffinityTerm) *topologyCounts {
-	counts := newTopologyCounts(c.snapshot, term.TopologyKey)
-	if ctx.Err() == nil {
-		for members := range c.snapshot.MatchingTerm(term, c.pod.Namespace) {
-			counts.addMembers(c.snapshot, members)
+// followTerm counts the pods that a term of the pod matches.
+func (c *cycleState) followTerm(ctx context.Context, term state.AffinityTerm, count counter) {
+	if ctx.Err() != nil {
+		return
+	}
+	c.follow(ctx, c.snapshot.MatchingTerm(term, c.pod.Namespace), func(class *state.PodClass) counter {
+		if c.snapshot.TermMatches(term, c.pod.Namespace, class) {
+			return count
+		}
+		return nil
+	})
+}
+
+// together is nil if there are none.
+func together(counters []counter) counter {
+	if len(counters) == 0 {
+		return nil
+	}
+	return func(p *state.Pod, n *state.NodeInfo, delta int) {
+		for _, count := range counters {
+			count(p, n, delta)
 		}
 	}
-	return counts
 }
 
 // around counts the pods in a node's domain: none, for a node without the key.
-func (c *topologyCounts) around(n *state.NodeInfo) int {
-	if !c.Covers(n) {
-		return 0
+func (c *topologyCounts) around(n *state.NodeInfo) int { return c.in(c.DomainOf(n).Index) }
+
+func (c *topologyCounts) in(domain int) int {
+	if uint(domain) < uint(len(c.few)) {
+		return int(c.few[domain])
 	}
-	return int(c.pods[c.DomainOf(n).Index])
+	return int(c.many[int32(domain)])
 }
 
-// above lists the values of the domains that hold more pods than that.
+// above lists the values of the domains that hold more pods than that, which is not below zero.
 func (c *topologyCounts) above(pods int) []string {
 	var values []string
-	for domain, value := range c.Values {
-		if int(c.pods[domain]) > pods {
-			values = append(values, value)
+	for domain := range c.few {
+		if c.in(domain) > pods {
+			values = append(values, c.Values[domain])
+		}
+	}
+	for _, domain := range slices.Sorted(maps.Keys(c.many)) {
+		if c.in(int(domain)) > pods {
+			values = append(values, c.Values[domain])
 		}
 	}
 	return values

@@ -60,10 +60,10 @@ func (f *Framework) deviceDoubt() i18n.Text {
 	case byClassName && snapshot.Before(extendedResourcesRelease):
 		return i18n.T("whether the feature gate DRAExtendedResource is on")
 	case devices != nil:
-		for _, n := range f.cycle.eligible {
+		for _, n := range f.Eligible() {
 			devices.verdict(n)
 		}
-		return devices.doubt
+		return devices.doubt()
 	case pod.Node != "" && len(pod.Spec.ResourceClaims) > 0:
 		return i18n.T("who allocates the device claims, since the pod names its node and no scheduler sees it")
 	case pod.Node != "":
@@ -80,6 +80,6 @@ func (f *Framework) deviceDoubt() i18n.Text {
 func (f *Framework) mayHaveUnknownClass(want state.Resource) bool {
 	snapshot := f.cycle.snapshot
 	return state.IsExtendedResource(want.Name) && deviceClasses(snapshot) == nil &&
-		(namesDeviceClass(want.Name) || snapshot.Release() >= extendedResourcesRelease) &&
-		!slices.ContainsFunc(snapshot.Nodes(), func(n *state.NodeInfo) bool { return n.Allocatable.Of(want.Name) > 0 })
+		(namesDeviceClass(want.Name) || snapshot.HasRelease(extendedResourcesRelease)) &&
+		snapshot.SelectBy(NodeResourcesFit+" "+string(want.Name), func(n *state.Node) bool { return n.Allocatable.Of(want.Name) > 0 }).Empty()
 }

@@ -41,7 +41,7 @@ func TestWhatIsNotEvaluatedIsUncertain(t *testing.T) {
 
 func TestASearchThatTakesTooLongRulesNothingOut(t *testing.T) {
 	f := prepare(t, (&filterCase{setup: deviceWorld{slices: gpus}.setup}).snapshot(t), fromTemplate("two"))
-	f.cycle.devices.allocator.patience = 0
+	f.cycle.devices.search.patience = 0
 	if got := f.Uncertain(); len(got) != 1 || fitting(f) != "a1 a2" {
 		t.Errorf("fits %q, and depends on %v", fitting(f), got)
 	}

@@ -2,10 +2,12 @@ package plugins
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	volumehelper "k8s.io/component-helpers/storage/volume"
 
@@ -27,63 +29,79 @@ func mountable(claim state.Claim) bool {
 	}
 }
 
-func (v *Volumes) reachableNodes(claim state.Claim) state.Bitset {
+func (b *binder) reachableNodes(claim state.Claim) state.Bitset {
 	if !mountable(claim) {
-		return v.none
+		return b.none
 	}
-	return v.nodesMatching(claim.NodeAffinity)
+	return b.nodesMatching(claim.NodeAffinity)
 }
 
 // nodesMatching shows a volume's affinity the node's labels and not its name, as the scheduler does.
-func (v *Volumes) nodesMatching(affinity *corev1.NodeSelector) state.Bitset {
+func (b *binder) nodesMatching(affinity *corev1.NodeSelector) state.Bitset {
 	if affinity == nil {
-		return v.all
+		return b.all
 	}
-	return v.remember(VolumeBinding, affinity, func() state.Bitset {
-		set := v.snapshot.NodeSet()
+	key := volumeKey(VolumeBinding, affinity)
+	if !b.isLocal(affinity) {
+		return b.handle.selectNodes(context.Background(), key, func() state.NodeCondition { return matchesLabels(affinity) })
+	}
+	// There are too many local volumes for the snapshot to remember, and each needs a look at few nodes.
+	return memo(&b.handle.selections, key, func(selectionKey) state.Bitset {
+		nodes, matches := b.snapshot.NodeSet(), matchesLabels(affinity)
 		for _, term := range affinity.NodeSelectorTerms {
-			for _, n := range nodesOfTerm(v.snapshot, term) {
-				set.Set(n.Slot)
+			for _, n := range candidateNodes(b.snapshot, term) {
+				nodes.SetTo(n.Slot, matches(n.Node))
 			}
 		}
-		return set
+		return nodes
 	})
 }
 
-func nodesOfTerm(snapshot *state.Snapshot, term corev1.NodeSelectorTerm) []*state.NodeInfo {
-	candidates := candidateNodes(snapshot, term)
-	if len(term.MatchFields) == 0 && len(term.MatchExpressions) == 1 && term.MatchExpressions[0].Operator == corev1.NodeSelectorOpIn {
-		return candidates
-	}
-	selector, nameless := nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}), &corev1.Node{}
-	return state.Where(candidates, func(n *state.NodeInfo) bool {
-		nameless.Labels = n.Object.Labels
-		matches, _ := selector.Match(nameless)
+// isLocal reports whether each term names nodes, by a label that few of them share.
+func (b *binder) isLocal(affinity *corev1.NodeSelector) bool {
+	const fewNodes = 8
+	return !slices.ContainsFunc(affinity.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
+		r := narrowest(b.snapshot, term)
+		return r == nil || b.snapshot.CountLabelled(r.Key) > fewNodes*len(b.snapshot.SharedTopology(r.Key).Values)
+	})
+}
+
+func volumeKey(plugin string, rules *corev1.NodeSelector) selectionKey {
+	encoded, _ := rules.Marshal() // generated code that cannot fail
+	return selectionKey{plugin, string(encoded)}
+}
+
+func matchesLabels(affinity *corev1.NodeSelector) state.NodeCondition {
+	selector := nodeaffinity.NewLazyErrorNodeSelector(affinity)
+	return func(n *state.Node) bool {
+		matches, _ := selector.Match(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Labels: n.Object.Labels}})
 		return matches
-	})
+	}
 }
 
-// candidateNodes narrows the nodes by index, so that a local volume costs one node and not all.
-func candidateNodes(snapshot *state.Snapshot, term corev1.NodeSelectorTerm) []*state.NodeInfo {
-	var narrowest *state.Requirement
+// narrowest gives, of a term's requirements that list values, the one whose key has the most. It is nil if there is none.
+func narrowest(snapshot *state.Snapshot, term corev1.NodeSelectorTerm) (found *state.Requirement) {
 	domains := -1
 	for i, r := range term.MatchExpressions {
 		if r.Operator != corev1.NodeSelectorOpIn {
 			continue
 		}
-		if snapshot.CountLabelled(r.Key) == 0 {
-			return nil
-		}
-		if count := len(snapshot.Topology(r.Key).Values); count > domains {
-			narrowest, domains = &term.MatchExpressions[i], count
+		if count := len(snapshot.SharedTopology(r.Key).Values); count > domains {
+			found, domains = &term.MatchExpressions[i], count
 		}
 	}
-	if narrowest == nil {
+	return found
+}
+
+// candidateNodes narrows the nodes by index, so that a local volume costs one node and not all.
+func candidateNodes(snapshot *state.Snapshot, term corev1.NodeSelectorTerm) []*state.NodeInfo {
+	r := narrowest(snapshot, term)
+	if r == nil {
 		return snapshot.Nodes()
 	}
 	var nodes []*state.NodeInfo
-	for _, value := range narrowest.Values {
-		nodes = append(nodes, snapshot.NodesWith(narrowest.Key, value)...)
+	for _, value := range r.Values {
+		nodes = append(nodes, snapshot.NodesWith(r.Key, value)...)
 	}
 	return nodes
 }

@@ -2,8 +2,8 @@ package plugins
 
 import (
 	"context"
-	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -13,41 +13,41 @@ import (
 
 // volumeRestrictions wants no other pod to have a claim that is ReadWriteOncePod.
 type volumeRestrictions struct {
-	namespace string
-	// claims is in order, and users counts the pods that mount each.
-	claims []string
-	users  map[string]int
+	binder *binder
+	// claims is in order.
+	claims []exclusiveClaim
+}
+
+// An exclusiveClaim has its namespace and name, and the number of pods that mount it in the snapshot.
+type exclusiveClaim struct {
+	key   [2]string
+	users int
 }
 
 func newVolumeRestrictions(_ context.Context, c *cycleState) filter {
-	f := &volumeRestrictions{namespace: c.pod.Namespace, users: map[string]int{}}
+	var claims []exclusiveClaim
 	for _, m := range c.volumes.Shared[:len(c.pod.Claims)] { // the rest are made with the pod
 		if m.now.ReadWriteOncePod {
-			f.users[m.Name] = len(c.snapshot.ClaimUsers(f.namespace, m.Name))
+			claims = append(claims, exclusiveClaim{[2]string{c.pod.Namespace, m.Name}, len(c.snapshot.ClaimUsers(c.pod.Namespace, m.Name))})
 		}
 	}
-	f.claims = slices.Sorted(maps.Keys(f.users))
-	return f
+	if claims == nil {
+		return nil
+	}
+	slices.SortFunc(claims, func(a, b exclusiveClaim) int { return strings.Compare(a.key[1], b.key[1]) })
+	return &volumeRestrictions{c.binder, claims}
 }
 
 func (f *volumeRestrictions) inUse() string {
-	for _, name := range f.claims {
-		if f.users[name] > 0 {
-			return name
+	for _, claim := range f.claims {
+		if claim.users+f.binder.movedUsers[claim.key] > 0 {
+			return claim.key[1]
 		}
 	}
 	return ""
 }
 
 func (f *volumeRestrictions) passes(*state.NodeInfo) bool { return f.inUse() == "" }
-
-func (f *volumeRestrictions) update(p *state.Pod, _ *state.NodeInfo, delta int) {
-	for _, name := range p.Claims {
-		if _, exclusive := f.users[name]; exclusive && p.Namespace == f.namespace {
-			f.users[name] += delta
-		}
-	}
-}
 
 func (*volumeRestrictions) reasonKey(*state.NodeInfo) string { return "" }
 

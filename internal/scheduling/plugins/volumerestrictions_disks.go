@@ -12,12 +12,16 @@ import (
 
 // diskConflicts wants no pod on the node to have a disk that this pod names without a claim, unless both may share it.
 type diskConflicts struct {
-	disks []corev1.Volume
-	moved movedPods
+	disks  []corev1.Volume
+	handle *Handle
 }
 
 func newDiskConflicts(_ context.Context, c *cycleState) filter {
-	return &diskConflicts{disks: c.pod.InlineDisks()}
+	disks := c.pod.InlineDisks()
+	if len(disks) == 0 {
+		return nil
+	}
+	return &diskConflicts{disks, c.Handle}
 }
 
 func disksConflict(a, b *corev1.Volume) bool {
@@ -44,7 +48,7 @@ func sameImage(a, b *corev1.RBDVolumeSource) bool {
 // taken is the index of the first disk that is in use, or -1.
 func (f *diskConflicts) taken(n *state.NodeInfo) int {
 	for i := range f.disks {
-		for p, copies := range f.moved.podsOn(n) {
+		for p, copies := range f.handle.volumePodsOn(n) {
 			if copies > 0 && slices.ContainsFunc(p.Spec.Volumes, func(other corev1.Volume) bool { return disksConflict(&f.disks[i], &other) }) {
 				return i
 			}
@@ -53,15 +57,9 @@ func (f *diskConflicts) taken(n *state.NodeInfo) int {
 	return -1
 }
 
-func (f *diskConflicts) passes(n *state.NodeInfo) bool { return len(f.disks) == 0 || f.taken(n) < 0 }
+func (f *diskConflicts) passes(n *state.NodeInfo) bool { return f.taken(n) < 0 }
 
 func (f *diskConflicts) full(n *state.NodeInfo) bool { return !f.passes(n) }
-
-func (f *diskConflicts) update(p *state.Pod, n *state.NodeInfo, delta int) {
-	if len(f.disks) > 0 && len(p.Spec.Volumes) > 0 {
-		f.moved.update(p, n, delta)
-	}
-}
 
 func (f *diskConflicts) reasonKey(n *state.NodeInfo) string { return f.disks[f.taken(n)].Name }
 

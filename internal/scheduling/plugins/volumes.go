@@ -80,17 +80,17 @@ func (v *Volumes) mountEphemeral(volume *corev1.Volume) Mount {
 	return v.track(c)
 }
 
-func (v *Volumes) newClaim(namespace, name string, template *corev1.PersistentVolumeClaimTemplate) state.Claim {
-	if template == nil || v.storage.StorageObjects == nil {
+func (b *binder) newClaim(namespace, name string, template *corev1.PersistentVolumeClaimTemplate) state.Claim {
+	if template == nil || b.storage.StorageObjects == nil {
 		return state.Claim{Phase: state.ClaimUnknown}
 	}
-	claim := v.storage.NewClaim(&corev1.PersistentVolumeClaim{
+	claim := b.storage.NewClaim(&corev1.PersistentVolumeClaim{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Annotations: template.Annotations}, Spec: template.Spec,
 	})
 	if claim.Phase != state.ClaimUnknown {
 		// The volume controller binds a reserved volume at once, whatever the class says.
-		if reserved := v.reservedFor(claim.Object); reserved != nil {
-			return v.storage.BoundClaim(claim.Object, reserved.PersistentVolume)
+		if reserved := b.reservedFor(claim.Object); reserved != nil {
+			return b.storage.BoundClaim(claim.Object, reserved.PersistentVolume)
 		}
 	}
 	return claim
@@ -111,28 +111,19 @@ func (v *Volumes) track(c *mountedClaim) Mount {
 }
 
 // Claim is a claim as the simulation has left it.
-func (v *Volumes) Claim(namespace, name string) state.Claim {
-	if c := v.byName[[2]string{namespace, name}]; c != nil {
+func (h *Handle) Claim(namespace, name string) state.Claim {
+	if c := h.binder.byName[[2]string{namespace, name}]; c != nil {
 		return c.Claim
 	}
-	return v.snapshot.Claim(namespace, name)
+	return h.snapshot.Claim(namespace, name)
 }
 
-func (v *Volumes) setClaim(c *mountedClaim, claim state.Claim) {
+func (b *binder) setClaim(c *mountedClaim, claim state.Claim) {
 	c.Claim, c.request = claim, nil
-	c.reachable, c.inZone = v.reachableNodes(claim), v.nodesInZone(claim)
+	c.reachable, c.inZone = b.reachableNodes(claim), b.nodesInZone(claim)
 	if claim.Object != nil && (claim.Phase == state.ClaimWaiting || claim.Phase == state.ClaimImmediate) {
-		c.request = v.requestOf(claim)
+		c.request = b.requestOf(claim)
 	}
-}
-
-func (v *Volumes) remember(plugin string, rules *corev1.NodeSelector, find func() state.Bitset) state.Bitset {
-	encoded, _ := rules.Marshal() // generated code that cannot fail
-	key := plugin + string(encoded)
-	if v.byRules[key] == nil {
-		v.byRules[key] = find()
-	}
-	return v.byRules[key]
 }
 
 // Use takes one list of mounts for each replica that is meant. A node passes if it suits one of
@@ -168,14 +159,14 @@ func (v *Volumes) allowedNodes() state.Bitset {
 }
 
 // suitedNodes fills a set with the nodes that can have all of these mounts.
-func (v *Volumes) suitedNodes(mounts []Mount, suited state.Bitset) {
-	copy(suited, v.all)
+func (b *binder) suitedNodes(mounts []Mount, suited state.Bitset) {
+	copy(suited, b.all)
 	for _, m := range mounts {
 		suited.And(m.now.reachable)
 		suited.And(m.now.inZone)
 	}
 	if unbound := unboundClaims(mounts); len(unbound) > 0 {
-		suited.And(v.requestSetOf(unbound).nodes)
+		suited.And(b.requestSetOf(unbound).nodes)
 	}
 }
 

@@ -9,13 +9,15 @@ import (
 
 // A binder holds claims as they stand in a simulation, for all the frameworks that take part in it.
 type binder struct {
+	handle    *Handle
 	snapshot  *state.Snapshot
 	storage   *state.Storage
 	all, none state.Bitset
 	// byName has the claims that outlive their pod, by namespace and name.
 	byName map[[2]string]*mountedClaim
-	// byRules remembers sets of nodes by the rules of a volume, which the volumes of one zone share.
-	byRules map[string]state.Bitset
+	// movedUsers counts the pods with a claim that have come to a node, less those that have left one.
+	movedUsers map[[2]string]int
+	attached   attachments
 
 	classes       map[string]*staticVolumes
 	requests      map[requestKey]*volumeRequest
@@ -23,11 +25,8 @@ type binder struct {
 	sets          map[string]*requestSet
 }
 
-func newBinder(snapshot *state.Snapshot) *binder {
-	return &binder{
-		snapshot: snapshot, storage: &snapshot.Objects.Storage, all: snapshot.NodeSet(snapshot.Nodes()...), none: snapshot.NodeSet(),
-		byName: map[[2]string]*mountedClaim{}, byRules: map[string]state.Bitset{},
-	}
+func newBinder(h *Handle) *binder {
+	return &binder{handle: h, snapshot: h.snapshot, storage: &h.snapshot.Objects.Storage, all: h.all, none: h.snapshot.NodeSet(), byName: map[[2]string]*mountedClaim{}, movedUsers: map[[2]string]int{}}
 }
 
 // A requestSet is the unbound claims of one pod, which compete for a node's static volumes.
@@ -37,13 +36,13 @@ type requestSet struct {
 	nodes state.Bitset
 }
 
-func (v *Volumes) requestSetOf(unbound []*mountedClaim) *requestSet {
+func (b *binder) requestSetOf(unbound []*mountedClaim) *requestSet {
 	var key []byte
 	for _, c := range unbound {
 		key = binary.AppendUvarint(key, uint64(c.request.id))
 	}
-	return memo(&v.sets, string(key), func(string) *requestSet {
-		set := &requestSet{nodes: slices.Clone(v.all)}
+	return memo(&b.sets, string(key), func(string) *requestSet {
+		set := &requestSet{nodes: slices.Clone(b.all)}
 		for _, c := range unbound {
 			set.requests, c.request.sets = append(set.requests, c.request), append(c.request.sets, set)
 			set.nodes.And(c.request.provisionable)
@@ -140,7 +139,6 @@ func (v *Volumes) bind(c *mountedClaim, volume *staticVolume, n *state.NodeInfo)
 }
 
 func (v *Volumes) rebound(n *state.NodeInfo) {
-	if v.Use(v.replicas...); v.limits != nil {
-		v.limits.forget(n)
-	}
+	v.Use(v.replicas...)
+	delete(v.attached.nodes, n.Slot)
 }

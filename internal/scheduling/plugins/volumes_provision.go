@@ -33,14 +33,14 @@ type provisioningKey struct {
 	waits bool
 }
 
-func (v *Volumes) provisioningOf(claim state.Claim, size resource.Quantity, selectedNode string) provisioning {
+func (b *binder) provisioningOf(claim state.Claim, size resource.Quantity, selectedNode string) provisioning {
 	if claim.Class == nil || claim.Class.Provisioner == volumehelper.NotSupportedProvisioner || claim.Object.Spec.VolumeName != "" {
-		return provisioning{selectedNode: selectedNode, inTopology: v.none, provisionable: v.none, room: -1}
+		return provisioning{selectedNode: selectedNode, inTopology: b.none, provisionable: b.none, room: -1}
 	}
-	p := memo(&v.provisionings, provisioningKey{claim.Class, size.Value(), claim.Phase == state.ClaimWaiting}, v.readProvisioning)
+	p := memo(&b.provisionings, provisioningKey{claim.Class, size.Value(), claim.Phase == state.ClaimWaiting}, b.readProvisioning)
 	if p.selectedNode = selectedNode; selectedNode != "" {
-		only := v.snapshot.NodeSet()
-		if n := v.snapshot.NodeInfo(selectedNode); n != nil && p.provisionable.Has(n) {
+		only := b.snapshot.NodeSet()
+		if n := b.snapshot.NodeInfo(selectedNode); n != nil && p.provisionable.Has(n) {
 			only.Set(n.Slot)
 		}
 		p.provisionable = only
@@ -48,25 +48,25 @@ func (v *Volumes) provisioningOf(claim state.Claim, size resource.Quantity, sele
 	return p
 }
 
-func (v *Volumes) readProvisioning(key provisioningKey) provisioning {
-	p := provisioning{class: key.class, inTopology: v.nodesMatching(allowedTopologies(key.class)), room: -1}
+func (b *binder) readProvisioning(key provisioningKey) provisioning {
+	p := provisioning{class: key.class, inTopology: b.nodesMatching(allowedTopologies(key.class)), room: -1}
 	p.provisionable = p.inTopology
-	driver := v.storage.CSIDriver(key.class.Provisioner)
-	if !key.waits || key.size == 0 || v.storage.CSIUnknown || driver == nil || driver.Spec.StorageCapacity == nil || !*driver.Spec.StorageCapacity {
+	driver := b.storage.CSIDriver(key.class.Provisioner)
+	if !key.waits || key.size == 0 || b.storage.CSIUnknown || driver == nil || driver.Spec.StorageCapacity == nil || !*driver.Spec.StorageCapacity {
 		return p
 	}
-	p.provisionable, p.room = v.snapshot.NodeSet(), 0
-	for _, capacity := range v.storage.Capacities(key.class.Name) {
+	p.provisionable, p.room = b.snapshot.NodeSet(), 0
+	for _, capacity := range b.storage.Capacities(key.class.Name) {
 		largest := cmp.Or(capacity.MaximumVolumeSize, capacity.Capacity)
 		if largest == nil || largest.Value() < key.size || capacity.NodeTopology == nil {
 			continue
 		}
 		p.room += max(1, cmp.Or(capacity.Capacity, largest).Value()/key.size)
-		for _, n := range v.nodesOfCapacity(capacity) {
+		for _, n := range b.nodesOfCapacity(capacity) {
 			p.provisionable.Set(n.Slot)
 		}
 	}
-	for _, n := range v.snapshot.Nodes() {
+	for _, n := range b.snapshot.Nodes() {
 		if n.Planned {
 			p.provisionable.Set(n.Slot)
 		}
@@ -75,10 +75,10 @@ func (v *Volumes) readProvisioning(key provisioningKey) provisioning {
 	return p
 }
 
-func (v *Volumes) nodesOfCapacity(capacity *storagev1.CSIStorageCapacity) []*state.NodeInfo {
+func (b *binder) nodesOfCapacity(capacity *storagev1.CSIStorageCapacity) []*state.NodeInfo {
 	selector := state.ParseSelector(capacity.NodeTopology)
 	term := corev1.NodeSelectorTerm{MatchExpressions: state.AsRequirements(capacity.NodeTopology.MatchLabels)}
-	return state.Where(candidateNodes(v.snapshot, term), func(n *state.NodeInfo) bool { return selector.Matches(labels.Set(n.Object.Labels)) })
+	return state.Where(candidateNodes(b.snapshot, term), func(n *state.NodeInfo) bool { return selector.Matches(labels.Set(n.Object.Labels)) })
 }
 
 // allowedTopologies is nil for a class that allows every node.
@@ -111,11 +111,11 @@ func driverOn(node *storagev1.CSINode, driver string) *storagev1.CSINodeDriver {
 }
 
 // topologyKeys lists the labels by which a volume that is made for a node is tied to nodes like it.
-func (v *Volumes) topologyKeys(class *storagev1.StorageClass, n *state.NodeInfo) []string {
+func (b *binder) topologyKeys(class *storagev1.StorageClass, n *state.NodeInfo) []string {
 	if slices.Contains(nodeLocalProvisioners, class.Provisioner) {
 		return []string{corev1.LabelHostname}
 	}
-	if driver := driverOn(v.storage.CSINode(n.Name), state.DriverOf(class)); driver != nil && len(driver.TopologyKeys) > 0 {
+	if driver := driverOn(b.storage.CSINode(n.Name), state.DriverOf(class)); driver != nil && len(driver.TopologyKeys) > 0 {
 		return driver.TopologyKeys
 	}
 	var keys []string
@@ -128,9 +128,9 @@ func (v *Volumes) topologyKeys(class *storagev1.StorageClass, n *state.NodeInfo)
 }
 
 // provisionedAffinity is the node affinity of a volume that is made for a node, or nil.
-func (v *Volumes) provisionedAffinity(class *storagev1.StorageClass, n *state.NodeInfo) *corev1.NodeSelector {
+func (b *binder) provisionedAffinity(class *storagev1.StorageClass, n *state.NodeInfo) *corev1.NodeSelector {
 	var topology []state.Requirement
-	for _, key := range v.topologyKeys(class, n) {
+	for _, key := range b.topologyKeys(class, n) {
 		if value, present := n.Object.Labels[key]; present {
 			topology = append(topology, state.In(key, value))
 		}

@@ -57,14 +57,14 @@ type staticVolumes struct {
 	byClaim map[[2]string][]*staticVolume
 }
 
-func (v *Volumes) staticVolumesOf(claim *corev1.PersistentVolumeClaim) *staticVolumes {
-	return memo(&v.classes, volumehelper.GetPersistentVolumeClaimClass(claim), v.readStaticVolumes)
+func (b *binder) staticVolumesOf(claim *corev1.PersistentVolumeClaim) *staticVolumes {
+	return memo(&b.classes, volumehelper.GetPersistentVolumeClaimClass(claim), b.readStaticVolumes)
 }
 
-func (v *Volumes) readStaticVolumes(class string) *staticVolumes {
+func (b *binder) readStaticVolumes(class string) *staticVolumes {
 	var all []*staticVolume
-	for _, volume := range v.storage.AvailableVolumes(class) {
-		if !v.snapshot.VolumeTaken(volume.Name) {
+	for _, volume := range b.storage.AvailableVolumes(class) {
+		if !b.snapshot.VolumeTaken(volume.Name) {
 			all = append(all, &staticVolume{PersistentVolume: volume, size: volume.Spec.Capacity[corev1.ResourceStorage]})
 		}
 	}
@@ -93,8 +93,8 @@ func (s *staticVolume) suits(claim *corev1.PersistentVolumeClaim) bool {
 }
 
 // reservedFor finds a suitable volume that names the claim.
-func (v *Volumes) reservedFor(claim *corev1.PersistentVolumeClaim) *staticVolume {
-	for _, volume := range v.staticVolumesOf(claim).byClaim[[2]string{claim.Namespace, claim.Name}] {
+func (b *binder) reservedFor(claim *corev1.PersistentVolumeClaim) *staticVolume {
+	for _, volume := range b.staticVolumesOf(claim).byClaim[[2]string{claim.Namespace, claim.Name}] {
 		if volume.suits(claim) {
 			return volume
 		}
@@ -120,32 +120,32 @@ type requestKey struct {
 	reserved                  *staticVolume
 }
 
-func (v *Volumes) requestOf(claim state.Claim) *volumeRequest {
+func (b *binder) requestOf(claim state.Claim) *volumeRequest {
 	object := claim.Object
 	spec, _ := object.Spec.Marshal() // generated code that cannot fail
-	key := requestKey{string(spec), volumehelper.GetPersistentVolumeClaimClass(object), object.Annotations[volumehelper.AnnSelectedNode], v.reservedFor(object)}
-	return memo(&v.requests, key, func(key requestKey) *volumeRequest {
-		r := &volumeRequest{id: len(v.requests), size: object.Spec.Resources.Requests[corev1.ResourceStorage], groupsOn: map[int][]*volumeGroup{}}
-		r.provisioning = v.provisioningOf(claim, r.size, key.selectedNode)
+	key := requestKey{string(spec), volumehelper.GetPersistentVolumeClaimClass(object), object.Annotations[volumehelper.AnnSelectedNode], b.reservedFor(object)}
+	return memo(&b.requests, key, func(key requestKey) *volumeRequest {
+		r := &volumeRequest{id: len(b.requests), size: object.Spec.Resources.Requests[corev1.ResourceStorage], groupsOn: map[int][]*volumeGroup{}}
+		r.provisioning = b.provisioningOf(claim, r.size, key.selectedNode)
 		switch {
 		case key.selectedNode != "": // provisioning has begun
 		case key.reserved != nil:
-			v.addStaticVolumes(r, object, []*staticVolume{key.reserved})
+			b.addStaticVolumes(r, object, []*staticVolume{key.reserved})
 		default:
-			v.addStaticVolumes(r, object, v.staticVolumesOf(object).candidatesFor(object))
+			b.addStaticVolumes(r, object, b.staticVolumesOf(object).candidatesFor(object))
 		}
 		return r
 	})
 }
 
-func (v *Volumes) addStaticVolumes(r *volumeRequest, claim *corev1.PersistentVolumeClaim, candidates []*staticVolume) {
+func (b *binder) addStaticVolumes(r *volumeRequest, claim *corev1.PersistentVolumeClaim, candidates []*staticVolume) {
 	// Equal affinities give the very same set, so its address tells groups apart.
 	groups := map[*uint64]*volumeGroup{}
 	for _, volume := range candidates {
-		if len(v.all) == 0 || !volume.suits(claim) {
+		if len(b.all) == 0 || !volume.suits(claim) {
 			continue
 		}
-		nodes := v.nodesMatching(state.RequiredByVolume(volume.PersistentVolume))
+		nodes := b.nodesMatching(state.RequiredByVolume(volume.PersistentVolume))
 		group := groups[&nodes[0]]
 		if group == nil {
 			group = &volumeGroup{request: r, nodes: nodes}
@@ -181,16 +181,4 @@ func (r *volumeRequest) smallestOn(slot int, except []*staticVolume) *staticVolu
 		}
 	}
 	return smallest
-}
-
-// memo computes a map's value once, and makes the map on first use.
-func memo[K comparable, V any](known *map[K]V, key K, compute func(K) V) V {
-	value, found := (*known)[key]
-	if !found {
-		if value = compute(key); *known == nil {
-			*known = map[K]V{}
-		}
-		(*known)[key] = value
-	}
-	return value
 }

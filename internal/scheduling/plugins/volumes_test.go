@@ -280,9 +280,11 @@ func TestSingleNode(t *testing.T) {
 		localClaim + st.Volume("v", once+"storageClassName: local, capacity: {storage: 1Ti}, "+csi): true,
 	} {
 		snapshot := storageCluster(t, objects)
-		volumes := framework(t, snapshot, data).Volumes()
-		volumes.Bind(snapshot.NodeInfo("a1"))
-		if got := volumes.Claim("default", "data").SingleNode; got != want {
+		handle := plugins.NewHandle(snapshot)
+		f, err := handle.NewFramework(t.Context(), incoming(t, data), false)
+		must(t, err)
+		f.Volumes().Bind(snapshot.NodeInfo("a1"))
+		if got := handle.Claim("default", "data").SingleNode; got != want {
 			t.Errorf("SingleNode is %v for\n%s", got, objects)
 		}
 	}
@@ -299,10 +301,12 @@ func TestABoundClaimHoldsLaterReplicas(t *testing.T) {
 		{"but uses its volume up", localClaim + st.LocalVolume("one", "a1", "1Gi", "") + st.LocalVolume("two", "b1", "1Gi", ""), st.Ephemeral(st.ClaimSpec("local", "1Gi")), "b1"},
 	} {
 		snapshot := storageCluster(t, c.objects)
-		f := framework(t, snapshot, c.pod)
-		before, _ := verdict(t, f)
-		sibling, err := f.Sibling(t.Context(), incoming(t, c.pod), false)
+		handle := plugins.NewHandle(snapshot)
+		f, err := handle.NewFramework(t.Context(), incoming(t, c.pod), false)
 		must(t, err)
+		sibling, err := handle.NewFramework(t.Context(), incoming(t, c.pod), false)
+		must(t, err)
+		before, _ := verdict(t, f)
 		bindings, undo := f.Volumes().Bind(snapshot.NodeInfo("a1"))
 		wantFit(t, f, c.name, c.after)
 		sibling.Volumes().Use(sibling.Volumes().Shared)
@@ -325,15 +329,18 @@ func TestAnAttachmentGoesWithItsPodButNotInAPreemption(t *testing.T) {
 	wantFit(t, f, "at first", "a2 b1")
 	f.Update(p, a1, -1)
 	wantFit(t, f, "with the pod gone", everywhere)
-	f.Volumes().BeforeDetach(true)
-	wantFit(t, f, "until its volume is detached", "a2 b1")
-	f.Volumes().BeforeDetach(false)
+	if !f.Volumes().BeforeDetach(func() { wantFit(t, f, "until its volume is detached", "a2 b1") }) {
+		t.Error("the attachment is not said to matter")
+	}
 	f.Update(p, a1, 1)
-	f.Volumes().Preempting(true)
-	f.Update(p, a1, -1)
-	wantFit(t, f, "with the pod as a victim", "a2 b1")
-	f.Update(p, a1, 1)
-	f.Volumes().Preempting(false)
+	if f.Volumes().BeforeDetach(func() { wantFit(t, f, "with nothing to detach", "a2 b1") }) {
+		t.Error("an attachment in use is said to matter")
+	}
+	f.Volumes().Preempting(func() {
+		f.Update(p, a1, -1)
+		wantFit(t, f, "with the pod as a victim", "a2 b1")
+		f.Update(p, a1, 1)
+	})
 	wantFit(t, f, "with the pod back", "a2 b1")
 }
 

@@ -205,7 +205,7 @@ func (f *Framework) hasRoom(nodes state.Bitset, pods int64) bool {
 }
 
 func (f *Framework) fitsButForClaims(n *state.NodeInfo) bool {
-	return !slices.ContainsFunc(f.dynamic, func(one *registered) bool {
+	return !slices.ContainsFunc(f.dynamic, func(one registered) bool {
 		return one.plugin != VolumeBinding && one.plugin != VolumeZone && !one.passes(n)
 	})
 }

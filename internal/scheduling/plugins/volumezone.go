@@ -16,18 +16,19 @@ type volumeZone struct{ volumes *Volumes }
 
 func newVolumeZone(_ context.Context, c *cycleState) filter { return volumeZone{c.volumes} }
 
-func (v *Volumes) nodesInZone(claim state.Claim) state.Bitset {
+func (b *binder) nodesInZone(claim state.Claim) state.Bitset {
 	if len(claim.Zones) == 0 {
-		return v.all
+		return b.all
 	}
-	return v.remember(VolumeZone, new(state.AllOf(claim.Zones...)), func() state.Bitset {
-		return v.snapshot.NodeSet(state.Where(v.snapshot.Nodes(), func(n *state.NodeInfo) bool { return inZone(claim, n) })...)
+	return b.handle.selectNodes(context.Background(), volumeKey(VolumeZone, new(state.AllOf(claim.Zones...))), func() state.NodeCondition {
+		zones := claim.Zones
+		return func(n *state.Node) bool { return inZone(zones, n) }
 	})
 }
 
 // inZone passes a node that has no zone or region at all, as in a cluster of one zone.
-func inZone(claim state.Claim, n *state.NodeInfo) bool {
-	for _, r := range claim.Zones {
+func inZone(zones []state.Requirement, n *state.Node) bool {
+	for _, r := range zones {
 		value, present := n.Object.Labels[r.Key]
 		if !present {
 			value, present = n.Object.Labels[state.ZoneLabels[r.Key]]
@@ -39,7 +40,7 @@ func inZone(claim state.Claim, n *state.NodeInfo) bool {
 	return true
 }
 
-func hasZone(n *state.NodeInfo) bool {
+func hasZone(n *state.Node) bool {
 	for key := range state.ZoneLabels {
 		if _, present := n.Object.Labels[key]; present {
 			return true

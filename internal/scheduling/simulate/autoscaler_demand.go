@@ -35,7 +35,7 @@ func groupDemands(ctx context.Context, c *cluster, pending, upcoming []demand) (
 	at := map[groupKey]int{}
 	for _, d := range slices.Concat(pending, upcoming) {
 		s := c.schedulerOf(ctx, d.pod)
-		key := groupKey{scheduler: s, volumes: s.allowed}
+		key := groupKey{scheduler: s, volumes: s.allowed.Key()}
 		if i, known := at[key]; known {
 			all[i].count += d.count
 		} else {

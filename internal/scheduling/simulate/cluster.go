@@ -54,16 +54,7 @@ func newCluster(shared *schedulers, strategy strategy) *cluster {
 	}
 }
 
-func (c *cluster) close() {
-	for _, s := range c.byTemplate {
-		s.undo(c.moves)
-	}
-	for _, m := range slices.Backward(c.moves) {
-		if m.unbind != nil {
-			m.unbind()
-		}
-	}
-}
+func (c *cluster) close() { c.undo() }
 
 // settle goes on until nobody can act.
 func (c *cluster) settle(ctx context.Context) {

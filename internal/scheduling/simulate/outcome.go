@@ -114,7 +114,7 @@ func (s *Simulation) sample(ctx context.Context, request *rolloutRequest, result
 	request.bystanders = s.schedulers.findBystanders(ctx, reach{s.Pods, []*plugins.Framework{s.Framework}, freed})
 	request.contested = !roomy && request.bystanders.capped
 	anyChoice := roomy && !request.bystanders.compete && !s.Framework.SpansNodes() && len(s.replicas) == 0 &&
-		!slices.ContainsFunc(s.Framework.Eligible(), func(n *state.NodeInfo) bool { return n.Down })
+		!s.Framework.EligibleSet().Intersects(s.Snapshot.DownNodes())
 	stalledRun := 0
 	s.schedulers.repeat(ctx, anyChoice, func(run int) *cluster {
 		if result.Stall == nil {

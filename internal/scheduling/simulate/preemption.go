@@ -25,50 +25,40 @@ func (c *cluster) mayPreempt(p *pod) bool {
 		(c.lowestBound < p.Priority() || c.snapshot.HasPodBelow(p.Priority()))
 }
 
-// onlyAfterDetach reports whether every node that fits a pod, as this one does, must first have a volume detached.
+// onlyAfterDetach reports whether every node that fits the pod of the last search must first have a volume detached.
 // That takes seconds, and the scheduler preempts at once.
-func (c *cluster) onlyAfterDetach(s *scheduler, p *pod, fitting *state.NodeInfo) bool {
-	volumes := s.framework.Volumes()
-	if !volumes.AwaitsDetach(fitting) {
-		return false
-	}
-	s.limit(s.untried, p)
-	for position := s.nextCandidate(0); position >= 0; position = s.nextCandidate(position) {
-		if c.work++; s.framework.Fits(s.nodes[position]) && !volumes.AwaitsDetach(s.nodes[position]) {
+func (c *cluster) onlyAfterDetach(s *scheduler) bool {
+	copy(c.search.candidates, c.search.untried)
+	for n := c.nextCandidate(0); n != nil; n = c.nextCandidate(c.search.order.Position(n)) {
+		if c.work++; s.framework.Fits(n) && !s.framework.Volumes().AwaitsDetach(n) {
 			return false
 		}
 	}
 	return true
 }
 
-// preemptBeforeDetach is the scheduler's first try, while pods that have left still have their volumes attached.
-func (c *cluster) preemptBeforeDetach(ctx context.Context, s *scheduler, p *pod) *state.NodeInfo {
-	defer s.framework.Volumes().BeforeDetach(false)
-	if !s.framework.Volumes().BeforeDetach(true) {
-		return nil
-	}
-	return c.preempt(ctx, s, p)
-}
-
-// preempt deletes pods of lower priority to make room for one, as DefaultPreemption does. It gives their node, or nil.
-func (c *cluster) preempt(ctx context.Context, s *scheduler, p *pod) *state.NodeInfo {
-	if !c.mayPreempt(p) || len(s.nodes) == 0 {
-		return nil
-	}
-	s.framework.Volumes().Preempting(true)
-	defer s.framework.Volumes().Preempting(false)
-	s.limit(s.preemptible, p)
-	var best *candidate
+// bestCandidate is nil if preemption makes room on no node.
+func (c *cluster) bestCandidate(ctx context.Context, s *scheduler, p *pod) (best *candidate) {
+	c.beginSearch(s, p, s.unpreemptible)
 	for found := 0; found < c.strategy.candidates() && ctx.Err() == nil; {
-		position := s.nextCandidate(c.strategy.random.IntN(len(s.nodes)))
-		if position < 0 {
+		n := c.nextCandidate(c.anyPosition())
+		if n == nil {
 			break
 		}
-		if next := c.selectVictims(s, position); next != nil {
+		if next := c.selectVictims(s, n); next != nil {
 			if found++; best == nil || c.compare(next, best) < 0 {
 				best = next
 			}
 		}
+	}
+	return best
+}
+
+// preempt deletes pods of lower priority to make room for one, as DefaultPreemption does. It gives their node, or nil.
+func (c *cluster) preempt(ctx context.Context, s *scheduler, p *pod) *state.NodeInfo {
+	var best *candidate
+	if c.mayPreempt(p) {
+		s.framework.Volumes().Preempting(func() { best = c.bestCandidate(ctx, s, p) })
 	}
 	if best == nil {
 		return nil
@@ -104,14 +94,14 @@ func (c *cluster) disrupt(victim *pod) {
 }
 
 // selectVictims takes every lower pod off a node, and puts back as many as leave room. It is nil if that makes none.
-func (c *cluster) selectVictims(s *scheduler, position int) *candidate {
-	n, f, priority := s.nodes[position], s.framework, s.framework.Pod().Priority()
+func (c *cluster) selectVictims(s *scheduler, n *state.NodeInfo) *candidate {
+	f, priority := s.framework, s.framework.Pod().Priority()
 	if !f.HasDevices(n) {
 		return nil
 	}
-	if domain, closed := f.RejectedDomain(n); closed && !c.conflicting(s).Test(position) && !c.boundLower(n, priority) {
+	if domain, closed := f.RejectedDomain(n); closed && !c.conflicting(s).Has(n) && !c.boundLower(n, priority) {
 		if c.lowestBound >= priority {
-			s.skipDomain(domain)
+			c.skipDomain(s, domain)
 		}
 		return nil
 	}
@@ -123,7 +113,7 @@ func (c *cluster) selectVictims(s *scheduler, position int) *candidate {
 	found := &candidate{node: n}
 	if len(lower) == 0 || !f.Fits(n) {
 		if found.victims = lower; f.Full(n) {
-			s.preemptible.Clear(position)
+			c.include(&s.unpreemptible, n)
 		}
 		found.restore(s)
 		return nil
@@ -156,11 +146,11 @@ func (c *cluster) boundLower(n *state.NodeInfo, priority int32) bool {
 // conflicting gives the nodes on which preemption could open a closed domain.
 func (c *cluster) conflicting(s *scheduler) state.Bitset {
 	if s.conflicting == nil {
-		s.conflicting = state.NewBitset(len(s.nodes))
+		s.conflicting = c.snapshot.NodeSet()
 		for members := range s.framework.Conflicting() {
 			if members.Class.Priority() < s.framework.Pod().Priority() {
 				for _, n := range c.snapshot.Bound(members.Pods) {
-					s.include(s.conflicting, n.Slot)
+					s.conflicting.Set(n.Slot)
 				}
 			}
 		}
@@ -169,11 +159,12 @@ func (c *cluster) conflicting(s *scheduler) state.Bitset {
 }
 
 // skipDomain leaves, of a closed domain's candidates, only those with a conflicting pod.
-func (s *scheduler) skipDomain(domain state.Domain) {
+func (c *cluster) skipDomain(s *scheduler, domain state.Domain) {
 	if len(domain.Slots()) > 1 {
-		skipped := slices.Clone(s.nodesOf(domain))
-		skipped.AndNot(s.conflicting)
-		s.candidates.AndNot(skipped)
+		kept := slices.Clone(c.search.candidates)
+		kept.And(s.conflicting)
+		domain.RemoveFrom(c.search.candidates)
+		c.search.candidates.Or(kept)
 	}
 }
 

@@ -21,8 +21,9 @@ type queue struct {
 
 type groupKey struct {
 	scheduler *scheduler
-	volumes   *state.Bitset
-	pinned    *state.NodeInfo
+	// volumes is the nodes that a replica's own allow.
+	volumes string
+	pinned  *state.NodeInfo
 }
 
 type group struct {
@@ -34,7 +35,7 @@ func (q *queue) add(p *pod) { q.arrived = append(q.arrived, p) }
 
 // prepare gives a pod's scheduler, as pods stand now and with that pod's volumes.
 func (c *cluster) prepare(s *scheduler, p *pod) *scheduler {
-	if s.hear(c.moves); p.mounts == nil {
+	if c.hear(s); p.mounts == nil {
 		s.use(s.framework.Volumes().Shared)
 	} else {
 		s.use(p.mounts)
@@ -62,7 +63,10 @@ func (c *cluster) groupArrivals(ctx context.Context) {
 			continue
 		}
 		s := c.schedulerOf(ctx, p)
-		key := groupKey{s, s.allowed, p.pinned}
+		key := groupKey{scheduler: s, pinned: p.pinned}
+		if p.mounts != nil {
+			key.volumes = s.allowed.Key()
+		}
 		if q.groups[key] == nil {
 			q.groups[key] = &group{groupKey: key}
 			q.active = append(q.active, q.groups[key])
@@ -111,13 +115,16 @@ func (c *cluster) schedule(ctx context.Context, s *scheduler, p *pod) bool {
 	if c.unserved && p.updated {
 		return false
 	}
-	n := c.findNode(ctx, s, p)
+	// The scheduler first tries to preempt while the pods that have left still have their volumes attached.
+	n, volumes := c.findNode(ctx, s, p), s.framework.Volumes()
 	if n == nil {
-		if c.waited, n = true, c.preemptBeforeDetach(ctx, s, p); n == nil {
+		c.waited = true
+		if volumes.BeforeDetach(func() { n = c.preempt(ctx, s, p) }) && n == nil {
 			n = c.preempt(ctx, s, p)
 		}
-	} else if c.mayPreempt(p) && c.onlyAfterDetach(s, p, n) {
-		c.waited, n = true, cmp.Or(c.preemptBeforeDetach(ctx, s, p), n)
+	} else if volumes.AwaitsDetach(n) && c.mayPreempt(p) && c.onlyAfterDetach(s) {
+		c.waited = true
+		volumes.BeforeDetach(func() { n = cmp.Or(c.preempt(ctx, s, p), n) })
 	}
 	if n != nil {
 		c.bind(s, p, n)

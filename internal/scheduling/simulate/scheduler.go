@@ -8,228 +8,165 @@ import (
 	"berth/internal/scheduling/state"
 )
 
-// A scheduler finds nodes for pods of one template. Its sets hold positions among the eligible nodes, so that a
-// whole domain, or all that a volume rules out, is skipped at once.
+// A scheduler finds nodes for pods of one template.
 type scheduler struct {
 	framework *plugins.Framework
-	nodes     []*state.NodeInfo
-	// positionOf is indexed by slot, for eligible nodes.
-	positionOf []int32
-	// heard counts the run's moves that the framework has been told of.
-	heard int
-	// last is the position of the node that was last chosen.
-	last int
+	schedulerRun
+}
 
-	// open leaves out the nodes that are full until a pod leaves them, and untried also those that have failed since a
-	// pod last moved. preemptible leaves out those that are full whoever is preempted.
-	all, open, untried, preemptible state.Bitset
-	// allowed is what the volumes in use allow. Equal sets are one.
-	allowed *state.Bitset
-	// allowedSlots is allowed as a set of nodes.
-	allowedSlots state.Bitset
-	// preferred is what the run's strategy prefers, and conflicting the nodes of lower pods that close a domain. Both are made on first use.
+// A schedulerRun is what a scheduler has learnt in one run. Each of its sets is nil until it is needed.
+type schedulerRun struct {
+	run int
+	// last is the node that was last chosen.
+	last *state.NodeInfo
+	// full is the nodes that take no such pod until one leaves them, and unpreemptible those that take none whoever is preempted.
+	full, unpreemptible state.Bitset
+	// departures counts those that the two have been cleared of.
+	departures int
+	// allowed is what the volumes in use allow.
+	allowed state.Bitset
+	// preferred is what the run's strategy prefers, and conflicting the nodes of lower pods that close a domain.
 	preferred, conflicting state.Bitset
-
-	byVolumes  map[string]*state.Bitset
-	byDomain   map[state.Domain]state.Bitset
-	candidates state.Bitset
-	feasible   []*state.NodeInfo
 }
 
-func newScheduler(snapshot *state.Snapshot, framework *plugins.Framework) *scheduler {
-	nodes := framework.Eligible()
-	s := &scheduler{
-		framework: framework, nodes: nodes, positionOf: make([]int32, snapshot.Slots()),
-		all: state.NewBitset(len(nodes)), candidates: state.NewBitset(len(nodes)),
-		byVolumes: map[string]*state.Bitset{}, byDomain: map[state.Domain]state.Bitset{},
-	}
-	for position, n := range nodes {
-		s.positionOf[n.Slot] = int32(position)
-		s.all.Set(position)
-	}
-	s.reset()
-	return s
+// A search goes through the nodes for one pod. Each takes over the memory of the last.
+type search struct {
+	order *state.NodeOrder
+	// untried is the nodes that the pod could have and that have not failed, and candidates those of them that are still to be looked at.
+	untried, candidates state.Bitset
+	feasible            []*state.NodeInfo
 }
 
-func (s *scheduler) reset() {
-	s.open, s.untried, s.preemptible = slices.Clone(s.all), slices.Clone(s.all), slices.Clone(s.all)
-	s.heard, s.last, s.preferred, s.allowed = 0, -1, nil, nil
-}
-
-// position is -1 for a node that is not eligible.
-func (s *scheduler) position(slot int) int {
-	if !s.framework.EligibleSet().Test(slot) {
-		return -1
+// reopen takes the nodes that pods have left out of those that are full.
+func (s *scheduler) reopen(departures []*state.NodeInfo, nodes int) {
+	if len(departures)-s.departures > nodes { // it is quicker to try them all again
+		s.full, s.unpreemptible = nil, nil
 	}
-	return int(s.positionOf[slot])
-}
-
-func (s *scheduler) include(positions state.Bitset, slot int) {
-	if position := s.position(slot); position >= 0 {
-		positions.Set(position)
-	}
-}
-
-// hear tells the framework of the moves that it has not heard of.
-func (s *scheduler) hear(moves []move) {
-	if s.heard == len(moves) {
-		return
-	}
-	for _, m := range moves[s.heard:] {
-		if s.framework.Update(m.pod, m.node, m.delta); m.delta < 0 {
-			s.include(s.open, m.node.Slot)
-			s.include(s.preemptible, m.node.Slot)
+	for _, closed := range [...]state.Bitset{s.full, s.unpreemptible} {
+		for i := s.departures; closed != nil && i < len(departures); i++ {
+			closed.Clear(departures[i].Slot)
 		}
 	}
-	s.heard = len(moves)
-	copy(s.untried, s.open)
-}
-
-// undo takes back all that it has heard of.
-func (s *scheduler) undo(moves []move) {
-	for _, m := range slices.Backward(moves[:s.heard]) {
-		s.framework.Update(m.pod, m.node, -m.delta)
-	}
-	s.reset()
+	s.departures = len(departures)
 }
 
 // use gives the next pod these volumes.
 func (s *scheduler) use(mounts []plugins.Mount) {
-	if s.allowed != nil && s.framework.Volumes().Keeps(mounts) {
+	volumes := s.framework.Volumes()
+	if s.allowed != nil && volumes.Keeps(mounts) {
 		return
 	}
-	copy(s.untried, s.open)
-	s.framework.Volumes().Use(mounts)
-	slots := s.framework.Volumes().Allowed()
-	if s.framework.Pod().Node != "" { // it meets no volume filter
-		slots = s.framework.EligibleSet()
+	volumes.Use(mounts)
+	if s.allowed = volumes.Allowed(); s.framework.Pod().Node != "" { // it meets no volume filter
+		s.allowed = s.framework.EligibleSet()
 	}
-	key := slots.Key()
-	if s.byVolumes[key] == nil {
-		s.byVolumes[key] = new(s.positionsOf(slots))
-	}
-	s.allowed, s.allowedSlots = s.byVolumes[key], slots
 }
 
-// positionsOf works from the last allowed set, which differs by one node when a local volume has been taken.
-func (s *scheduler) positionsOf(slots state.Bitset) state.Bitset {
-	positions, changed := state.NewBitset(len(s.nodes)), slices.Clone(slots)
-	if s.allowed != nil {
-		copy(positions, *s.allowed)
-		changed.Xor(s.allowedSlots)
+// beginSearch makes candidates of the nodes that a pod's rules, volumes and controller allow, but for some.
+func (c *cluster) beginSearch(s *scheduler, p *pod, except state.Bitset) {
+	untried := c.search.untried
+	if copy(untried, s.framework.EligibleSet()); p.pinned != nil {
+		clear(untried)
+		untried.SetTo(p.pinned.Slot, s.framework.EligibleSet().Has(p.pinned))
 	}
-	for slot := range changed.All() {
-		if position := s.position(slot); position >= 0 {
-			positions.SetTo(position, slots.Test(slot))
-		}
+	if untried.And(s.allowed); except != nil {
+		untried.AndNot(except)
 	}
-	return positions
+	copy(c.search.candidates, untried)
 }
 
-// limit makes the candidates those of a set that a pod's volumes and controller allow.
-func (s *scheduler) limit(to state.Bitset, p *pod) {
-	if p.pinned == nil {
-		copy(s.candidates, to)
-	} else {
-		clear(s.candidates)
-		s.include(s.candidates, p.pinned.Slot)
-		s.candidates.And(to)
+// nextCandidate removes the first candidate from a position on, going round, and gives it. It is nil if none is left.
+func (c *cluster) nextCandidate(from int) *state.NodeInfo {
+	slot := c.search.order.Next(c.search.candidates, from)
+	if slot < 0 {
+		return nil
 	}
-	s.candidates.And(*s.allowed)
+	c.search.candidates.Clear(slot)
+	return c.snapshot.NodeAt(slot)
 }
 
-// nextCandidate removes the first candidate from a position on, going round, and gives it. It is -1 if none is left.
-func (s *scheduler) nextCandidate(from int) int {
-	position := s.candidates.Next(from)
-	if position < 0 {
-		position = s.candidates.Next(0)
+func (c *cluster) anyPosition() int { return c.strategy.random.IntN(max(c.search.order.Len(), 1)) }
+
+// include adds a node to a set that may be nil.
+func (c *cluster) include(set *state.Bitset, n *state.NodeInfo) {
+	if *set == nil {
+		*set = c.snapshot.NodeSet()
 	}
-	if position >= 0 {
-		s.candidates.Clear(position)
-	}
-	return position
+	set.Set(n.Slot)
 }
 
 // findNode gives a node that fits the pod, or nil.
 func (c *cluster) findNode(ctx context.Context, s *scheduler, p *pod) *state.NodeInfo {
-	if c.strategy.prefers != nil && p.pinned == nil {
+	if c.beginSearch(s, p, s.full); c.strategy.prefers != nil && p.pinned == nil {
 		if s.preferred == nil {
-			s.preferred = state.NewBitset(len(s.nodes))
-			for position, n := range s.nodes {
-				if c.strategy.prefers(s, n) {
-					s.preferred.Set(position)
-				}
-			}
-			c.work += len(s.nodes) / 8
+			s.preferred = c.strategy.prefers(c, s)
 		}
-		s.limit(s.untried, p)
-		s.candidates.And(s.preferred)
-		if n := c.choose(ctx, s); n != nil {
-			return n
+		if s.preferred.Intersects(c.search.candidates) {
+			c.search.candidates.And(s.preferred)
+			if n := c.choose(ctx, s); n != nil {
+				return n
+			}
+			copy(c.search.candidates, c.search.untried)
 		}
 	}
-	s.limit(s.untried, p)
 	return c.choose(ctx, s)
 }
 
 // choose gives one of the candidates that fits, or nil.
 func (c *cluster) choose(ctx context.Context, s *scheduler) *state.NodeInfo {
-	if len(s.nodes) == 0 {
-		return nil
-	}
-	s.feasible = s.feasible[:0]
-	from, scored, sample := s.last, c.strategy.choice == highestScore, 1
-	switch {
-	case scored:
+	feasible, order, from, sample := c.search.feasible[:0], c.search.order, 0, 1
+	if c.strategy.choice == highestScore {
 		sample = c.strategy.sampleFor(s.framework.Pod())
-	case from < 0 || c.strategy.choice == anyNode:
-		from = c.strategy.random.IntN(len(s.nodes))
-	case c.strategy.choice == nextNode:
-		from++
 	}
-	for examined := 0; len(s.feasible) == 0 || examined < sample; examined++ {
-		if scored { // a run of nodes by name would be of one pool or zone
-			from = c.strategy.random.IntN(len(s.nodes))
-		}
-		if from = s.nextCandidate(from); from < 0 {
+	random := c.strategy.choice == highestScore || c.strategy.choice == anyNode
+	if random || s.last == nil {
+		from = c.anyPosition()
+	} else {
+		from = order.Position(s.last) + tally(false, c.strategy.choice == nextNode)
+	}
+	for examined := 0; len(feasible) == 0 || examined < sample; examined++ {
+		n := c.nextCandidate(from)
+		if n == nil {
 			break
 		}
-		if c.work++; s.framework.Fits(s.nodes[from]) {
-			s.feasible = append(s.feasible, s.nodes[from])
-		} else if s.ruleOut(from); ctx.Err() != nil {
+		if from, c.work = order.Position(n)+1, c.work+1; s.framework.Fits(n) {
+			feasible = append(feasible, n)
+			continue
+		}
+		if c.ruleOut(s, n); ctx.Err() != nil {
 			return nil
 		}
+		if random { // the nodes that are taken would otherwise grow into long runs
+			from = c.anyPosition()
+		}
 	}
-	if len(s.feasible) == 0 {
+	if c.search.feasible = feasible; len(feasible) == 0 {
 		return nil
 	}
-	best := s.feasible[0]
-	if len(s.feasible) > 1 { // they are in random order, which breaks ties
-		scores := s.framework.Score(ctx, s.feasible)
-		best = s.feasible[slices.Index(scores, slices.Max(scores))]
+	if s.last = feasible[0]; len(feasible) > 1 { // they are in random order, which breaks ties
+		scores := s.framework.Score(ctx, feasible)
+		s.last = feasible[slices.Index(scores, slices.Max(scores))]
 	}
-	s.last = s.position(best.Slot)
-	return best
+	return s.last
 }
 
 // ruleOut takes a node that has failed, and with it all that would fail for the same reason.
-func (s *scheduler) ruleOut(position int) {
-	n := s.nodes[position]
-	if s.untried.Clear(position); s.framework.Full(n) {
-		s.open.Clear(position)
+func (c *cluster) ruleOut(s *scheduler, n *state.NodeInfo) {
+	if c.search.untried.Clear(n.Slot); s.framework.Full(n) {
+		c.include(&s.full, n)
 	}
-	if domain, found := s.framework.RejectedDomain(n); found && len(domain.Slots()) > 1 {
-		s.untried.AndNot(s.nodesOf(domain))
-		s.candidates.And(s.untried)
+	if domain, found := s.framework.RejectedDomain(n); found {
+		domain.RemoveFrom(c.search.untried)
+		domain.RemoveFrom(c.search.candidates)
 	}
 }
 
-func (s *scheduler) nodesOf(domain state.Domain) state.Bitset {
-	if s.byDomain[domain] == nil {
-		s.byDomain[domain] = state.NewBitset(len(s.nodes))
-		for _, slot := range domain.Slots() {
-			s.include(s.byDomain[domain], int(slot))
-		}
+// lastPlaces is the nodes that have room for one more such pod at most.
+func (c *cluster) lastPlaces(s *scheduler) state.Bitset {
+	nodes := c.snapshot.NodeSet()
+	for slot := range s.framework.EligibleSet().All() {
+		nodes.SetTo(slot, s.framework.Capacity(c.snapshot.NodeAt(slot)) <= 1)
 	}
-	return s.byDomain[domain]
+	c.work += s.framework.EligibleSet().Count() / 8
+	return nodes
 }

@@ -2,19 +2,20 @@ package simulate
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"berth/internal/scheduling/plugins"
 	"berth/internal/scheduling/state"
 )
 
-// schedulers is what the runs on one snapshot share. No run writes to the snapshot: each scheduler hears of a
-// run's moves when it is next needed, and takes them back at the end.
+// schedulers is what the runs on one snapshot share. No run writes to the snapshot: the plugins' handle hears of a
+// run's moves when a scheduler is next needed, and takes them back at the end.
 type schedulers struct {
 	snapshot   *state.Snapshot
+	handle     *plugins.Handle
 	byTemplate map[templateKey]*scheduler
-	// first shares its volume bindings with the other frameworks.
-	first *plugins.Framework
+	search     search
 	// placed is the pending pods that runs place themselves, so that their nominations hold no room.
 	placed []*state.Pod
 	// allowances holds how many disruptions each budget allows, by namespace and name.
@@ -25,6 +26,11 @@ type schedulers struct {
 	// any state of it that the plugins have heard of.
 	moves    []move
 	followed map[*state.Pod]*pod
+	// heard counts the moves that the handle has been told of, and departures has the node of each of those that left one.
+	heard      int
+	departures []*state.NodeInfo
+	// closed counts the runs that have ended.
+	closed int
 	// victimMayReturn is set once a run has preempted a pod whose successor may have to be preempted again.
 	victimMayReturn bool
 	// work counts the nodes and pods that all runs have looked at.
@@ -46,7 +52,10 @@ type move struct {
 }
 
 func newSchedulers(snapshot *state.Snapshot, placed []*state.Pod) *schedulers {
-	return &schedulers{snapshot: snapshot, byTemplate: map[templateKey]*scheduler{}, followed: map[*state.Pod]*pod{}, placed: placed, allowances: map[[2]string]int{}}
+	return &schedulers{
+		snapshot: snapshot, handle: plugins.NewHandle(snapshot), search: search{order: snapshot.NodeOrder(), untried: snapshot.NodeSet(), candidates: snapshot.NodeSet()},
+		byTemplate: map[templateKey]*scheduler{}, followed: map[*state.Pod]*pod{}, placed: placed, allowances: map[[2]string]int{},
+	}
 }
 
 // Runs go on until they have done so much work between them. They stop early if no pod has ever had to wait, or room is ample.
@@ -74,28 +83,43 @@ func (all *schedulers) repeat(ctx context.Context, anyChoice bool, play func(run
 // schedulerFor gives the scheduler for pods like this one. If ctx has ended, it judges nothing rightly.
 func (all *schedulers) schedulerFor(ctx context.Context, template *state.Pod, pinned bool) *scheduler {
 	key := templateKey{template.PodClass, strings.Join(template.Claims, " ")}
-	if all.byTemplate[key] == nil {
-		framework := all.newFramework(ctx, template, pinned)
+	s := all.byTemplate[key]
+	if s == nil {
+		framework, _ := all.handle.NewFramework(ctx, template, pinned) // the run gives the context's error
 		framework.IgnoreNominations(all.placed)
-		all.byTemplate[key] = newScheduler(all.snapshot, framework)
+		s = &scheduler{framework: framework}
+		all.byTemplate[key] = s
 	}
-	return all.byTemplate[key]
+	return s
 }
 
-// newFramework leaves the context's error for the run to give.
-func (all *schedulers) newFramework(ctx context.Context, template *state.Pod, pinned bool) *plugins.Framework {
-	if all.first == nil {
-		all.first, _ = plugins.NewFramework(ctx, all.snapshot, template, pinned)
-		return all.first
+// hear brings the handle, and one scheduler, up to the run's last move.
+func (all *schedulers) hear(s *scheduler) {
+	for _, m := range all.moves[all.heard:] {
+		if all.handle.Update(m.pod, m.node, m.delta); m.delta < 0 {
+			all.departures = append(all.departures, m.node)
+		}
 	}
-	framework, _ := all.first.Sibling(ctx, template, pinned)
-	return framework
+	if all.heard = len(all.moves); s.run != all.closed {
+		s.schedulerRun = schedulerRun{run: all.closed}
+	}
+	s.reopen(all.departures, len(all.snapshot.Nodes()))
+}
+
+// undo takes back the run's moves.
+func (all *schedulers) undo() {
+	for i, m := range slices.Backward(all.moves) {
+		if i < all.heard {
+			all.handle.Update(m.pod, m.node, -m.delta)
+		}
+		if m.unbind != nil {
+			m.unbind()
+		}
+	}
+	all.heard, all.departures, all.closed = 0, all.departures[:0], all.closed+1
 }
 
 // claim is a claim as the run has left it.
 func (all *schedulers) claim(namespace, name string) state.Claim {
-	if all.first == nil {
-		return all.snapshot.Claim(namespace, name)
-	}
-	return all.first.Volumes().Claim(namespace, name)
+	return all.handle.Claim(namespace, name)
 }

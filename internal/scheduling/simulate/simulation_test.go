@@ -169,6 +169,7 @@ func TestAQuestionStopsWithItsContext(t *testing.T) {
 	}
 	for _, controller := range []Controller{deployment{}, statefulSet{}, daemonSet{}} {
 		u, whole := update(controller, pod, pod, 3000), &st.Countdown{Context: t.Context(), Limit: math.MaxInt}
+		roll(t.Context(), snapshot, u, kinds.Budget{}) //nolint:errcheck // it has the snapshot remember its selections
 		if _, _, err := roll(whole, snapshot, u, kinds.Budget{Surge: 1}); err != nil {
 			t.Fatal(err)
 		}

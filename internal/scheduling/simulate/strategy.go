@@ -13,7 +13,7 @@ type strategy struct {
 	// share is how many nodes a run can afford to look at for each pod.
 	share int
 	// prefers, if set, picks the nodes that are tried before the others.
-	prefers func(*scheduler, *state.NodeInfo) bool
+	prefers func(*cluster, *scheduler) state.Bitset
 	// racing lets the controllers, the scheduler and the kubelets act in any order. Otherwise each waits for those before it.
 	racing bool
 	// slowStop lets pods stop only when nothing else can happen, as those with a long grace period do. slowStart is the same for starting.
@@ -58,13 +58,13 @@ func newStrategy(seed int, choice choice, pods int) strategy {
 func strategyFor(run, pods int, occupied state.Bitset) strategy {
 	adverse := []struct {
 		choice  choice
-		prefers func(*scheduler, *state.NodeInfo) bool
+		prefers func(*cluster, *scheduler) state.Bitset
 	}{
-		{sameNode, func(_ *scheduler, n *state.NodeInfo) bool { return occupied.Has(n) }},
-		{anyNode, func(_ *scheduler, n *state.NodeInfo) bool { return n.Down }},
-		{sameNode, func(_ *scheduler, n *state.NodeInfo) bool { return !occupied.Has(n) }},
+		{sameNode, func(*cluster, *scheduler) state.Bitset { return occupied }},
+		{anyNode, func(c *cluster, _ *scheduler) state.Bitset { return c.snapshot.DownNodes() }},
+		{sameNode, func(_ *cluster, s *scheduler) state.Bitset { return s.framework.EligibleSet().Without(occupied) }},
 		{highestScore, nil},
-		{anyNode, func(s *scheduler, n *state.NodeInfo) bool { return s.framework.Capacity(n) <= 1 }},
+		{anyNode, (*cluster).lastPlaces},
 		{nextNode, nil},
 		{highestScore, nil},
 	}

@@ -31,7 +31,7 @@ func (c *Cache) SetNode(node *Node) (changed bool) {
 }
 
 // RemoveNode forgets a node. Its pods stay until they are removed too.
-func (c *Cache) RemoveNode(name string) { c.write(func(s *Snapshot) { s.RemoveNode(name) }) }
+func (c *Cache) RemoveNode(name string) { c.write(func(s *Snapshot) { s.removeNode(name) }) }
 
 // SetPod adds or replaces a pod. One that has finished holds no room, and is removed.
 func (c *Cache) SetPod(pod *Pod) { c.write(func(s *Snapshot) { s.SetPod(pod) }) }

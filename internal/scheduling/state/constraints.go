@@ -2,6 +2,8 @@ package state
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -17,6 +19,11 @@ type Constraints struct {
 	// Spec has one container, which stands for all: it has their total requests and limits, and their host ports.
 	Spec     corev1.PodSpec
 	Requests Resources
+	// Compute is the CPU and memory of Requests, and OtherRequests the rest but for the pod itself.
+	Compute       Compute
+	OtherRequests Resources
+	// SelectorKey is equal for equal node selectors and required node affinities, and TolerationsKey for equal tolerations.
+	SelectorKey, TolerationsKey string
 	// Affinity and AntiAffinity are the required terms.
 	Affinity, AntiAffinity []AffinityTerm
 	// Preferred is the preferred terms of both.
@@ -26,9 +33,22 @@ type Constraints struct {
 
 func newConstraints(spec *corev1.PodSpec, derived Derived) *Constraints {
 	c := &Constraints{Spec: *spec.DeepCopy(), Requests: NewResources(spec.Containers[0].Resources.Requests), Derived: derived}
+	c.Compute, c.OtherRequests = c.Requests.Compute(), slices.DeleteFunc(slices.Clone(c.Requests), func(r Resource) bool {
+		return r.Name == corev1.ResourceCPU || r.Name == corev1.ResourceMemory || r.Name == corev1.ResourcePods
+	})
+	c.SelectorKey = keyOf(&corev1.PodSpec{NodeSelector: spec.NodeSelector, Affinity: &corev1.Affinity{
+		NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: RequiredNodes(spec)},
+	}})
+	c.TolerationsKey = keyOf(&corev1.PodSpec{Tolerations: spec.Tolerations})
 	c.Preferred = preferredTerms(&c.Spec)
 	c.Affinity, c.AntiAffinity = newAffinityTerms(RequiredAffinity(&c.Spec)), newAffinityTerms(RequiredAntiAffinity(&c.Spec))
 	return c
+}
+
+func keyOf(part *corev1.PodSpec) string {
+	encoded, _ := part.Marshal() // generated code that cannot fail; maps are written in key order
+	key := sha256.Sum256(encoded)
+	return string(key[:])
 }
 
 // HostPorts lists the ports that the pod holds on its node.

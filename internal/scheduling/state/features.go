@@ -1,6 +1,7 @@
 package state
 
 import (
+	"strconv"
 	"unique"
 
 	corev1 "k8s.io/api/core/v1"
@@ -38,17 +39,10 @@ func releaseOf(node *corev1.Node) uint {
 	return kubelet.Minor()
 }
 
-// Release is the minor version of Kubernetes, going by the newest kubelet. It is zero if no node says.
-func (s *Snapshot) Release() uint {
-	var newest uint
-	for _, n := range s.Nodes() {
-		newest = max(newest, n.Release)
-	}
-	return newest
+// HasRelease reports whether the cluster is known to run Kubernetes 1.minor or later, going by the newest kubelet.
+func (s *Snapshot) HasRelease(minor uint) bool {
+	return !s.SelectBy("release "+strconv.Itoa(int(minor)), func(n *Node) bool { return n.Release >= minor }).Empty()
 }
 
 // Before reports whether the cluster is known to be older than Kubernetes 1.minor.
-func (s *Snapshot) Before(minor uint) bool {
-	release := s.Release()
-	return release > 0 && release < minor
-}
+func (s *Snapshot) Before(minor uint) bool { return !s.HasRelease(minor) && s.HasRelease(1) }

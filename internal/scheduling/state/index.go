@@ -48,6 +48,9 @@ func (x classIndex) remove(key uint64, class *PodClass) { x.tree.Delete(indexEnt
 
 // appendTo stops once the list has reached the limit.
 func (x classIndex) appendTo(classes []*PodClass, key uint64, limit int) []*PodClass {
+	if x.tree.Len() == 0 {
+		return classes
+	}
 	x.tree.AscendRange(indexEntry{key, firstClass}, indexEntry{key, lastClass}, func(entry indexEntry) bool {
 		classes = append(classes, entry.class)
 		return len(classes) < limit
@@ -111,7 +114,7 @@ func (s *Snapshot) CountReady(workload Ref) (ready int) {
 // Matching yields the classes of a namespace that a selector matches.
 func (s *Snapshot) Matching(namespace string, selector labels.Selector) iter.Seq[*Members] {
 	return s.membersWhere(s.candidates(namespace, selector), func(class *PodClass) bool {
-		return class.Namespace == namespace && selector.Matches(class.Labels)
+		return class.Namespace == namespace && selector.Matches(&class.Labels) // a slice would be copied to the heap
 	})
 }
 
@@ -130,23 +133,25 @@ func (s *Snapshot) membersWhere(classes []*PodClass, holds func(*PodClass) bool)
 	}
 }
 
-// candidates is the shortest index entry that a selector names, or the whole namespace if it names none.
+// candidates is one of the shortest index entries that a selector names, or the whole namespace if it names none.
 func (s *Snapshot) candidates(namespace string, selector labels.Selector) []*PodClass {
 	if _, selects := selector.Requirements(); !selects {
 		return nil
 	}
-	var fewest []*PodClass
-	limit := math.MaxInt
-	for _, either := range requiredLabels(selector) {
-		var listed []*PodClass
-		for _, l := range either {
-			listed = s.byLabel.appendTo(listed, indexKey(namespace, l), limit)
-		}
-		if len(listed) < limit {
-			fewest, limit = listed, len(listed)
+	// The limit grows, so that a label which most pods have costs no more than the rarest one.
+	required := requiredLabels(selector)
+	var listed []*PodClass
+	for limit := 8; ; limit *= 8 {
+		for _, either := range required {
+			listed = listed[:0]
+			for _, l := range either {
+				listed = s.byLabel.appendTo(listed, indexKey(namespace, l), limit)
+			}
+			if len(listed) < limit {
+				return listed
+			}
 		}
 	}
-	return fewest
 }
 
 // requiredLabels gives, for each requirement that names values, the labels of which a match must
@@ -159,7 +164,9 @@ func requiredLabels(selector labels.Selector) [][]label {
 			continue
 		}
 		var either []label
-		for value := range r.Values() {
+		values := r.ValuesUnsorted()
+		slices.Sort(values)
+		for _, value := range slices.Compact(values) {
 			either = append(either, label{r.Key(), value})
 		}
 		all = append(all, either)
@@ -179,7 +186,7 @@ type AntiAffinityTerm struct {
 // AntiAffinityAgainst lists, once each, the terms that may match a pod: those that name one of its labels, or none.
 func (s *Snapshot) AntiAffinityAgainst(p *Pod) []AntiAffinityTerm {
 	var found []AntiAffinityTerm
-	for members := range s.withTermsFor(s.byAntiAffinity, p) {
+	for members := range s.WithAntiAffinityFor(p) {
 		for _, term := range members.Class.AntiAffinity {
 			if (term.crossesNamespaces() || members.Class.Namespace == p.Namespace) && slices.ContainsFunc(term.indexLabels, p.Labels.includes) {
 				found = append(found, AntiAffinityTerm{term, members})
@@ -187,6 +194,11 @@ func (s *Snapshot) AntiAffinityAgainst(p *Pod) []AntiAffinityTerm {
 		}
 	}
 	return found
+}
+
+// WithAntiAffinityFor yields the classes whose required anti-affinity may match a pod.
+func (s *Snapshot) WithAntiAffinityFor(p *Pod) iter.Seq[*Members] {
+	return s.withTermsFor(s.byAntiAffinity, p)
 }
 
 // WithScoredTermsFor yields the classes whose required affinity or preferred terms may match a pod.

@@ -55,48 +55,31 @@ type NodeInfo struct {
 	// Slot indexes the per-node arrays of plugins and topologies.
 	Slot                int
 	Pods, NominatedPods []*Pod
-	UsedPorts           []corev1.ContainerPort
-	// Volumes is the sum of the pods' CountVolumes.
-	Volumes int
-	// Defaulted is the sum of that of its pods.
-	Defaulted Compute
+	Usage
 
-	requested  Resources
 	generation generation
 }
 
 func (n *NodeInfo) clone(owner generation) *NodeInfo {
 	return &NodeInfo{
-		Node: n.Node, Name: n.Name, Slot: n.Slot, Defaulted: n.Defaulted, Volumes: n.Volumes, generation: owner,
+		Node: n.Node, Name: n.Name, Slot: n.Slot, Usage: n.Clone(), generation: owner,
 		Pods: slices.Clone(n.Pods), NominatedPods: slices.Clone(n.NominatedPods),
-		UsedPorts: slices.Clone(n.UsedPorts), requested: slices.Clone(n.requested),
 	}
 }
 
 func (n *NodeInfo) add(p *Pod) {
 	n.Pods = append(n.Pods, p)
-	n.Volumes += p.CountVolumes()
-	n.requested = n.requested.Plus(p.Requests, 1)
-	n.Defaulted = n.Defaulted.Plus(p.Defaulted, 1)
-	n.UsedPorts = append(n.UsedPorts, p.HostPorts()...)
+	n.Update(p, 1)
 }
 
 func (n *NodeInfo) remove(p *Pod) {
 	n.Pods = without(n.Pods, p)
-	n.Volumes -= p.CountVolumes()
-	n.requested = n.requested.Plus(p.Requests, -1)
-	n.Defaulted = n.Defaulted.Plus(p.Defaulted, -1)
-	for _, port := range p.HostPorts() {
-		n.UsedPorts = without(n.UsedPorts, port)
-	}
+	n.Update(p, -1)
 }
-
-// Requested is the CPU and memory that its pods request.
-func (n *NodeInfo) Requested() Compute { return n.requested.Compute() }
 
 // Free is what the pods' requests leave of a resource. It is below zero on an overcommitted node.
 func (n *NodeInfo) Free(name corev1.ResourceName) int64 {
-	return n.Allocatable.Of(name) - n.requested.Of(name)
+	return n.Allocatable.Of(name) - n.Requested(name)
 }
 
 // Available is what is free of each allocatable resource, and never below zero.

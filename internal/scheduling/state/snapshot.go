@@ -22,8 +22,14 @@ type Snapshot struct {
 	// generation marks the parts that no other snapshot has, and that may be written in place.
 	generation generation
 
-	names *nodeNames
-	infos *nodeInfos
+	names  *nodeNames
+	labels *nodeLabels
+	infos  *nodeInfos
+	layout *layout
+	// beforeRemovals is the snapshot before RemoveNode, as long as no node has come or been relabelled since.
+	beforeRemovals *Snapshot
+	versions       nodeVersions
+	selections     *nodeSelections
 	// reserved is by the name of a pool.
 	reserved map[string]Resources
 
@@ -78,7 +84,10 @@ const treeDegree = 32
 func NewSnapshot() *Snapshot {
 	return &Snapshot{
 		generation: newGeneration(),
-		names:      &nodeNames{slots: map[string]int{}, labelKeys: map[string]int{}, topologies: &sync.Map{}},
+		names:      &nodeNames{slots: map[string]int{}},
+		labels:     &nodeLabels{keys: map[string]int{}},
+		layout:     &layout{},
+		selections: newNodeSelections(),
 		infos:      &nodeInfos{priorities: map[int32]int{}},
 		pods:       btree.New(treeDegree, podLess),
 		unsettled:  btree.New(treeDegree, podLess),
@@ -95,7 +104,8 @@ func (s *Snapshot) Fork() *Snapshot {
 	defer s.forking.Unlock()
 	s.generation = newGeneration()
 	return &Snapshot{
-		Objects: s.Objects, generation: newGeneration(), names: s.names, infos: s.infos, reserved: s.reserved,
+		Objects: s.Objects, generation: newGeneration(), names: s.names, labels: s.labels, infos: s.infos, reserved: s.reserved,
+		layout: s.layout, beforeRemovals: s.beforeRemovals, versions: s.versions, selections: s.selections,
 		pods: s.pods.Clone(), unsettled: s.unsettled.Clone(), members: s.members.Clone(), claims: s.claims.Clone(),
 		bindings: s.bindings.Clone(), boundVolumes: s.boundVolumes.Clone(),
 		byLabel: s.byLabel.clone(), byOwner: s.byOwner.clone(), byAntiAffinity: s.byAntiAffinity.clone(), byScoredTerm: s.byScoredTerm.clone(),
@@ -126,15 +136,25 @@ func (s *Snapshot) NamespaceLabels(name string) labels.Set {
 	return labels.Set{corev1.LabelMetadataName: name}
 }
 
-// nodeNames is the part of a snapshot that changes only when a node comes, goes or is relabelled.
+// nodeNames is the part of a snapshot that changes only when a name comes or goes.
 type nodeNames struct {
 	generation generation
 	slots      map[string]int
 	spareSlots []int
-	// labelKeys counts the nodes that have each label.
-	labelKeys map[string]int
-	// topologies maps a label key to its *Topology. Snapshots whose nodes have the same labels share it.
-	topologies *sync.Map
+}
+
+// nodeLabels is the part that changes when a node comes, goes or is relabelled.
+type nodeLabels struct {
+	generation generation
+	// keys counts the nodes that have each label.
+	keys map[string]int
+}
+
+// A layout is shared by the snapshots whose nodes have the same labels and slots. Its parts are made on first use.
+type layout struct {
+	// topologies maps a label key to its *Topology.
+	topologies sync.Map
+	order      NodeOrder
 }
 
 // nodeInfos is the part that changes with each pod that is bound.
@@ -149,7 +169,7 @@ type nodeInfos struct {
 
 func (s *Snapshot) writableNames() *nodeNames {
 	if n := s.names; n.generation != s.generation {
-		s.names = &nodeNames{s.generation, maps.Clone(n.slots), slices.Clone(n.spareSlots), maps.Clone(n.labelKeys), n.topologies}
+		s.names = &nodeNames{s.generation, maps.Clone(n.slots), slices.Clone(n.spareSlots)}
 	}
 	return s.names
 }

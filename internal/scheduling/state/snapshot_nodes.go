@@ -1,12 +1,12 @@
 package state
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Nodes lists the nodes by name.
@@ -46,10 +46,10 @@ func (s *Snapshot) Bound(pods []*Pod) iter.Seq2[*Pod, *NodeInfo] {
 func (s *Snapshot) Slots() int { return len(s.infos.bySlot) }
 
 // LabelKeys yields each key that some node has.
-func (s *Snapshot) LabelKeys() iter.Seq[string] { return maps.Keys(s.names.labelKeys) }
+func (s *Snapshot) LabelKeys() iter.Seq[string] { return maps.Keys(s.labels.keys) }
 
 // CountLabelled counts the nodes that have a key.
-func (s *Snapshot) CountLabelled(key string) int { return s.names.labelKeys[key] }
+func (s *Snapshot) CountLabelled(key string) int { return s.labels.keys[key] }
 
 // HasPodBelow reports whether a pod of a lower priority than this is bound to any node.
 func (s *Snapshot) HasPodBelow(priority int32) bool {
@@ -73,13 +73,28 @@ func (s *Snapshot) SetNode(node *Node) bool {
 	if relabelled {
 		s.countLabels(n.Node, -1)
 		s.countLabels(node, 1)
+		s.layout, s.beforeRemovals = &layout{}, nil
+	}
+	if !reflect.DeepEqual(n.Node, node) {
+		s.versions = s.versions.withChanged(n.Slot)
 	}
 	n.Node = node
+	n.setAllocatable(node.Allocatable)
 	return changed
 }
 
 // RemoveNode forgets a node. Its pods stay until they are removed too.
 func (s *Snapshot) RemoveNode(name string) {
+	if s.beforeRemovals == nil {
+		s.beforeRemovals = s.Fork()
+	}
+	s.removeNode(name)
+}
+
+// withRemovedNodes has a layout that serves this snapshot too, and that is shared by all the forks which only remove nodes.
+func (s *Snapshot) withRemovedNodes() *Snapshot { return cmp.Or(s.beforeRemovals, s) }
+
+func (s *Snapshot) removeNode(name string) {
 	at, found := s.findNode(name)
 	if !found {
 		return
@@ -87,7 +102,7 @@ func (s *Snapshot) RemoveNode(name string) {
 	n := s.writableNode(name)
 	s.infos.byName = slices.Delete(s.infos.byName, at, at+1)
 	s.countLabels(n.Node, -1)
-	n.Node = nil
+	n.Node, s.layout, s.versions = nil, &layout{}, s.versions.withChanged(n.Slot)
 	s.dropIfEmpty(n)
 }
 
@@ -99,10 +114,11 @@ func (s *Snapshot) countLabels(node *Node, delta int) {
 	if node == nil {
 		return
 	}
-	names := s.writableNames()
-	names.topologies = &sync.Map{}
+	if s.labels.generation != s.generation {
+		s.labels = &nodeLabels{s.generation, maps.Clone(s.labels.keys)}
+	}
 	for key := range node.Object.Labels {
-		tally(names.labelKeys, key, delta)
+		tally(s.labels.keys, key, delta)
 	}
 }
 
@@ -129,7 +145,7 @@ func (s *Snapshot) takeSlot(name string) int {
 	} else {
 		s.infos.bySlot = append(s.infos.bySlot, nil)
 	}
-	names.slots[name] = slot
+	names.slots[name], s.layout, s.beforeRemovals = slot, &layout{}, nil
 	return slot
 }
 

@@ -151,6 +151,9 @@ func (s *Snapshot) unindex(p *Pod) {
 	}
 }
 
+// HasClass reports whether any pod is of a class.
+func (s *Snapshot) HasClass(class *PodClass) bool { return s.membersOf(class) != nil }
+
 func (s *Snapshot) membersOf(class *PodClass) *Members {
 	members, _ := s.members.Get(&Members{id: class.id})
 	return members

@@ -1,5 +1,9 @@
 package state
 
+import (
+	"slices"
+)
+
 // NoDomain is the domain of the nodes that lack a topology's key.
 const NoDomain = -1
 
@@ -11,10 +15,15 @@ type Topology struct {
 	// PerNode is true where no two nodes share a value, as with host names.
 	PerNode bool
 
+	// Labelled is the nodes that have the key.
+	Labelled Bitset
+
 	domainOfSlot  []int32
 	domainOfValue map[string]int32
 	// slots lists the nodes without the key, then those of each domain.
 	slots [][]int32
+	// sets has the same for the domains that are large enough to be worth a set.
+	sets map[int]Bitset
 }
 
 // A Domain is the nodes that have one value of a topology's key, or that lack the key.
@@ -26,22 +35,70 @@ type Domain struct {
 // Slots lists the domain's nodes, in the order of their names.
 func (d Domain) Slots() []int32 { return d.Topology.slots[d.Index+1] }
 
+// RemoveFrom takes the domain's nodes out of a set.
+func (d Domain) RemoveFrom(nodes Bitset) {
+	if len(d.Slots()) >= wordSize {
+		nodes.AndNot(d.Topology.sets[d.Index])
+		return
+	}
+	for _, slot := range d.Slots() {
+		nodes.Clear(int(slot))
+	}
+}
+
+// CountDomains counts the values that some nodes have, all of which must have the key.
+func (t *Topology) CountDomains(nodes Bitset) (count int) {
+	if t.PerNode {
+		return nodes.Count()
+	}
+	for index := range t.Values {
+		if slots := (Domain{t, index}).Slots(); len(slots) >= wordSize && nodes.Intersects(t.sets[index]) ||
+			len(slots) < wordSize && slices.ContainsFunc(slots, func(slot int32) bool { return nodes.Test(int(slot)) }) {
+			count++
+		}
+	}
+	return count
+}
+
 // Topology divides the nodes by a label.
 func (s *Snapshot) Topology(key string) *Topology {
-	if known, found := s.names.topologies.Load(key); found {
+	if known, found := s.layout.topologies.Load(key); found {
 		return known.(*Topology)
 	}
-	t := &Topology{Key: key, PerNode: true, domainOfSlot: make([]int32, s.Slots()), domainOfValue: map[string]int32{}, slots: [][]int32{nil}}
+	if key != "" && s.CountLabelled(key) == 0 { // a key that is still being typed is not worth keeping
+		unused := *s.Topology("")
+		unused.Key = key
+		return &unused
+	}
+	t, _ := s.layout.topologies.LoadOrStore(key, s.newTopology(key))
+	return t.(*Topology)
+}
+
+// SharedTopology is Topology, but may still have the nodes that have been removed. A fork that removes some need not make it again.
+func (s *Snapshot) SharedTopology(key string) *Topology { return s.withRemovedNodes().Topology(key) }
+
+func (s *Snapshot) newTopology(key string) *Topology {
+	t := &Topology{
+		Key: key, PerNode: true, Labelled: s.NodeSet(),
+		domainOfSlot: make([]int32, s.Slots()), domainOfValue: map[string]int32{}, slots: [][]int32{nil}, sets: map[int]Bitset{},
+	}
 	for _, n := range s.Nodes() {
 		domain := int32(NoDomain)
 		if value, found := n.Object.Labels[key]; found {
 			domain = t.number(value)
+			t.Labelled.Set(n.Slot)
 		}
 		t.domainOfSlot[n.Slot] = domain
 		t.slots[domain+1] = append(t.slots[domain+1], int32(n.Slot))
 	}
-	if len(t.Values) > 0 { // a key that is still being typed is not worth keeping
-		s.names.topologies.Store(key, t)
+	for at, slots := range t.slots {
+		if len(slots) >= wordSize {
+			set := s.NodeSet()
+			for _, slot := range slots {
+				set.Set(int(slot))
+			}
+			t.sets[at-1] = set
+		}
 	}
 	return t
 }
@@ -68,15 +125,17 @@ func (s *Snapshot) NodesWith(key, value string) []*NodeInfo {
 	if s.CountLabelled(key) == 0 {
 		return nil
 	}
-	t := s.Topology(key)
+	t := s.SharedTopology(key)
 	domain, found := t.domainOfValue[value]
 	if !found {
 		return nil
 	}
 	slots := Domain{t, int(domain)}.Slots()
-	nodes := make([]*NodeInfo, len(slots))
-	for i, slot := range slots {
-		nodes[i] = s.infos.bySlot[slot]
+	nodes := make([]*NodeInfo, 0, len(slots))
+	for _, slot := range slots {
+		if s.existingNode(int(slot)) != nil {
+			nodes = append(nodes, s.NodeAt(int(slot)))
+		}
 	}
 	return nodes
 }
