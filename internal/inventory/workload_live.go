@@ -45,7 +45,7 @@ func listLive[Row any](ctx context.Context, v *view, scopes []scope, rowOf func(
 		lists.Go(func() error {
 			var found []Row
 			ofWorkloads := v.catalogue.IsWorkload(s.resource.GroupKind())
-			errs[i] = v.cluster.ListObjects(ctx, v.caller, s.resource, s.namespace, func(obj *k8s.Object) {
+			errs[i] = v.cluster.ListObjects(ctx, v.caller, s.resource.In(s.namespace), func(obj *k8s.Object) {
 				if idle.Reset(liveIdleTimeout); ofWorkloads && v.catalogue.IsWorkload(obj.Controller()) {
 					return
 				}

@@ -19,8 +19,8 @@ func List[T any, P Versioned[T]](ctx context.Context, c *Cluster, caller Caller,
 }
 
 // ListObjects is List for trimmed objects, as a Cache would hold them.
-func (c *Cluster) ListObjects(ctx context.Context, caller Caller, resource Resource, namespace string, each func(*Object)) error {
-	return c.listAs(ctx, caller, resource.In(namespace), objectFeed(eachSink[*Object](each)))
+func (c *Cluster) ListObjects(ctx context.Context, caller Caller, source Collection, each func(*Object)) error {
+	return c.listAs(ctx, caller, source, objectFeed(eachSink[*Object](each)))
 }
 
 type eachSink[P any] func(P)

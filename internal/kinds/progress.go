@@ -115,6 +115,12 @@ func (o *Object) reportsRollout() bool {
 	return !paths.CountsOnly && !paths.CountsOnlyWhen.met(o.Content) && (paths.Observed == "" || lookup(o.Content, paths.Observed) != nil)
 }
 
+// RefusedInRollout reports whether this is a Deployment that has more than one template in play, and is refused pods.
+func (o *Object) RefusedInRollout() bool {
+	return o.Kind.BuiltIn && o.Kind.Kind == "Deployment" && o.Annotation("deployment.kubernetes.io/revision") != "1" &&
+		lookup(o.Content, "status.conditions[ReplicaFailure]") != nil && lookup(o.Content, "status.conditions[Progressing].reason") != "NewReplicaSetAvailable"
+}
+
 // Observed reports whether the status describes the present spec.
 func (o *Object) Observed() bool {
 	generation, _ := intAt(o.Content, "metadata.generation")

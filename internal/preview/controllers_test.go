@@ -84,6 +84,9 @@ func TestWhatControllersDo(t *testing.T) {
 		{"or that an eviction does, and preempt", plainNodes("a", "b").With(quota("hard: {pods: 2}"), priorityClass("high", 1000), lacking("other", big+", priorityClassName: high"),
 			workload("Deployment", "batch", "", big, "b"), workload("StatefulSet", "db", "", small, "a")),
 			"Node/a", adding("taints", "key: drain, effect: NoExecute"), "", map[string]string{"preempted.0.name": "batch-0"}},
+		{"so may the pods of its earlier template", plainNodes("a", "b").With(quota("hard: {pods: 2}"), priorityClass("high", 1000), refusedInRollout(big+", priorityClassName: high"),
+			workload("Deployment", "batch", "", big, "b"), workload("StatefulSet", "db", "", small, "a")),
+			"Node/a", adding("taints", "key: drain, effect: NoExecute"), "", map[string]string{"preempted.0.name": "batch-0"}},
 		{"a replica preempts while its own volume is still counted on its node", atAttachLimit("b").With(plainNodes("b")), db, restart, "", ends("finishes", "0", "1", "preempted.0.name", "batch-0")},
 		{"but not if another node has room", atAttachLimit("b").With(plainNodes("b", "c")), db, restart, "", ends("finishes", "0", "1", "preemptedCount", "0")},
 		{"once it is detached, the replica preempts what has taken its room", atAttachLimit(""),
@@ -98,6 +101,14 @@ func TestWhatControllersDo(t *testing.T) {
 	} {
 		t.Run(s.name, func(t *testing.T) { s.check(t) })
 	}
+}
+
+// refusedInRollout is a Deployment whose earlier ReplicaSet wants a pod, and has been refused it.
+func refusedInRollout(earlier string) world {
+	return object("apps/v1", "Deployment", "other", `spec: {replicas: 1, selector: {matchLabels: {app: other}}, template: {metadata: {labels: {app: other}}, spec: {`+small+`}}},
+    status: {conditions: [{type: ReplicaFailure, status: "True"}]}`).With(world{
+		`{apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: other-v1, ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: other, controller: true}]},
+    spec: {replicas: 1, template: {metadata: {labels: {app: other, pod-template-hash: v1}}, spec: {` + earlier + `}}}, status: {observedGeneration: 1}}`})
 }
 
 // atAttachLimit has a replica on a node that takes one volume, and a pod of lower priority that needs a whole node.

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -99,6 +100,16 @@ func (f *Files) Unfinished(_ context.Context, namespace string) (objects []*kind
 		}
 	}
 	return objects
+}
+
+// ReplicaSets implements Source.
+func (f *Files) ReplicaSets(_ context.Context, deployment *kinds.Object) (sets []*kinds.Object) {
+	for _, key := range f.workloads {
+		if key.Kind == "ReplicaSet" && key.namespace == deployment.Namespace() && strings.HasPrefix(key.name, deployment.Name()) {
+			sets = append(sets, f.inspect(key))
+		}
+	}
+	return sets
 }
 
 func (f *Files) isTopLevel(object *kinds.Object) bool {

@@ -38,6 +38,8 @@ type Source interface {
 	Templates(ctx context.Context, idle bool) (templates []simulate.Template, complete bool, err error)
 	// Unfinished gives the workloads of a namespace that lack a pod, or an updated one, as far as they can be read.
 	Unfinished(ctx context.Context, namespace string) []*kinds.Object
+	// ReplicaSets gives those of a Deployment, and perhaps others, as far as they can be read. They count whoever asks.
+	ReplicaSets(ctx context.Context, deployment *kinds.Object) []*kinds.Object
 	// Events gives those of a namespace that the caller may read. It may leave out the routine ones.
 	Events(ctx context.Context, namespace string) []*corev1.Event
 	// MayList reports whether the caller may list a resource in a namespace, or with "" in all.

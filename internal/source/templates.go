@@ -3,6 +3,9 @@ package source
 import (
 	"cmp"
 	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"berth/internal/kinds"
 	"berth/internal/scheduling/simulate"
@@ -26,7 +29,10 @@ func TemplatesOf(object *kinds.Object) []simulate.Template {
 
 // UnmadeIn gives the pods that the controllers of a namespace have yet to make, as admission would leave them.
 func UnmadeIn(ctx context.Context, s Source, namespace string) (all []state.Unmade) {
-	objects := s.Unfinished(ctx, namespace)
+	var objects []*kinds.Object
+	for _, object := range s.Unfinished(ctx, namespace) {
+		objects = append(objects, makersOf(ctx, s, object)...)
+	}
 	if len(objects) == 0 {
 		return nil
 	}
@@ -39,9 +45,26 @@ func UnmadeIn(ctx context.Context, s Source, namespace string) (all []state.Unma
 			}
 			w := simulate.NewWorkload(object, template)
 			if pod, refusal := admission.Admit(w.PodFromTemplate(written, cmp.Or(simulate.UpdateRevision(object), "unmade")), nil); refusal.IsZero() {
-				all = append(all, state.Unmade{Workload: w.Ref(), Pod: w.Owned(pod), Count: object.Progress().Unmade(), Replaces: w.Outdates(object)})
+				owned := w.Owned(pod)
+				all = append(all, state.Unmade{Workload: owned.Workload(), Pod: owned, Count: object.Progress().Unmade(), Replaces: w.Outdates(object)})
 			}
 		}
 	}
 	return all
+}
+
+// makersOf gives the object, unless it is a Deployment that is refused pods in mid-rollout. Those may be of an earlier
+// template, which only its ReplicaSets have.
+func makersOf(ctx context.Context, s Source, object *kinds.Object) []*kinds.Object {
+	if !object.RefusedInRollout() {
+		return []*kinds.Object{object}
+	}
+	sets := slices.DeleteFunc(s.ReplicaSets(ctx, object), func(set *kinds.Object) bool {
+		owner := state.OwnerOf(&unstructured.Unstructured{Object: set.Content})
+		return owner.Kind != "Deployment" || owner.Name != object.Name() || set.Progress().Current >= set.Replicas()
+	})
+	if len(sets) == 0 {
+		return []*kinds.Object{object}
+	}
+	return sets
 }

@@ -66,6 +66,7 @@ func routeTable() map[string]routeRights {
 
 		"GET /k8s/cluster/{cluster}/nodes":        {want: forClusterReaders},
 		"GET /k8s/cluster/{cluster}/nodes/groups": {want: forClusterReaders, query: "label=zone"},
+		"POST /k8s/cluster/{cluster}/whatif":      {want: forClusterReaders, body: "{action: drain, selector: classified}"},
 		"GET /k8s/cluster/{cluster}/suggestions":  {want: forUsers},
 
 		// The walk's cluster has Karmada's kinds but not its controllers, so whoever is let in finds no such rename.

@@ -3,7 +3,9 @@ package live
 import (
 	"context"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"berth/internal/k8s"
@@ -104,6 +106,17 @@ func (s *Source) Unfinished(ctx context.Context, namespace string) (objects []*k
 		}
 	}
 	return objects
+}
+
+// ReplicaSets lists live, since no cache holds them.
+func (s *Source) ReplicaSets(ctx context.Context, deployment *kinds.Object) (sets []*kinds.Object) {
+	kind := appsv1.SchemeGroupVersion.WithKind("ReplicaSet")
+	own := refTo(kind, "", "").Resource.In(deployment.Namespace())
+	own.LabelSelector = metav1.FormatLabelSelector(deployment.Templates[0].Selector())
+	_ = s.api.ListObjects(ctx, k8s.Caller{AsKubeconfig: true}, own, func(set *k8s.Object) { // the Deployment speaks for them otherwise
+		sets = append(sets, s.options.Catalogue.Inspect(kind, set.Content()))
+	})
+	return sets
 }
 
 // Templates reads from the shared caches, so they count whoever asks.
