@@ -3,7 +3,10 @@ package preview
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
+
+	"github.com/duke-git/lancet/v2/slice"
 
 	"berth/internal/i18n"
 	"berth/internal/kinds"
@@ -146,7 +149,15 @@ func (f *facts) findFixes(ctx context.Context, root *trial, restart bool) (fixes
 		}
 	}
 	slices.SortStableFunc(search.found, func(a, b provenFix) int { return cmp.Compare(a.cost, b.cost) })
-	return search.found, len(search.open) == 0
+	// One repair can drop several requirements, of which fewer have turned out to be enough.
+	return slice.Filter(search.found, func(_ int, fix provenFix) bool { return !slices.ContainsFunc(search.found, fix.exceeds) }), len(search.open) == 0
+}
+
+// exceeds reports whether it has all that another fix does, and more edits.
+func (fix provenFix) exceeds(other provenFix) bool {
+	return len(other.Edits) < len(fix.Edits) && (fix.DeleteStuckPods || !other.DeleteStuckPods) && !slices.ContainsFunc(other.Edits, func(wanted patch.Edit) bool {
+		return !slices.ContainsFunc(fix.Edits, func(has patch.Edit) bool { return reflect.DeepEqual(has, wanted) })
+	})
 }
 
 func (s *fixSearch) extend(ctx context.Context, failed candidate, t *trial) {

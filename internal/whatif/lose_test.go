@@ -22,6 +22,8 @@ func TestLosingNodes(t *testing.T) {
 		{"a selector and names add up", zones.With(deployment("web", small, "a1", "a2", "b1")), lose("zone=b", "a1"), "web recovers 3/1/3", []string{"these 3 nodes", "{a2 2}"}},
 		{"a node selector holds it to the zone", zones.With(deployment("web", inZoneB, "b1", "b2")), lose("zone=b"),
 			"web down 2/0/0", []string{"no node has label zone=b", "Fix: Drop the requirement zone=b."}},
+		{"no fix drops more than another", zones.With(node("own", "zone: b, pool: db", ""), node("spare", "zone: a, pool: db", ""), deployment("web", "nodeSelector: {zone: b, pool: db}, "+small, "own")), lose("", "own"),
+			"web down 1/0/0", []string{"[] Fix: Drop the requirement pool=db. Fix: Drop the requirement zone=b.\n"}},
 		{"anti-affinity by zone leaves no domain", zones.With(deployment("web", st.AntiAffinity("zone", "web")+", "+small, "a1", "b1")), lose("zone=b"),
 			"web degraded 2/1/1", []string{"Fix: Make the anti-affinity by zone a preference"}},
 		{"a spread forgets a zone that is gone", zones.With(deployment("web",

@@ -27,6 +27,9 @@ func (q *inquiry) message(ctx context.Context, j *judged, whyPending i18n.Text) 
 		}
 		return i18n.T("Ready pods fall from %d to %d, because %s.", j.Ready, j.Final, why)
 	case Blocked:
+		if len(j.Block.Budgets) == 1 && !j.Block.Spent {
+			return i18n.T("The drain cannot evict %s, because %s. Loosen the budget, or run more ready pods.", q.podWords(j.Block.Pod), q.whyBlocked(ctx, j.Block, why))
+		}
 		return i18n.T("The drain cannot evict %s, because %s.", q.podWords(j.Block.Pod), q.whyBlocked(ctx, j.Block, why))
 	case Depends:
 		return q.whatDepends(ctx, j, why)
@@ -41,6 +44,8 @@ func recoveryWords(j *judged) i18n.Text {
 		return i18n.T("A new pod lands on a drained node again, because its template names that node or tolerates the cordon.")
 	case j.Ready == 0:
 		return i18n.T("It has no ready pod now, and is no worse off: its new pods find nodes.")
+	case j.Class.Owner.Kind == "Job":
+		return i18n.T("The Job starts the pods that it loses again, from their beginning.")
 	case j.Ready == 1 && j.hasOutage():
 		return i18n.T("It comes back, but nothing serves from when its only ready pod goes until the new one is ready.")
 	case j.hasOutage():

@@ -92,3 +92,6 @@
 "there is no node named %q; the nearest is %s": "没有名为 %q 的节点；最接近的是 %s"
 "whether its %s makes a deleted pod again, which Berth does not know": "它的 %s 是否会重建被删除的 Pod（Berth 并不知道）"
 "the order in which pods go and come back": "Pod 离开和恢复的顺序"
+"The drain cannot evict %s, because %s. Loosen the budget, or run more ready pods.": "排空无法驱逐%s，因为%s。请放宽中断预算，或增加就绪的 Pod。"
+"The Job starts the pods that it loses again, from their beginning.": "Job 会从头重新运行失去的 Pod。"
+"the devices of the added nodes, which no ResourceSlice describes yet": "新增节点的设备（尚无 ResourceSlice 描述它们）"

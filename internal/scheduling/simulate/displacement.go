@@ -198,6 +198,9 @@ func (d *displacement) addDoubts(shared *schedulers) {
 		if d.others.capped && (of.Short || d.tight[of.template.PodClass]) {
 			of.DependsOn = append(of.DependsOn, i18n.T("other pending pods, of which there are more than Berth plays"))
 		}
+		if len(d.added) > 0 && of.Short && len(of.template.Spec.ResourceClaims) > 0 {
+			of.DependsOn = append(of.DependsOn, i18n.T("the devices of the added nodes, which no ResourceSlice describes yet"))
+		}
 		if shared.victimMayReturn && d.tight[of.template.PodClass] {
 			of.DependsOn = append(of.DependsOn, i18n.T("whether a preempted pod's successor takes its place first, and is preempted again"))
 		}

@@ -120,7 +120,7 @@ func (t *Topology) DomainOf(n *NodeInfo) Domain { return Domain{t, int(t.domainO
 // Covers reports whether a node has the key.
 func (t *Topology) Covers(n *NodeInfo) bool { return t.domainOfSlot[n.Slot] != NoDomain }
 
-// NodesWith lists the nodes that have a label, by name.
+// NodesWith lists the nodes that have a label, by name. It is nil if there are none.
 func (s *Snapshot) NodesWith(key, value string) []*NodeInfo {
 	if s.CountLabelled(key) == 0 {
 		return nil
@@ -130,9 +130,8 @@ func (s *Snapshot) NodesWith(key, value string) []*NodeInfo {
 	if !found {
 		return nil
 	}
-	slots := Domain{t, int(domain)}.Slots()
-	nodes := make([]*NodeInfo, 0, len(slots))
-	for _, slot := range slots {
+	var nodes []*NodeInfo
+	for _, slot := range (Domain{t, int(domain)}).Slots() {
 		if s.existingNode(int(slot)) != nil {
 			nodes = append(nodes, s.NodeAt(int(slot)))
 		}
