@@ -87,6 +87,8 @@ type Row struct {
 	Recovered int       `json:"recovered" validate:"required"`
 	Verdict   Verdict   `json:"verdict" validate:"required" swaggertype:"string" enums:"down,degraded,blocked,depends,recovers"`
 	Msg       i18n.Text `json:"msg" validate:"required"`
+	// Whether it recovers on other nodes, and keeps a ready pod throughout.
+	Safe bool `json:"safe" validate:"required"`
 	// Edits that place its pods on the nodes that are left, each simulated, the best first. They are sought for the first 50 such rows of a reply.
 	Fixes []preview.Fix `json:"fixes" validate:"required"`
 	// Where its new pods are likely to land: the first 20 nodes by name, and how many. An added node is named NODE+1, NODE+2 and so on.

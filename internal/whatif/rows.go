@@ -39,7 +39,7 @@ func (q *inquiry) rows(ctx context.Context, page []*judged) []Row {
 func (q *inquiry) row(ctx context.Context, j *judged, whyPending i18n.Text) Row {
 	row := Row{
 		Group: kinds.GroupName(j.Group), Kind: j.Kind, Namespace: j.Namespace, Name: j.Name,
-		Ready: j.Ready, Survivors: j.Lowest, Recovered: j.Final, Verdict: j.verdict,
+		Ready: j.Ready, Survivors: j.Lowest, Recovered: j.Final, Verdict: j.verdict, Safe: j.isSafe(),
 		Msg: q.message(ctx, j, whyPending), Notes: q.notesOf(j),
 	}
 	if controller := q.snapshot.ControllerOf(j.Class); controller != nil {
