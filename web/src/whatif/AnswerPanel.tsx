@@ -12,20 +12,26 @@ import { dateTime } from '../i18n'
 import { Notes } from '../map/Notes'
 import { Counts } from './Counts'
 import { Grid } from './Grid'
+import { NoteLines } from './NoteLines'
 import type { Asked } from './question'
 import { Rows } from './Rows'
 import { t } from './text'
 import type { AnswerRead } from './useAnswer'
-import { looks, outcomeOf } from './verdicts'
+import { looks, outcomeOf, tallyGroups, tallyWorkloads } from './verdicts'
 
 type Answer = Schemas['WhatIf']
 
 /** The fields that show a refusal beside themselves. */
 const inForm = /^(action|selector|nodes|each|add\[\d+\]\.(like|count))$/
 
+function ageOf({ dataUpdatedAt, isPlaceholderData, isStale }: AnswerRead) {
+  if (isPlaceholderData) return t.working
+  const asOf = t.asOf(dateTime(new Date(dataUpdatedAt).toISOString()))
+  return isStale ? `${asOf} · ${t.changed}` : asOf
+}
+
 export function AnswerPanel({ asked, read, answer }: { asked: Asked; read: AnswerRead; answer?: Answer }) {
-  const { dataUpdatedAt, isPlaceholderData, isStale, isFetching } = read
-  const time = answer && !isPlaceholderData && [t.asOf(dateTime(new Date(dataUpdatedAt).toISOString())), isStale && t.changed]
+  const { isFetching } = read
   const again = answer && (
     <Button
       variant="default"
@@ -40,10 +46,13 @@ export function AnswerPanel({ asked, read, answer }: { asked: Asked; read: Answe
   return (
     <Panel
       title={(asked.each ? t.grid : t.answer)[asked.action === 'drain' ? 'drain' : 'lose']}
-      hint={time ? time.filter(Boolean).join(' · ') : answer && t.working}
+      hint={answer && ageOf(read)}
       action={again}
     >
-      {answer ? <Answered asked={asked} answer={answer} /> : <Unanswered read={read} />}
+      <div aria-live="polite">
+        {answer ? <Headline tone={looks[outcomeOf(answer)].tone}>{answer.summary}</Headline> : <Unanswered read={read} />}
+      </div>
+      {answer && <Details asked={asked} answer={answer} />}
     </Panel>
   )
 }
@@ -63,25 +72,23 @@ function Unanswered({ read }: { read: AnswerRead }) {
   )
 }
 
-function Answered({ asked, answer }: { asked: Asked; answer: Answer }) {
-  const { summary, counts, groups, hidden, notes, warnings, assumptions, command } = answer
+function Details({ asked, answer }: { asked: Asked; answer: Answer }) {
+  const { counts, groups, nodeCount, displaced, pending, hidden, notes, warnings, assumptions, command } = answer
+  const drain = asked.action === 'drain'
   return (
-    <Stack gap="sm">
-      <div role="status">
-        <Headline tone={looks[outcomeOf(answer)].tone}>{summary}</Headline>
-      </div>
-      <Counts counts={counts} drain={asked.action === 'drain'} />
+    <Stack gap="sm" mt="sm">
+      {asked.each ? (
+        <Counts label={t.groupCounts(asked.each)} tally={tallyGroups(groups)} drain={drain} />
+      ) : (
+        <Counts label={t.extent(nodeCount, displaced, pending)} tally={tallyWorkloads(counts)} drain={drain} />
+      )}
       <Warnings warnings={warnings} />
       {hidden > 0 && (
         <Notice tone="neutral" icon={Lock}>
           {t.hidden(hidden)}
         </Notice>
       )}
-      {notes.map((note) => (
-        <Notice key={note} tone="info">
-          {note}
-        </Notice>
-      ))}
+      <NoteLines notes={notes} />
       {asked.each ? <Grid asked={asked} groups={groups} /> : <Rows answer={answer} />}
       <Notes title={t.assumptions} notes={assumptions} />
       {command && (

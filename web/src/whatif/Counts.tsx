@@ -1,25 +1,32 @@
-import type { Schemas } from '../api/types'
+import { Stack, Text } from '@mantine/core'
 import { Tag } from '../common/Tag'
 import { number } from '../i18n'
 import { t } from './text'
-import { looks, type Outcome, tally } from './verdicts'
+import { looks, type Outcome, outcomes, type Tally } from './verdicts'
 import classes from './whatif.module.css'
 
-export function Counts({ counts, drain }: { counts: Schemas['WhatIfCounts']; drain: boolean }) {
+/** How many workloads, or groups, have each verdict. The usual verdicts are there even at 0. */
+export function Counts({ label, tally, drain }: { label: string; tally: Tally; drain: boolean }) {
+  const isUsual = (outcome: Outcome) => outcome !== 'returns' && (drain || outcome !== 'blocked')
   return (
-    <ul className={classes.counts} aria-label={t.counts}>
-      {tally(counts)
-        .filter(({ outcome }) => drain || outcome !== 'blocked')
-        .map(({ outcome, count }) => {
-          const { tone, icon: Icon } = looks[outcome]
-          return (
-            <li key={outcome} data-tone={count > 0 ? tone : undefined} title={t.meanings[outcome]}>
-              <Icon size={15} />
-              <b>{number(count)}</b> {t.outcomes[outcome]}
-            </li>
-          )
-        })}
-    </ul>
+    <Stack gap={4}>
+      <Text size="xs" c="dimmed">
+        {label}
+      </Text>
+      <ul className={classes.counts} aria-label={t.counts}>
+        {outcomes
+          .filter((outcome) => tally[outcome] > 0 || isUsual(outcome))
+          .map((outcome) => {
+            const { tone, icon: Icon } = looks[outcome]
+            return (
+              <li key={outcome} data-tone={tally[outcome] > 0 ? tone : undefined} title={t.meanings[outcome]}>
+                <Icon size={15} />
+                <b>{number(tally[outcome])}</b> {t.outcomes[outcome]}
+              </li>
+            )
+          })}
+      </ul>
+    </Stack>
   )
 }
 

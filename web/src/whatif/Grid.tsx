@@ -14,7 +14,7 @@ import { OutcomeTag } from './Counts'
 import { type Asked, toQuery } from './question'
 import { narrowed } from './selector'
 import { t } from './text'
-import { looks, outcomeOf, tally } from './verdicts'
+import { looks, outcomeOf, outcomes, tallyWorkloads } from './verdicts'
 import classes from './whatif.module.css'
 
 type Group = Schemas['WhatIfGroup']
@@ -57,14 +57,21 @@ export function Grid({ asked, groups }: { asked: Asked; groups: Group[] }) {
 
 function Cell({ group, to }: { group: Group; to: string }) {
   const outcome = outcomeOf(group)
-  const counts = tally(group.counts).filter(({ count }) => count > 0)
+  const tally = tallyWorkloads(group.counts)
+  const present = outcomes.filter((one) => tally[one] > 0)
   return (
     <Link to={to} className={classes.cell} data-tone={looks[outcome].tone} title={group.summary} onClick={() => scrollTo(0, 0)}>
-      <b>{valueText(group.value)}</b>
+      <div className={classes.line}>
+        <b>{valueText(group.value)}</b>
+        {group.nodeCount > 1 && (
+          <Text size="xs" c="dimmed">
+            {common.nodes(group.nodeCount)}
+          </Text>
+        )}
+      </div>
       <OutcomeTag outcome={outcome} />
       <Text size="xs" c="dimmed">
-        {group.nodeCount > 1 && `${common.nodes(group.nodeCount)} · `}
-        {counts.map(({ outcome, count }) => t.workloadsThat[outcome](count)).join(t.comma) || t.noWorkloads}
+        {present.length > 0 ? t.workloads(present.map((one) => t.workloadsThat[one](tally[one]))) : t.noWorkloads}
       </Text>
     </Link>
   )

@@ -79,17 +79,14 @@ function PickingMap({ asked, ask, nodeNames, answer, label, groups }: Props & { 
     if (count > 0) return t.picked(count, names.length)
     return arriving > 0 ? t.groupGets(arriving) : common.nodes(names.length)
   }
-  const words = { untouched: t.untouched, gained: t.getsPods, lost: t.actions[action] }
+  const untouched = nodeNames.filter((name) => fateOf(name) === 'untouched').length
+  const words = { untouched: answer ? t.untouched : t.notPicked, gained: t.getsPods, lost: t.actions[action] }
   return (
     <>
       <NodeMap
         groups={groups}
         marks={{ fateOf, words, pods, podsNote: t.arriving, picked, onPick: toggleNode }}
-        counts={{
-          untouched: nodeNames.filter((name) => fateOf(name) === 'untouched').length,
-          gained: pods.size,
-          lost: picked.size,
-        }}
+        counts={answer ? { gained: pods.size, lost: picked.size, untouched } : {}}
         summarize={summarize}
         heading={heading}
       />

@@ -1,5 +1,4 @@
-import { Stack, Table, Text } from '@mantine/core'
-import { Info } from 'lucide-react'
+import { Stack, Table } from '@mantine/core'
 import type { Schemas } from '../api/types'
 import { DataTable, Pager } from '../common/DataTable'
 import { ObjectName } from '../common/ObjectName'
@@ -11,6 +10,7 @@ import { number } from '../i18n'
 import map from '../map/map.module.css'
 import { useCluster } from '../shell/links'
 import { OutcomeTag } from './Counts'
+import { NoteLines } from './NoteLines'
 import { t } from './text'
 import { outcomeOfRow } from './verdicts'
 import classes from './whatif.module.css'
@@ -18,25 +18,21 @@ import classes from './whatif.module.css'
 const figures = ['ready', 'survivors', 'recovered'] as const
 
 /** The workloads that lose a pod, the worst first. */
-export function Rows({ answer: { rows, count, nodeCount, displaced, pending } }: { answer: Schemas['WhatIf'] }) {
+export function Rows({ answer: { rows, count } }: { answer: Schemas['WhatIf'] }) {
   const [{ page }, change] = useUrlState(['page'])
   const turn = (n: number) => {
     change({ page: String(n) })
     scrollTo(0, 0)
   }
+  if (count === 0) return null
   return (
     <div className={classes.rows}>
-      <Text size="sm">{t.extent(nodeCount, displaced, pending)}</Text>
-      {count > 0 && (
-        <>
-          <DataTable wraps label={t.rows} head={[forecast.workload, ...figures.map((figure) => t[figure])]}>
-            {rows.map((row) => (
-              <Row key={[row.group, row.kind, row.ns, row.name].join()} row={row} />
-            ))}
-          </DataTable>
-          <Pager flush page={pageNumber(page)} count={count} onChange={turn} />
-        </>
-      )}
+      <DataTable wraps label={t.rows} head={[forecast.workload, ...figures.map((figure) => t[figure])]}>
+        {rows.map((row) => (
+          <Row key={[row.group, row.kind, row.ns, row.name].join()} row={row} />
+        ))}
+      </DataTable>
+      <Pager flush page={pageNumber(page)} count={count} onChange={turn} />
     </div>
   )
 }
@@ -44,22 +40,21 @@ export function Rows({ answer: { rows, count, nodeCount, displaced, pending } }:
 function Row({ row }: { row: Schemas['WhatIfRow'] }) {
   const { group, version = '', kind, ns, name, ready } = row
   const target = { cluster: useCluster(), group, version, kind, ns, name }
-  const toneOf = (pods: number) => (pods >= ready ? undefined : pods > 0 ? 'warn' : 'danger')
+  // To have fewer pods for a while is the usual course, and no alarm.
+  const toneOf = (figure: (typeof figures)[number]) => {
+    if (row[figure] >= ready) return undefined
+    return row[figure] === 0 ? 'danger' : figure === 'recovered' ? 'warn' : undefined
+  }
   return (
     <Table.Tr>
       <Table.Td data-prose>
         <Stack gap={4}>
-          <div className={classes.workload}>
+          <div className={classes.line}>
             <OutcomeTag outcome={outcomeOfRow(row)} />
             <ObjectName target={target} />
           </div>
           <div className={map.clause}>{row.msg}</div>
-          {row.notes.map((note) => (
-            <div key={note} className={classes.note} role="note">
-              <Info size={13} />
-              {note}
-            </div>
-          ))}
+          <NoteLines notes={row.notes} />
           <Landing label={t.movesTo} landing={row.landing} total={row.landingCount} limit={4} />
           {row.fixes.length > 0 && (
             <div className={classes.fixes}>
@@ -71,7 +66,7 @@ function Row({ row }: { row: Schemas['WhatIfRow'] }) {
         </Stack>
       </Table.Td>
       {figures.map((figure) => (
-        <Table.Td key={figure} className={classes.figure} data-label={t[figure]} data-tone={toneOf(row[figure])}>
+        <Table.Td key={figure} className={classes.figure} data-label={t[figure]} data-tone={toneOf(figure)}>
           {number(row[figure])}
         </Table.Td>
       ))}

@@ -1,10 +1,13 @@
 import { counted, number, tr } from '../i18n'
 import { hostnameKey, zoneKey } from '../rules/conditions'
 
-const everyValue = new Map<string, string>([
-  [zoneKey, tr('Each zone in turn', '逐个可用区')],
-  [hostnameKey, tr('Each node in turn', '逐个节点')],
+const nouns = new Map<string, string>([
+  [zoneKey, tr('zone', '可用区')],
+  [hostnameKey, tr('node', '节点')],
 ])
+
+/** What one value of a label is called. */
+const nounOf = (label: string) => nouns.get(label) ?? tr<string>(label, ` ${label} `)
 
 export const t = {
   title: tr('What if', '假设分析'),
@@ -18,9 +21,9 @@ export const t = {
   selector: tr('Nodes by label', '按标签选择节点'),
   nodes: tr('Nodes by name', '按名称选择节点'),
   nodesHint: tr('Type, or click the map', '输入名称，或点击节点图'),
-  order: tr('Taken', '方式'),
+  order: tr('Together or in turn', '同时或逐个'),
   together: tr('All at once', '同时'),
-  each: (label: string) => everyValue.get(label) ?? tr<string>(`Each ${label} in turn`, `逐个 ${label}`),
+  each: (label: string) => tr(`Each ${nounOf(label)} in turn`, `逐个${nounOf(label)}`),
   addNodes: tr('Add nodes first', '先添加节点'),
   count: tr('Nodes to add', '添加数量'),
   like: tr('Like the node', '参照节点'),
@@ -45,6 +48,7 @@ export const t = {
     blocked: tr('Blocked', '受阻'),
     depends: tr('Depends', '视情况而定'),
     outage: tr('Outage, then recovers', '先中断，后恢复'),
+    returns: tr('Pods return', 'Pod 会返回'),
     recovers: tr('Recovers', '可恢复'),
   },
   meanings: {
@@ -53,9 +57,15 @@ export const t = {
     blocked: tr('The drain cannot evict one of its pods', '排空时有 Pod 无法驱逐'),
     depends: tr('It depends on the scheduler’s choice, or on an autoscaler', '取决于调度器的选择或自动扩缩容'),
     outage: tr('All pods come back, but for a time none is ready', '所有 Pod 都会恢复，但期间没有就绪的 Pod'),
+    returns: tr('New pods land on the drained nodes again', '新 Pod 会再次调度到被排空的节点'),
     recovers: tr('All pods come back', '所有 Pod 都会恢复'),
   },
   counts: tr('Counts by verdict', '各结论的数量'),
+  groupCounts: (label: string) =>
+    tr(
+      `Each ${nounOf(label)} is counted under the verdict of its worst workload.`,
+      `每个${nounOf(label)}按其受影响最严重的工作负载计数。`,
+    ),
   extent: (nodes: number, displaced: number, pending: number) =>
     tr(
       `${counted(displaced, 'pod')} must leave ${counted(nodes, 'node')}${pending > 0 ? `, and up to ${number(pending)} cannot be placed again` : ''}.`,
@@ -80,9 +90,12 @@ export const t = {
     blocked: (n: number) => tr(`${number(n)} blocked`, `${number(n)} 个受阻`),
     depends: (n: number) => tr(`${number(n)} uncertain`, `${number(n)} 个视情况而定`),
     outage: (n: number) => tr(`${number(n)} with an outage`, `${number(n)} 个短暂中断`),
+    returns: (n: number) => tr(counted(n, 'returns', 'return'), `${number(n)} 个会返回`),
     recovers: (n: number) => tr(counted(n, 'recovers', 'recover'), `${number(n)} 个可恢复`),
   },
-  comma: tr(', ', '，'),
+  // A line does not break between a number and its words.
+  workloads: (parts: string[]) =>
+    tr('Workloads: ', '工作负载：') + parts.map((part) => part.replaceAll(' ', '\u00a0')).join(tr(', ', '，')),
   noWorkloads: tr('No workload is touched', '不影响任何工作负载'),
   findGroup: tr('Search by name', '按名称搜索'),
   noGroup: tr('None has that name', '没有匹配的名称'),
@@ -90,6 +103,7 @@ export const t = {
   map: tr('Nodes', '节点'),
   mapHint: tr('Click a node or a group to pick it', '点击节点或分组即可选择'),
   untouched: tr('Untouched', '不受影响'),
+  notPicked: tr('Not picked', '未选择'),
   getsPods: tr('Gets pods', '接收 Pod'),
   arriving: (n: number) => tr(`${counted(n, 'pod')} likely to move here`, `预计迁入 ${number(n)} 个 Pod`),
   picked: (n: number, total: number) => tr(`${number(n)} of ${number(total)} picked`, `已选 ${number(n)} / ${number(total)}`),

@@ -1,9 +1,9 @@
-import { Ban, CircleCheck, CircleQuestionMark, CircleX, type LucideIcon, TrendingDown, TriangleAlert } from 'lucide-react'
+import { Ban, CircleCheck, CircleQuestionMark, CircleX, type LucideIcon, TrendingDown, TriangleAlert, Undo2 } from 'lucide-react'
 import type { Schemas } from '../api/types'
 import type { Tone } from '../common/Tag'
 
-/** The server's verdicts, with "recovers" split by whether there is an outage on the way. */
-export type Outcome = Schemas['WhatIf']['verdict'] | 'outage'
+/** The server's verdicts, and the two ways in which what recovers is still not safe. */
+export type Outcome = Schemas['WhatIf']['verdict'] | 'outage' | 'returns'
 
 /** The worst first. Each has an icon of its own, so that colour is never the only sign. */
 export const looks: Record<Outcome, { tone: Tone; icon: LucideIcon }> = {
@@ -12,16 +12,32 @@ export const looks: Record<Outcome, { tone: Tone; icon: LucideIcon }> = {
   blocked: { tone: 'danger', icon: Ban },
   depends: { tone: 'warn', icon: CircleQuestionMark },
   outage: { tone: 'warn', icon: TriangleAlert },
+  returns: { tone: 'warn', icon: Undo2 },
   recovers: { tone: 'good', icon: CircleCheck },
 }
 
-export const outcomeOf = ({ verdict, safe }: Pick<Schemas['WhatIf'], 'verdict' | 'safe'>): Outcome =>
-  verdict === 'recovers' && !safe ? 'outage' : verdict
+export const outcomes = Object.keys(looks) as Outcome[]
 
-export const outcomeOfRow = ({ verdict, ready, survivors }: Schemas['WhatIfRow']) =>
-  outcomeOf({ verdict, safe: survivors > 0 || ready === 0 })
+type Judged = Pick<Schemas['WhatIf'], 'verdict' | 'safe'>
 
-export function tally({ outages, recovers, ...others }: Schemas['WhatIfCounts']) {
-  const counts = { ...others, outage: outages, recovers: recovers - outages }
-  return (Object.keys(looks) as Outcome[]).map((outcome) => ({ outcome, count: counts[outcome] }))
+function outcome({ verdict, safe }: Judged, outage: boolean): Outcome {
+  if (verdict !== 'recovers' || safe) return verdict
+  return outage ? 'outage' : 'returns'
 }
+
+export const outcomeOf = (answer: Judged & { counts: Schemas['WhatIfCounts'] }) => outcome(answer, answer.counts.outages > 0)
+
+export const outcomeOfRow = (row: Schemas['WhatIfRow']) => outcome(row, row.ready > 0 && row.survivors === 0)
+
+export type Tally = Record<Outcome, number>
+
+/** The server counts a workload whose pods return as one that recovers. */
+export const tallyWorkloads = ({ outages, recovers, ...others }: Schemas['WhatIfCounts']): Tally => ({
+  ...others,
+  outage: outages,
+  returns: 0,
+  recovers: recovers - outages,
+})
+
+export const tallyGroups = (groups: Schemas['WhatIfGroup'][]) =>
+  Object.fromEntries(outcomes.map((one) => [one, groups.filter((group) => outcomeOf(group) === one).length])) as Tally

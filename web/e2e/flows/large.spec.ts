@@ -1,0 +1,48 @@
+// The pages on a cluster of 5,000 nodes.
+import { button, choose, field } from '../support/editor'
+import { expect, expectAccessible, test } from '../support/test'
+import { answer, cells, counts, inAddress, nodeMap, question, rows } from '../support/whatif'
+
+test.use({ demoFlags: ['-large'] })
+
+test('What if marks a zone on the map, and pages its rows', async ({ page }) => {
+  await page.goto('/whatif?cluster=large')
+  await cells(page).filter({ hasText: '120 down' }).click()
+  await expect(nodeMap(page).getByRole('status')).toContainText('Lost 1,667')
+  await expect(counts(page)).toContainText('120 Down')
+  await expect(rows(page)).toHaveCount(50)
+  await expectAccessible(page)
+  await button(page, 'Page 3').click()
+  await expect(rows(page).nth(20)).not.toContainText('Down')
+  await expect(rows(page).nth(19)).toContainText('Down')
+
+  const corner = { position: { x: 1, y: 1 } }
+  await nodeMap(page).getByRole('img', { name: /^a:/ }).click(corner)
+  await expect(page.getByText('The label selector picks node-0000')).toBeVisible()
+  await nodeMap(page).getByRole('img', { name: /^b:/ }).click(corner)
+  await expect(nodeMap(page).getByRole('status')).toContainText('Lost 1,668')
+  expect(inAddress(page, 'page')).toBeNull()
+})
+
+test('What if shows that it works on each node, and stops when the question changes', async ({ page }) => {
+  await page.goto('/whatif?cluster=large&action=drain')
+  await expect(cells(page)).toHaveCount(3)
+  // The request is held back, so that the test need not race its answer.
+  await page.route('**/cluster/large/whatif*', () => undefined, { times: 1 })
+  await choose(question(page), 'Together or in turn', 'Each node in turn')
+  await expect(answer(page)).toContainText('Simulating…')
+  await expect(cells(page)).toHaveCount(0)
+  const cancelled = page.waitForEvent('requestfailed', (request) => request.url().includes('/whatif'))
+  await question(page).getByText('Lost').click()
+  expect((await cancelled).postDataJSON()).toMatchObject({ action: 'drain' })
+
+  await expect(answer(page)).toContainText('1–50 of 5,000')
+  await expectAccessible(page)
+  await field(page, 'Search by name').fill('4999')
+  await expect(cells(page)).toHaveCount(1)
+  await cells(page).click()
+  await expect(nodeMap(page).getByRole('status')).toContainText('Lost 1')
+  expect(inAddress(page, 'nodes')).toBe('node-4999')
+  await page.goBack()
+  await expect(cells(page)).toHaveText([/^node-4999/])
+})
