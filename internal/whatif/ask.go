@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"berth/internal/async"
 	"berth/internal/i18n"
 	"berth/internal/preview"
@@ -142,16 +144,25 @@ func (q *inquiry) addNodes(ctx context.Context, present *state.Snapshot) (added 
 	return added, nil
 }
 
+// simulations bounds those under way for all callers. One of a large zone takes a core, and much memory.
+var simulations = semaphore.NewWeighted(2 * int64(runtime.GOMAXPROCS(0)))
+
+func (q *inquiry) simulate(ctx context.Context, set nodeSet) (simulate.Disruptions, error) {
+	if err := simulations.Acquire(ctx, 1); err != nil {
+		return simulate.Disruptions{}, err
+	}
+	defer simulations.Release(1)
+	if q.Action == Drain {
+		return q.removals.Drain(ctx, set.nodes)
+	}
+	return q.removals.Lose(ctx, set.nodes, set.elsewhere())
+}
+
 // answer is incomplete if ctx has ended.
 func (q *inquiry) answer(ctx context.Context, set nodeSet) Answer {
-	if ctx.Err() != nil {
+	outcome, err := q.simulate(ctx, set)
+	if err != nil {
 		return Answer{}
-	}
-	var outcome simulate.Disruptions
-	if q.Action == Drain {
-		outcome, _ = q.removals.Drain(ctx, set.nodes)
-	} else {
-		outcome, _ = q.removals.Lose(ctx, set.nodes, set.elsewhere())
 	}
 	a := Answer{Nodes: state.Names(set.nodes, len(set.nodes)), NodeCount: len(set.nodes), Pending: outcome.MostPending, Safe: true}
 	var named []*judged

@@ -35,10 +35,10 @@ func (q *inquiry) message(ctx context.Context, j *judged, whyPending i18n.Text) 
 		return q.whatDepends(ctx, j, why)
 	case Recovers:
 	}
-	return recoveryWords(j)
+	return q.recoveryWords(j)
 }
 
-func recoveryWords(j *judged) i18n.Text {
+func (q *inquiry) recoveryWords(j *judged) i18n.Text {
 	switch {
 	case j.Returns:
 		return i18n.T("A new pod lands on a drained node again, because its template names that node or tolerates the cordon.")
@@ -48,6 +48,8 @@ func recoveryWords(j *judged) i18n.Text {
 		return i18n.T("The Job starts the pods that it loses again, from their beginning.")
 	case j.Ready == 1 && j.hasOutage():
 		return i18n.T("It comes back, but nothing serves from when its only ready pod goes until the new one is ready.")
+	case j.hasOutage() && q.Action == Drain && j.Preempted == 0:
+		return i18n.T("It comes back, but all %d ready pods can go before a new one is ready. A PodDisruptionBudget that keeps one would make the drain wait.", j.Ready)
 	case j.hasOutage():
 		return i18n.T("It comes back, but all %d ready pods can go before a new one is ready, so nothing serves for a while.", j.Ready)
 	}

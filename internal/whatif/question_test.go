@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -90,12 +91,35 @@ func TestOneLargePodAmongManyMayComeLast(t *testing.T) {
 	harness.Same(t, []any{brief(result.Rows[:1]), result.Counts.Recovers}, "[large depends 1/0/0, 200]")
 }
 
-func TestAWhatIfStopsWithItsContext(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := whatif.Ask(ctx, zones.With(deployment("web", small, "b1")).Files(t), each(drain(""), "zone"), whatif.Options{}); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
+func TestAWhatIfStopsWhereverItsContextEnds(t *testing.T) {
+	files := zones.With(priorityClass("high", 1000), deployment("x", urgent, "b1", "b2"), deployment("full", big, "a1"), deployment("held", inZoneB, "b1", ""),
+		database("", "a1", "b1", "b2*"), budget("db", "maxUnavailable: 1", "db"), karpenter("general", "", "limits: {cpu: 4}")).Files(t)
+	for _, q := range []whatif.Question{lose("zone=b"), adding(drain("zone=b"), "a1", 1)} {
+		for checks := int64(0); ; checks += 1 + checks/8 {
+			ctx := &countdown{Context: t.Context()}
+			ctx.left.Store(checks)
+			_, err := whatif.Ask(ctx, files, q, whatif.Options{Rows: 10})
+			if ctx.left.Load() >= 0 {
+				break
+			}
+			if !errors.Is(err, context.Canceled) {
+				t.Fatalf("after %d checks: %v", checks, err)
+			}
+		}
 	}
+}
+
+// A countdown ends once it has been asked so many times, by any goroutine.
+type countdown struct {
+	context.Context
+	left atomic.Int64
+}
+
+func (c *countdown) Err() error {
+	if c.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
 }
 
 func TestEveryAnswerIsConsistent(t *testing.T) {
