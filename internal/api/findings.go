@@ -1,6 +1,8 @@
 package api
 
 import (
+	"net/http"
+
 	"github.com/gin-gonic/gin"
 
 	"berth/internal/findings"
@@ -17,10 +19,15 @@ import (
 //	@Failure	default	{object}	Failure
 //	@Security	Bearer
 //	@Router		/k8s/cluster/{cluster}/findings [get]
-func (s *Server) listFindings(c *gin.Context) (any, error) {
+func (s *Server) listFindings(c *gin.Context) {
 	var query findings.ClusterQuery
-	_, err := s.clusterOf(c, &query)
-	return findings.List{}, err
+	cluster, err := s.clusterOf(c, &query)
+	if err != nil {
+		s.fail(c, err)
+		return
+	}
+	list, err := s.Findings.List(c.Request.Context(), cluster, callerOf(c), query)
+	s.sendFindings(c, query.IsCSV(), list, err)
 }
 
 // listFleetFindings gives one page of the findings of all clusters.
@@ -33,7 +40,21 @@ func (s *Server) listFindings(c *gin.Context) (any, error) {
 //	@Failure	default	{object}	Failure
 //	@Security	Bearer
 //	@Router		/k8s/findings [get]
-func (s *Server) listFleetFindings(c *gin.Context) (any, error) {
+func (s *Server) listFleetFindings(c *gin.Context) {
 	var query findings.Query
-	return findings.List{}, readQuery(c, &query)
+	if err := readQuery(c, &query); err != nil {
+		s.fail(c, err)
+		return
+	}
+	list, err := s.Findings.ListAll(c.Request.Context(), callerOf(c), query)
+	s.sendFindings(c, query.IsCSV(), list, err)
+}
+
+func (s *Server) sendFindings(c *gin.Context, asCSV bool, list *findings.List, err error) {
+	if err != nil || !asCSV {
+		s.answer(func(*gin.Context) (any, error) { return list, err })(c)
+		return
+	}
+	c.Header("Content-Disposition", `attachment; filename="berth-findings.csv"`)
+	sendAs(c, http.StatusOK, []string{"text/csv; charset=utf-8"}, list.CSV(param(c, "cluster"), languageOf(c)))
 }

@@ -20,7 +20,7 @@ func (s *Server) routes(root *gin.RouterGroup) {
 
 	k8s := root.Group("/k8s", s.authenticate)
 	k8s.GET("/clusters", s.answer(s.listClusters))
-	k8s.GET("/findings", s.answer(s.listFleetFindings))
+	k8s.GET("/findings", s.listFleetFindings)
 	k8s.GET("/presets", s.answer(s.listPresets))
 	k8s.POST("/presets/:name/expand", s.answer(s.expandPreset))
 	s.bulkRoutes(k8s.Group("/bulk", longRunning))
@@ -29,7 +29,7 @@ func (s *Server) routes(root *gin.RouterGroup) {
 	cluster.GET("/kinds", s.answer(s.listKinds))
 	cluster.GET("/namespaces", s.answer(s.listNamespaces))
 	cluster.GET("/workloads", s.answer(s.listWorkloads))
-	cluster.GET("/findings", s.answer(s.listFindings))
+	cluster.GET("/findings", s.listFindings)
 	cluster.GET("/edits", s.answer(s.listEdits))
 	cluster.GET("/events", longRunning, s.limitStreams, s.streamEvents)
 	cluster.GET("/nodes", s.answer(s.listNodes))

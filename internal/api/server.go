@@ -25,6 +25,7 @@ import (
 	"berth/internal/bulk"
 	"berth/internal/config"
 	"berth/internal/editor"
+	"berth/internal/findings"
 	"berth/internal/inventory"
 	"berth/internal/k8s"
 	"berth/internal/metrics"
@@ -39,6 +40,7 @@ type Server struct {
 	Clusters  *k8s.Registry
 	Editor    *editor.Editor
 	Workloads *inventory.Workloads
+	Findings  *findings.Service
 	Bulk      *bulk.Service
 	Log       *slog.Logger
 	Metrics   *metrics.Metrics

@@ -11,6 +11,7 @@ import (
 	"berth/internal/bulk"
 	"berth/internal/config"
 	"berth/internal/editor"
+	"berth/internal/findings"
 	"berth/internal/k8s"
 	"berth/internal/kinds"
 	"berth/internal/metrics"
@@ -63,7 +64,8 @@ func NewServer(options Options) (*api.Server, error) {
 		Workloads: states.Workloads,
 		Log:       log,
 	}
-	server.Metrics = metrics.New(options.Version, clusters)
+	server.Findings = &findings.Service{Clusters: clusters, Workloads: states.Workloads, Source: states.Source}
+	server.Metrics = metrics.New(options.Version, clusters, func() metrics.Findings { return server.Findings.Counts(file.Current().CountAllFindings) })
 	server.Editor.Count = server.Metrics.Wrote
 	server.Bulk = &bulk.Service{Editor: server.Editor, Workloads: server.Workloads, Store: records, Log: log}
 	return server, nil

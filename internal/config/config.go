@@ -43,6 +43,8 @@ type Config struct {
 	Kinds []kinds.Kind `yaml:"kinds"`
 	// Pools are the node groups that an autoscaler can grow, beside Karpenter's.
 	Pools []DeclaredPool `yaml:"pools"`
+	// CountAllFindings lets a scrape of /metrics load the clusters that nobody has used yet, to count their findings.
+	CountAllFindings bool `yaml:"countAllFindings"`
 }
 
 // TLS names the PEM files to serve HTTPS with. Both are set, or neither.

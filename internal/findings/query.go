@@ -2,7 +2,13 @@
 // has a file. The rules ask a Source, and know of no connection to a cluster.
 package findings
 
-import "berth/internal/inventory"
+import (
+	"cmp"
+	"strings"
+
+	"berth/internal/inventory"
+	"berth/internal/problem"
+)
 
 // A Query asks for one page of findings.
 type Query struct {
@@ -24,4 +30,39 @@ type Query struct {
 type ClusterQuery struct {
 	Query
 	inventory.Freshness
+}
+
+// maxNamedWorkloads is far more than a page of the workload table has.
+const maxNamedWorkloads = 1000
+
+// IsCSV reports whether the findings are asked for as CSV.
+func (q *Query) IsCSV() bool { return strings.EqualFold(q.Format, "csv") }
+
+func (q *Query) check() (r *request, err error) {
+	r = &request{Query: *q}
+	if r.selection, err = Select(q.Code, q.Severity); err != nil {
+		return nil, err
+	}
+	if q.Format != "" && !q.IsCSV() && !strings.EqualFold(q.Format, "json") {
+		return nil, problem.InField(problem.BadRequest, "format", "%q is not one of %s", q.Format, "json, csv")
+	}
+	if len(q.Workloads) > maxNamedWorkloads {
+		return nil, problem.InField(problem.BadRequest, "workload", "may be given %d times at most", maxNamedWorkloads)
+	}
+	for _, typed := range q.Workloads {
+		namespace, name, _ := strings.Cut(strings.TrimSpace(typed), "/")
+		if namespace == "" || name == "" || strings.Contains(name, "/") {
+			return nil, problem.InField(problem.BadRequest, "workload", "must be NAMESPACE/NAME, not %q", typed)
+		}
+		if r.named == nil {
+			r.named = map[[2]string]bool{}
+		}
+		r.named[[2]string{strings.ToLower(namespace), name}] = true
+	}
+	return r, cmp.Or(q.Filter.Check(), q.Paging.Check())
+}
+
+// isForAll reports whether the request leaves no finding out.
+func (r *request) isForAll() bool {
+	return r.Filter == inventory.Filter{} && r.named == nil && r.selection.rules == nil && r.selection.severities == nil
 }

@@ -68,6 +68,8 @@ type CodeCounts struct {
 	Code problem.Code `json:"code" validate:"required" swaggertype:"string" example:"SingleZone"`
 	// What the code means, in a few words.
 	Title i18n.Text `json:"title" validate:"required"`
+	// Why it matters, in one sentence.
+	Why i18n.Text `json:"why" validate:"required"`
 	// The worst among them.
 	Severity Severity `json:"severity" validate:"required" swaggertype:"string" enums:"error,warning,info"`
 	Count    int      `json:"count" validate:"required"`

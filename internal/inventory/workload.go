@@ -39,6 +39,7 @@ type Workload struct {
 	EditedWith string `json:"editedWith,omitzero"`
 
 	store        *store
+	object       *k8s.Object
 	namespace    unique.Handle[string]
 	labels       labels.Labels
 	podSelectors []labels.Selector
@@ -52,6 +53,12 @@ type Workload struct {
 func (w *Workload) Ref() k8s.Ref {
 	return k8s.Ref{Resource: w.store.resource, Namespace: w.Namespace, Name: w.Name}
 }
+
+// Cached is the state of the object that the row was made from, perhaps trimmed.
+func (w *Workload) Cached() *k8s.Object { return w.object }
+
+// Inspect reads a state of the object.
+func (w *Workload) Inspect(obj *k8s.Object) *kinds.Object { return w.store.kind.Inspect(obj.Content()) }
 
 func (w *Workload) owner() kinds.Owner {
 	return kinds.Owner{Group: w.store.resource.Group, Kind: w.Kind, Name: w.Name}
@@ -74,6 +81,7 @@ func (s *store) workload(obj *k8s.Object) *Workload {
 	if progress.Counted {
 		w.Ready = new(progress.Ready)
 	}
+	w.object = obj
 	w.Rules, w.references = summarizeRules(object)
 	w.podSelectors = podSelectors(object)
 	w.ManagedBy, w.EditedWith, w.labels = managers.Of(content), object.Annotation(patch.VersionAnnotation), state.NewLabels(content.GetLabels())

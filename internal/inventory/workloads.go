@@ -80,7 +80,12 @@ func (w *Workloads) List(ctx context.Context, c *k8s.Cluster, caller k8s.Caller,
 // Select gives all the workloads that pass a filter and that the caller may list, sorted by name.
 // It is Forbidden if the caller may list none of the kinds.
 func (w *Workloads) Select(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, filter Filter) (*WorkloadList, error) {
-	_, list, err := w.selectSince(ctx, c, caller, filter, 0)
+	return w.SelectAfter(ctx, c, caller, filter, 0)
+}
+
+// SelectAfter is Select that is no older than a revision.
+func (w *Workloads) SelectAfter(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, filter Filter, floor uint64) (*WorkloadList, error) {
+	_, list, err := w.selectSince(ctx, c, caller, filter, floor)
 	return list, err
 }
 

@@ -10,7 +10,7 @@ func (r *Registry) Home(name string) (func() (*Cluster, error), error) {
 			home := newCluster(r, inClusterName, pod)
 			return func() (*Cluster, error) { return home, nil }, nil
 		}
-		names := r.names(asKubeconfig)
+		names := r.Names(asKubeconfig)
 		if len(names) != 1 {
 			return nil, errors.New("outside a pod, one of the contexts must be named")
 		}

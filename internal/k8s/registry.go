@@ -133,8 +133,8 @@ func (r *Registry) Cluster(caller Caller, name string) (*Cluster, error) {
 	return c, nil
 }
 
-// names lists the clusters that a caller may address, in byte order.
-func (r *Registry) names(caller Caller) []string {
+// Names lists the clusters that a caller may address, in byte order.
+func (r *Registry) Names(caller Caller) []string {
 	names := slices.Sorted(maps.Keys(*r.clusters.Load()))
 	return slices.DeleteFunc(names, func(name string) bool { return !caller.reaches(name) })
 }

@@ -43,7 +43,7 @@ type Status struct {
 func (r *Registry) Statuses(ctx context.Context, caller Caller) []Status {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout+statusPatience)
 	defer cancel()
-	names := r.names(caller)
+	names := r.Names(caller)
 	statuses := make([]Status, len(names))
 	var probes sync.WaitGroup
 	for i, name := range names {

@@ -24,9 +24,9 @@ type Metrics struct {
 }
 
 // New starts every count at zero.
-func New(version string, clusters *k8s.Registry) *Metrics {
+func New(version string, clusters *k8s.Registry, countFindings func() Findings) *Metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), watches{clusters})
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), watches{clusters}, findings(countFindings))
 	add := promauto.With(registry)
 	add.NewGauge(prometheus.GaugeOpts{
 		Name: "berth_build_info", Help: "Always 1; the label is the release.", ConstLabels: prometheus.Labels{"version": version},

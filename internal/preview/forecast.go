@@ -105,7 +105,7 @@ func (f *Forecast) Add(ctx context.Context, change Change) Verdict {
 	case verdict.Unknown != nil:
 		verdict.Warnings = append(verdict.Warnings, placementUnknown(verdict.Unknown))
 	case f.snapshot.Objects.SomePods && (oc.progress.Replicas > 0 || simulate.PinsPods(oc.after.Kind)):
-		verdict.Warnings = append(verdict.Warnings, problem.Warn(problem.PlacementUnknown, "Berth cannot list all pods, so there may be less room than it counts."))
+		verdict.Warnings = append(verdict.Warnings, somePodsUnknown())
 	}
 	return verdict
 }

@@ -31,6 +31,8 @@ type previewer struct {
 	// dryRuns has the API server admit each Pod. readsRevisions looks up the templates that running pods were made from.
 	dryRuns, readsRevisions bool
 	deletesStuckPods        bool
+	// replicas, unless zero, takes the place of the number of pods that a template wants.
+	replicas int
 }
 
 func newPreviewer(ctx context.Context, src source.Source, snapshot *state.Snapshot, unknown error, namespace string) *previewer {
@@ -83,4 +85,8 @@ func placementUnknown(err error) problem.Warning {
 		return problem.Warn(problem.PlacementUnknown, "Placement is unknown, because you may not list nodes.")
 	}
 	return problem.Warn(problem.PlacementUnknown, "Placement is unknown: %s", problem.From(err).Msg)
+}
+
+func somePodsUnknown() problem.Warning {
+	return problem.Warn(problem.PlacementUnknown, "Berth cannot list all pods, so there may be less room than it counts.")
 }

@@ -240,12 +240,7 @@ func rolloutRepairs(s *simulate.Simulation, ready int) (all []repair) {
 		})
 	}
 	if budget.Unavailable == 0 {
-		looser := s.Workload.Controller.AllowOneDown(budget)
-		one := repair{words: i18n.T("let one pod be down at a time"), cost: completes, setting: kinds.MaxUnavailable}
-		one.edits = []patch.Edit{edit("update", "rollout", row{"key": kinds.MaxUnavailable, "value": int64(looser.Unavailable)})}
-		if looser.Surge != budget.Surge {
-			one.edits = append(one.edits, edit("update", "rollout", row{"key": kinds.MaxSurge, "value": int64(looser.Surge)}))
-		}
+		one := oneDown(s.Workload.Controller, budget)
 		if s.Wanted == 1 {
 			one.cost = interrupts
 		}
@@ -255,6 +250,16 @@ func rolloutRepairs(s *simulate.Simulation, ready int) (all []repair) {
 		all = append(all, changeType(i18n.T("stop all old pods before the new ones start (Recreate)"), "Recreate"))
 	}
 	return all
+}
+
+func oneDown(controller simulate.Controller, budget kinds.Budget) repair {
+	looser := controller.AllowOneDown(budget)
+	one := repair{words: i18n.T("let one pod be down at a time"), cost: completes, setting: kinds.MaxUnavailable}
+	one.edits = []patch.Edit{edit("update", "rollout", row{"key": kinds.MaxUnavailable, "value": int64(looser.Unavailable)})}
+	if looser.Surge != budget.Surge {
+		one.edits = append(one.edits, edit("update", "rollout", row{"key": kinds.MaxSurge, "value": int64(looser.Surge)}))
+	}
+	return one
 }
 
 func changeType(words i18n.Text, to string) repair {

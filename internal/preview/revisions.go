@@ -48,11 +48,16 @@ func upToDate(object *kinds.Object, progress kinds.Progress) bool {
 	return progress.Done && progress.Updated >= max(progress.Current, 1) || object.Kind.Kind == "Job" && object.Kind.BuiltIn
 }
 
+// allUpdated reports whether a built-in controller says that its pods, ready or not, are all of the present template.
+func (oc *objectChange) allUpdated() bool {
+	return oc.before.Kind.BuiltIn && oc.progress.Reported && oc.progress.Updated >= max(oc.progress.Current, 1) && oc.before.Observed()
+}
+
 // revisionsOf finds the template of each revision that has pods. Only a pod whose template is known for
 // certain shows what admission does: the rules of an older template must not pass for a webhook's.
 func (p *previewer) revisionsOf(ctx context.Context, tc *templateChange) *revisions {
 	samples, progress := sampleRevisions(tc), tc.object.progress
-	settled := len(samples) == 1 && upToDate(tc.object.before, progress)
+	settled := len(samples) == 1 && (upToDate(tc.object.before, progress) || !p.readsRevisions && tc.object.allUpdated())
 	templates := make([]*corev1.PodTemplateSpec, len(samples))
 	if !settled && p.readsRevisions && tc.object.before.Kind.BuiltIn {
 		templates = async.Map(samples, maxRevisions, func(pod *state.Pod) *corev1.PodTemplateSpec {

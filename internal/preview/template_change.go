@@ -45,7 +45,9 @@ func (tc *templateChange) note(unchecked i18n.Text) {
 	tc.unchecked = append(tc.unchecked, unchecked)
 }
 
-func sameTemplate(a, b *corev1.PodTemplateSpec) bool { return equality.Semantic.DeepEqual(a, b) }
+func sameTemplate(a, b *corev1.PodTemplateSpec) bool {
+	return a == b || equality.Semantic.DeepEqual(a, b)
+}
 
 // holdsFor reports whether another reading of the template asks the same of the scheduler.
 func (tc *templateChange) holdsFor(other *templateChange) bool {
@@ -78,7 +80,9 @@ func (oc *objectChange) template(name string) *templateChange {
 	tc := &templateChange{name: name, object: oc}
 	var errs [2]error
 	tc.Before, tc.before, errs[0] = readSide(oc.before, name)
-	tc.After, tc.after, errs[1] = readSide(oc.after, name)
+	if tc.After, tc.after = tc.Before, tc.before; oc.after != oc.before {
+		tc.After, tc.after, errs[1] = readSide(oc.after, name)
+	}
 	if tc.unreadable = cmp.Or(errs[0], errs[1]); tc.unreadable != nil {
 		return tc
 	}
@@ -127,6 +131,7 @@ func (p *previewer) read(oc *objectChange, name string, edited bool) *templateCh
 		tc.own = tc.Pods(p.snapshot)
 		tc = p.followWorkloadRef(tc)
 	}
+	tc.After.Replicas = cmp.Or(p.replicas, tc.After.Replicas)
 	return tc
 }
 

@@ -16,7 +16,7 @@ import (
 )
 
 // The names of revisions that no pod has yet.
-const presentRevision, nextRevision = "present", "next"
+const presentRevision, nextRevision, laterRevision = "present", "next", "later"
 
 // A podAnswer waits for a dry run of a Pod. It is nil where none is made.
 type podAnswer = func() (*corev1.Pod, error)

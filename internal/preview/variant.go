@@ -23,6 +23,8 @@ func (p *previewer) vary(tc *templateChange, object *kinds.Object, restart bool)
 	foreseen, foreseenRefusal := p.admission.Admit(tc.PodFromTemplate(tc.after, tc.After.Pod.Labels.Get(tc.RevisionLabel)), nil)
 	revision, reverts := nextRevision, sameTemplate(v.after, tc.before)
 	switch {
+	case restart && tc.After.Pod.Labels.Get(tc.RevisionLabel) == nextRevision:
+		revision = laterRevision
 	case restart:
 	case reverts:
 		revision = tc.Before.Pod.Labels.Get(tc.RevisionLabel)

@@ -37,6 +37,28 @@ const (
 	WorkloadsStranded       Code = "WorkloadsStranded"
 )
 
+// The codes that only findings have.
+const (
+	BudgetBlocksDrain    Code = "BudgetBlocksDrain"
+	BudgetsOverlap       Code = "BudgetsOverlap"
+	DaemonSetMissesNodes Code = "DaemonSetMissesNodes"
+	NextRolloutStalls    Code = "NextRolloutStalls"
+	RuleViolated         Code = "RuleViolated"
+	ScaleOutBlocked      Code = "ScaleOutBlocked"
+	SingleNode           Code = "SingleNode"
+	SingleZone           Code = "SingleZone"
+	UnknownLabel         Code = "UnknownLabel"
+	UnusedToleration     Code = "UnusedToleration"
+)
+
+// The codes of what a list of findings may lack.
+const (
+	AutoscalersUnknown Code = "AutoscalersUnknown"
+	FixesSkipped       Code = "FixesSkipped"
+	TemplateUnreadable Code = "TemplateUnreadable"
+	UnknownIgnoreCode  Code = "UnknownIgnoreCode"
+)
+
 // The codes of a list, a job, an export or a what-if.
 const (
 	BudgetsUnknown   Code = "BudgetsUnknown"

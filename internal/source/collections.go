@@ -2,6 +2,7 @@ package source
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -39,6 +40,7 @@ var (
 	RuntimeClasses   = Collection{GroupVersionResource: nodev1.SchemeGroupVersion.WithResource("runtimeclasses")}
 	PriorityClasses  = Collection{GroupVersionResource: schedulingv1.SchemeGroupVersion.WithResource("priorityclasses")}
 	Budgets          = Collection{GroupVersionResource: policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets")}
+	PodAutoscalers   = Collection{GroupVersionResource: autoscalingv1.SchemeGroupVersion.WithResource("horizontalpodautoscalers")}
 	DeviceClasses    = Collection{GroupVersionResource: resourcev1.SchemeGroupVersion.WithResource("deviceclasses")}
 	DeviceSlices     = Collection{GroupVersionResource: resourcev1.SchemeGroupVersion.WithResource("resourceslices")}
 	DeviceTaintRules = Collection{GroupVersionResource: resourcev1.SchemeGroupVersion.WithResource("devicetaintrules")}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -72,27 +73,28 @@ type fileKind struct {
 func blank[T any]() metav1.Object { return any(new(T)).(metav1.Object) }
 
 var fileKinds = map[string]fileKind{
-	"Node":                              {clusterScoped: true, blank: blank[corev1.Node]},
-	"Pod":                               {blank: blank[corev1.Pod]},
-	"Event":                             {blank: blank[corev1.Event]},
-	"Namespace":                         {Namespaces, true, blank[corev1.Namespace]},
-	"LimitRange":                        {LimitRanges, false, blank[corev1.LimitRange]},
-	"ResourceQuota":                     {Quotas, false, blank[corev1.ResourceQuota]},
-	"PersistentVolumeClaim":             {Claims, false, blank[corev1.PersistentVolumeClaim]},
-	"PersistentVolume":                  {Volumes, true, blank[corev1.PersistentVolume]},
-	"StorageClass.storage.k8s.io":       {StorageClasses, true, blank[storagev1.StorageClass]},
-	"CSIDriver.storage.k8s.io":          {CSIDrivers, true, blank[storagev1.CSIDriver]},
-	"CSINode.storage.k8s.io":            {CSINodes, true, blank[storagev1.CSINode]},
-	"CSIStorageCapacity.storage.k8s.io": {Capacities, false, blank[storagev1.CSIStorageCapacity]},
-	"VolumeAttachment.storage.k8s.io":   {Attachments, true, blank[storagev1.VolumeAttachment]},
-	"RuntimeClass.node.k8s.io":          {RuntimeClasses, true, blank[nodev1.RuntimeClass]},
-	"PriorityClass.scheduling.k8s.io":   {PriorityClasses, true, blank[schedulingv1.PriorityClass]},
-	"PodDisruptionBudget.policy":        {Budgets, false, blank[policyv1.PodDisruptionBudget]},
-	"EC2NodeClass.karpenter.k8s.aws":    {NodeClasses[0], true, blank[unstructured.Unstructured]},
-	"NodeClass.eks.amazonaws.com":       {NodeClasses[1], true, blank[unstructured.Unstructured]},
-	"NodePool.karpenter.sh":             {NodePools, true, blank[unstructured.Unstructured]},
-	"ConfigMap":                         {AutoscalerStatus, false, blank[corev1.ConfigMap]},
-	"Deployment.apps":                   {SystemDeployments, false, blank[appsv1.Deployment]},
+	"Node":                                {clusterScoped: true, blank: blank[corev1.Node]},
+	"Pod":                                 {blank: blank[corev1.Pod]},
+	"Event":                               {blank: blank[corev1.Event]},
+	"Namespace":                           {Namespaces, true, blank[corev1.Namespace]},
+	"LimitRange":                          {LimitRanges, false, blank[corev1.LimitRange]},
+	"ResourceQuota":                       {Quotas, false, blank[corev1.ResourceQuota]},
+	"PersistentVolumeClaim":               {Claims, false, blank[corev1.PersistentVolumeClaim]},
+	"PersistentVolume":                    {Volumes, true, blank[corev1.PersistentVolume]},
+	"StorageClass.storage.k8s.io":         {StorageClasses, true, blank[storagev1.StorageClass]},
+	"CSIDriver.storage.k8s.io":            {CSIDrivers, true, blank[storagev1.CSIDriver]},
+	"CSINode.storage.k8s.io":              {CSINodes, true, blank[storagev1.CSINode]},
+	"CSIStorageCapacity.storage.k8s.io":   {Capacities, false, blank[storagev1.CSIStorageCapacity]},
+	"VolumeAttachment.storage.k8s.io":     {Attachments, true, blank[storagev1.VolumeAttachment]},
+	"RuntimeClass.node.k8s.io":            {RuntimeClasses, true, blank[nodev1.RuntimeClass]},
+	"PriorityClass.scheduling.k8s.io":     {PriorityClasses, true, blank[schedulingv1.PriorityClass]},
+	"PodDisruptionBudget.policy":          {Budgets, false, blank[policyv1.PodDisruptionBudget]},
+	"HorizontalPodAutoscaler.autoscaling": {PodAutoscalers, false, blank[autoscalingv1.HorizontalPodAutoscaler]},
+	"EC2NodeClass.karpenter.k8s.aws":      {NodeClasses[0], true, blank[unstructured.Unstructured]},
+	"NodeClass.eks.amazonaws.com":         {NodeClasses[1], true, blank[unstructured.Unstructured]},
+	"NodePool.karpenter.sh":               {NodePools, true, blank[unstructured.Unstructured]},
+	"ConfigMap":                           {AutoscalerStatus, false, blank[corev1.ConfigMap]},
+	"Deployment.apps":                     {SystemDeployments, false, blank[appsv1.Deployment]},
 
 	"DeviceClass.resource.k8s.io":           {DeviceClasses, true, blank[resourcev1.DeviceClass]},
 	"ResourceSlice.resource.k8s.io":         {DeviceSlices, true, blank[resourcev1.ResourceSlice]},

@@ -89,6 +89,16 @@ func (f *Files) Templates(_ context.Context, idle bool) (templates []simulate.Te
 	return templates, true, nil
 }
 
+// Workloads gives private copies of those that no other workload controls, in the order of the files.
+func (f *Files) Workloads() (objects []*kinds.Object) {
+	for _, key := range f.workloads {
+		if object := f.inspect(key); f.isTopLevel(object) {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
 // Unfinished implements Source.
 func (f *Files) Unfinished(_ context.Context, namespace string) (objects []*kinds.Object) {
 	for _, key := range f.workloads {

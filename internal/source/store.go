@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -41,6 +42,9 @@ func trim(obj metav1.Object) {
 	delete(annotations, corev1.LastAppliedConfigAnnotation)
 	obj.SetAnnotations(annotations)
 	trimStorage(obj)
+	if _, is := obj.(*autoscalingv1.HorizontalPodAutoscaler); is {
+		obj.SetAnnotations(nil) // this version keeps the metrics and conditions there
+	}
 }
 
 // Remove forgets an object.

@@ -22,6 +22,7 @@
 }}
 {{- $placement := dict
   "" (list "limitranges" "namespaces" "nodes" "persistentvolumeclaims" "persistentvolumes" "pods" "resourcequotas")
+  "autoscaling" (list "horizontalpodautoscalers")
   "eks.amazonaws.com" (list "nodeclasses")
   "karpenter.k8s.aws" (list "ec2nodeclasses")
   "karpenter.sh" (list "nodepools")

@@ -28,14 +28,14 @@ var (
 	allPods = k8s.Collection{Resource: source.Pods, FieldSelector: "status.phase!=Succeeded,status.phase!=Failed"}
 )
 
-// Watched lists the cluster-wide collections that previews are made from.
+// Watched lists the cluster-wide collections that previews and findings are made from.
 func Watched() []k8s.Collection {
 	all := []k8s.Collection{allNodes, allPods}
 	for _, c := range []source.Collection{
 		source.Namespaces, source.LimitRanges, source.Quotas, source.Claims, source.Volumes, source.StorageClasses,
 		source.CSIDrivers, source.CSINodes, source.Capacities, source.Attachments,
 		source.DeviceClasses, source.DeviceSlices, source.DeviceTaintRules, source.DeviceClaims, source.DeviceTemplates,
-		source.RuntimeClasses, source.PriorityClasses, source.Budgets, source.NodePools,
+		source.RuntimeClasses, source.PriorityClasses, source.Budgets, source.PodAutoscalers, source.NodePools,
 	} {
 		all = append(all, k8s.Collection{Resource: c.GroupVersionResource})
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -44,6 +45,7 @@ func newCollections(api *k8s.Cluster) map[source.Collection]*collection {
 	add[nodev1.RuntimeClass](all, api, source.RuntimeClasses, clusterScoped)
 	add[schedulingv1.PriorityClass](all, api, source.PriorityClasses, clusterScoped)
 	add[policyv1.PodDisruptionBudget](all, api, source.Budgets, namespaced)
+	add[autoscalingv1.HorizontalPodAutoscaler](all, api, source.PodAutoscalers, namespaced)
 	add[resourcev1.DeviceClass](all, api, source.DeviceClasses, clusterScoped)
 	add[resourcev1.ResourceSlice](all, api, source.DeviceSlices, clusterScoped)
 	add[resourcev1.DeviceTaintRule](all, api, source.DeviceTaintRules, clusterScoped)

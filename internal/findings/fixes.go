@@ -1,0 +1,95 @@
+package findings
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"berth/internal/i18n"
+	"berth/internal/managers"
+	"berth/internal/preview"
+)
+
+// both gives the fix that does what two do. The first may be empty.
+func both(first, second preview.Fix) preview.Fix {
+	if first.Summary.IsZero() {
+		return second
+	}
+	return preview.Fix{
+		Edits: slices.Concat(first.Edits, second.Edits), Summary: andThen(first.Summary, second.Summary),
+		DeleteStuckPods: first.DeleteStuckPods || second.DeleteStuckPods,
+	}
+}
+
+// findFixes reads the workload again, and gives the finding's proven fixes with the message that goes with them.
+func (r *row) findFixes(ctx context.Context) (fixes []preview.Fix, msg i18n.Text) {
+	if ctx.Err() != nil {
+		return nil, r.Msg
+	}
+	subjects, _ := r.workload.subjects(ctx) // the examination has told of what is unreadable
+	at := slices.IndexFunc(subjects, func(s *subject) bool { return s.Template == r.template })
+	if at < 0 || subjects[at].Snapshot == nil {
+		return nil, r.Msg
+	}
+	s, own := subjects[at], rules[r.order]
+	if severity, _ := s.judge(ctx, own); severity == "" { // the cluster has moved on
+		return nil, r.Msg
+	}
+	candidates, otherwise := own.fixes(ctx, s, r.Msg)
+	if manager := s.revertingManager(); manager != nil && len(candidates) > 0 {
+		candidates = slices.DeleteFunc(candidates, func(fix preview.Fix) bool { return len(fix.Edits) > 0 })
+		otherwise = andThen(r.Msg, manager.Msg)
+	}
+	for _, fix := range candidates {
+		proven, obstacle := s.prove(ctx, own, &fix)
+		if obstacle == nextRolloutStalls && own != nextRolloutStalls {
+			fix = both(fix, s.OneDown(ctx))
+			proven, _ = s.prove(ctx, own, &fix)
+		}
+		if proven {
+			fixes = append(fixes, fix)
+		} else if obstacle == rolloutStalls && !own.placement {
+			otherwise = andThen(r.Msg, i18n.T("The edit that would fix it starts a rollout, which would stall."))
+		}
+	}
+	if len(fixes) == 0 {
+		return nil, otherwise
+	}
+	return fixes, r.Msg
+}
+
+// revertingManager is the operator or control plane that would undo an edit at once, or nil.
+func (s *subject) revertingManager() *managers.Manager {
+	if m := managers.Of(&unstructured.Unstructured{Object: s.Object.Content}); m != nil && (m.Tool == managers.Controller || m.Tool == managers.Karmada) {
+		return m
+	}
+	return nil
+}
+
+// prove examines the workload as a fix would leave it, and completes the fix. obstacle is the rule that the fix would make worse, if any.
+func (s *subject) prove(ctx context.Context, own *rule, fix *preview.Fix) (proven bool, obstacle *rule) {
+	present := s.With(fix)
+	if present == nil {
+		return false, nil
+	}
+	fixed := &subject{present, s.cluster}
+	for _, r := range rules {
+		if !r.placement || r == own {
+			continue
+		}
+		if after, _ := fixed.judge(ctx, r); after == Error || after == Warning {
+			if before, _ := s.judge(ctx, r); after.rank() < before.rank() || own.placement && after == Error {
+				return false, r
+			}
+		}
+	}
+	if severity, _ := fixed.judge(ctx, own); severity != "" {
+		return false, nil
+	}
+	fix.Placeable = fixed.Wanted(ctx)
+	if now := fixed.Now(ctx); now != nil {
+		fix.Placeable = len(now.Simulation().Placed)
+	}
+	return true, nil
+}

@@ -1,0 +1,151 @@
+package findings
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/duke-git/lancet/v2/slice"
+
+	"berth/internal/async"
+	"berth/internal/inventory"
+	"berth/internal/k8s"
+	"berth/internal/kinds"
+	"berth/internal/preview"
+	"berth/internal/problem"
+	"berth/internal/source/live"
+)
+
+// A Service examines live clusters, as a caller may know them.
+type Service struct {
+	Clusters  *k8s.Registry
+	Workloads *inventory.Workloads
+	Source    func(*k8s.Cluster, k8s.Caller) *live.Source
+
+	tally tally
+}
+
+// A request is a query that has been checked.
+type request struct {
+	Query
+	selection Selection
+	// named is nil unless some workloads are asked for, by namespace and name.
+	named map[[2]string]bool
+	floor uint64
+	// patience, unless zero, bounds the wait for the workloads, nodes and pods.
+	patience time.Duration
+}
+
+// List gives the findings of one cluster.
+func (s *Service) List(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, query ClusterQuery) (*List, error) {
+	r, err := query.check()
+	if err != nil {
+		return nil, err
+	}
+	if r.floor, err = k8s.Floor(query.After); err != nil {
+		return nil, err
+	}
+	ctx, done := c.UntilLost(ctx)
+	defer done()
+	report, err := s.examine(ctx, c, caller, r)
+	if err != nil {
+		return nil, err
+	}
+	return r.list(ctx, report), nil
+}
+
+func (r *request) list(ctx context.Context, report *Report) *List {
+	if r.IsCSV() && r.Paging == (inventory.Paging{}) {
+		return report.List(ctx, nil, !r.Quick)
+	}
+	return report.List(ctx, &r.Paging, !r.Quick)
+}
+
+func (s *Service) examine(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, r *request) (*Report, error) {
+	src, began := s.Source(c, caller), time.Now()
+	listed, survey, err := s.load(ctx, c, caller, src, r)
+	if err != nil {
+		return nil, cmp.Or(lost(ctx), err)
+	}
+	rows := listed.Rows
+	if r.named != nil {
+		rows = slices.DeleteFunc(rows, func(w *inventory.Workload) bool { return !r.named[[2]string{w.Namespace, w.Name}] })
+	}
+	report, err := examine(ctx, src, survey, slice.Map(rows, func(_ int, w *inventory.Workload) Workload { return workloadOf(src, w) }), r.selection)
+	if err := cmp.Or(lost(ctx), err, src.Outage()); err != nil {
+		return nil, err
+	}
+	report.warn(listed.Warnings...)
+	for _, gap := range listed.Gaps {
+		report.gaps = append(report.gaps, Gap{Gap: gap})
+	}
+	if r.isForAll() && len(report.gaps) == 0 && len(survey.Warnings()) == 0 {
+		s.tally.keep(c, report, began)
+	}
+	return report, nil
+}
+
+// lost is why a cluster has stopped answering, if it has.
+func lost(ctx context.Context) error {
+	if cause := context.Cause(ctx); problem.Is(cause, problem.ClusterUnavailable) {
+		return cause
+	}
+	return nil
+}
+
+// load lets the nodes and pods arrive while the workloads do.
+func (s *Service) load(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, src *live.Source, r *request) (*inventory.WorkloadList, *preview.Survey, error) {
+	if r.patience > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, r.patience)
+		defer cancel()
+	}
+	started := async.Start(func() (*preview.Survey, error) { return preview.NewSurvey(ctx, src), nil })
+	listed, err := s.Workloads.SelectAfter(ctx, c, caller, r.filter(), r.floor)
+	survey, _ := started()
+	return listed, survey, cmp.Or(ctx.Err(), err)
+}
+
+// filter narrows the query to the namespaces of the named workloads, so that no gap elsewhere is told.
+func (r *request) filter() inventory.Filter {
+	filter := r.Filter
+	if filter.Namespace != "" || r.named == nil {
+		return filter
+	}
+	var namespaces []string
+	for name := range r.named {
+		if name[0] == kinds.NoNamespace {
+			return filter
+		}
+		namespaces = append(namespaces, name[0])
+	}
+	filter.Namespace = strings.Join(namespaces, ",")
+	return filter
+}
+
+func workloadOf(src *live.Source, w *inventory.Workload) Workload {
+	withParent := func(ctx context.Context, object *kinds.Object) *kinds.Object {
+		if name := object.ParentName(); name != "" {
+			if parent := src.Workload(ctx, w.Ref().GroupVersion().WithKind(object.Kind.Inherits.Kind), w.Namespace, name); parent != nil {
+				return object.WithParent(parent.Content)
+			}
+		}
+		return object
+	}
+	return Workload{
+		Group: w.Group, Version: w.Version, Kind: w.Kind, Namespace: w.Namespace, Name: w.Name,
+		Read: func(ctx context.Context) *kinds.Object { return withParent(ctx, w.Inspect(w.Cached())) },
+		ReadWhole: func(ctx context.Context) *kinds.Object {
+			whole := src.Whole(w.Ref(), w.Cached())
+			if whole == nil || whole.ResourceVersion != w.Cached().ResourceVersion {
+				var err error
+				if whole, err = src.Get(ctx, w.Ref()); err != nil {
+					return nil
+				}
+			}
+			return w.Inspect(whole)
+		},
+	}
+}

@@ -1,0 +1,46 @@
+package findings
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"berth/internal/i18n"
+	"berth/internal/preview"
+	"berth/internal/problem"
+	"berth/internal/scheduling/state"
+)
+
+var singleNode = &rule{
+	code: problem.SingleNode, check: checkSingleNode,
+	title: i18n.T("All replicas are on one node"),
+	why:   i18n.T("If that node fails, the workload is down."),
+	fixes: func(_ context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
+		keys := []string{corev1.LabelHostname}
+		if nodes := s.nodeSummary(); nodes.zones > 1 {
+			keys = append(keys, nodes.zoneKey)
+		}
+		return s.spreadOver(keys...), andThen(msg, s.whyNoSpread())
+	},
+}
+
+func allOnOne(nodes []*state.NodeInfo) bool {
+	return len(nodes) > 0 && !slices.ContainsFunc(nodes, func(n *state.NodeInfo) bool { return n.Name != nodes[0].Name })
+}
+
+func checkSingleNode(ctx context.Context, s *subject) (Severity, i18n.Text) {
+	if s.nodeSummary().workers < 2 || s.keptTogether(corev1.LabelHostname) {
+		return none()
+	}
+	switch nodes, running := s.replicaNodes(ctx); {
+	case !allOnOne(nodes):
+		return none()
+	case !running:
+		return Warning, i18n.T("Its rules allow only node %s, so all %d pods will run there.", nodes[0].Name, s.Side.Replicas)
+	case s.SeesPods:
+		return Warning, i18n.T("All %d pods run on node %s.", len(nodes), nodes[0].Name)
+	default:
+		return Warning, i18n.T("All %d pods run on one node.", len(nodes))
+	}
+}

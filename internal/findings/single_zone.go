@@ -1,0 +1,42 @@
+package findings
+
+import (
+	"context"
+	"slices"
+
+	"berth/internal/i18n"
+	"berth/internal/preview"
+	"berth/internal/problem"
+	"berth/internal/scheduling/state"
+)
+
+var singleZone = &rule{
+	code: problem.SingleZone, check: checkSingleZone,
+	title: i18n.T("All replicas are in one zone"),
+	why:   i18n.T("If that zone fails, the workload is down."),
+	fixes: func(_ context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
+		return s.spreadOver(s.nodeSummary().zoneKey), andThen(msg, s.whyNoSpread())
+	},
+}
+
+// Pods that share a node are SingleNode's, but no fix of this finding may leave them so.
+func checkSingleZone(ctx context.Context, s *subject) (Severity, i18n.Text) {
+	key := s.nodeSummary().zoneKey
+	if s.nodeSummary().zones < 2 || s.keptTogether(key) {
+		return none()
+	}
+	nodes, running := s.replicaNodes(ctx)
+	if len(nodes) == 0 || allOnOne(nodes) && !s.Fixed {
+		return none()
+	}
+	switch zone := nodes[0].Object.Labels[key]; {
+	case zone == "" || slices.ContainsFunc(nodes, func(n *state.NodeInfo) bool { return n.Object.Labels[key] != zone }):
+		return none()
+	case !running:
+		return Warning, i18n.T("Its rules allow only nodes in zone %s, so all %d pods will run there.", zone, s.Side.Replicas)
+	case s.SeesPods:
+		return Warning, i18n.T("All %d pods run in zone %s.", len(nodes), zone)
+	default:
+		return Warning, i18n.T("All %d pods run in one zone.", len(nodes))
+	}
+}

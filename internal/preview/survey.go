@@ -1,0 +1,105 @@
+package preview
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"berth/internal/async"
+	"berth/internal/kinds"
+	"berth/internal/patch"
+	"berth/internal/problem"
+	"berth/internal/scheduling/simulate"
+	"berth/internal/scheduling/state"
+	"berth/internal/source"
+)
+
+// A Survey asks about the present of many workloads on one snapshot, as a quick preview with no edits does of one.
+// It is safe for concurrent use.
+type Survey struct {
+	source      source.Source
+	snapshot    *state.Snapshot
+	unknown     error
+	byNamespace async.Memo[string, *namespaceSurvey]
+	// loose holds the report on loose tolerations, by the rules that decide it.
+	loose async.Memo[string, *report]
+}
+
+type namespaceSurvey struct {
+	*previewer
+	bound func() *simulate.Bound
+}
+
+// NewSurvey takes the snapshot.
+func NewSurvey(ctx context.Context, src source.Source) *Survey {
+	s := &Survey{source: src}
+	s.snapshot, s.unknown = takeSnapshot(ctx, src, "")
+	return s
+}
+
+// Unknown is why there is no snapshot, if there is none. A Karmada control plane has none, and that is no failure.
+func (s *Survey) Unknown() error {
+	if errors.Is(s.unknown, errPlacedByMembers) {
+		return nil
+	}
+	return s.unknown
+}
+
+// Warnings say what keeps the survey from placing workloads with certainty.
+func (s *Survey) Warnings() []problem.Warning {
+	switch {
+	case s.Unknown() != nil:
+		return []problem.Warning{placementUnknown(s.unknown)}
+	case s.unknown != nil:
+		return []problem.Warning{problem.Warn(problem.PlacedByMembers, "This is a Karmada control plane. Its workloads are templates, whose pods are placed in its members.")}
+	case s.snapshot.Objects.SomePods:
+		return []problem.Warning{somePodsUnknown()}
+	}
+	return nil
+}
+
+func (s *Survey) in(ctx context.Context, namespace string) *namespaceSurvey {
+	return s.byNamespace.Get(namespace, func() *namespaceSurvey {
+		snapshot := s.snapshot
+		if s.unknown == nil && snapshot.Objects.SomePods {
+			if own, err := s.source.Snapshot(ctx, namespace); err == nil {
+				snapshot = own
+			}
+		}
+		p := newPreviewer(ctx, s.source, snapshot, s.unknown, namespace)
+		return &namespaceSurvey{p, sync.OnceValue(func() *simulate.Bound {
+			gathered, _ := p.facts()
+			return simulate.NewBound(snapshot.With(gathered.objects))
+		})}
+	})
+}
+
+// Prepare gathers the facts of namespaces at once, so that Templates does not wait for each in turn.
+func (s *Survey) Prepare(ctx context.Context, namespaces []string) {
+	async.Each(namespaces, reviewsAtOnce, func(_ int, namespace string) {
+		if ctx.Err() == nil && s.unknown == nil {
+			_, _ = s.in(ctx, namespace).facts() // it has no error of its own
+		}
+	})
+}
+
+// Templates gives the present of each pod template of an object, and an error if some cannot be read.
+// Of an object that is trimmed, as in a cache, no earlier template is looked up.
+func (s *Survey) Templates(ctx context.Context, object *kinds.Object, trimmed bool) (all []*Present, err error) {
+	if err := patch.Readable(object); err != nil {
+		return nil, err
+	}
+	namespace := s.in(ctx, object.Namespace())
+	p, oc := *namespace.previewer, &objectChange{before: object, after: object, progress: object.Progress()}
+	p.readsRevisions = !trimmed
+	blank := &Present{survey: s, previewer: &p, bound: namespace.bound}
+	for _, name := range object.TemplateNames() {
+		if tc := p.addPods(ctx, p.read(oc, name, false)); tc.After.Pod != nil {
+			all = append(all, blank.of(tc))
+		} else {
+			err = cmp.Or(err, tc.unreadable)
+		}
+	}
+	return all, err
+}

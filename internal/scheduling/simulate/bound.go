@@ -1,0 +1,54 @@
+package simulate
+
+import (
+	"context"
+	"slices"
+
+	"berth/internal/scheduling/plugins"
+	"berth/internal/scheduling/state"
+)
+
+// Prepare gives a Simulation that has its framework and places no pod. It can make no run.
+func Prepare(ctx context.Context, snapshot *state.Snapshot, w *Workload, side *Side, pods []*state.Pod) *Simulation {
+	s := &Simulation{Snapshot: snapshot, Workload: w, Side: side, Pods: pods, Wanted: side.Replicas}
+	s.Framework, _ = plugins.NewFramework(ctx, snapshot, side.Pod, w.Controller.PinsPods()) // the caller gives the context's error
+	if w.Controller.PinsPods() {
+		s.Wanted = len(s.Framework.Eligible())
+	}
+	return s
+}
+
+// A Bound tells without a run that a workload of one namespace has plain room. It is safe for concurrent use.
+type Bound struct {
+	down   []*state.NodeInfo
+	quotas quotas
+}
+
+// NewBound takes a snapshot that has the namespace's quotas.
+func NewBound(snapshot *state.Snapshot) *Bound {
+	b := &Bound{quotas: newQuotas(newSchedulers(snapshot, nil))}
+	for _, n := range snapshot.Nodes() {
+		if n.Down {
+			b.down = append(b.down, n)
+		}
+	}
+	return b
+}
+
+// Finishes reports whether a prepared workload's pods are all well, and so many new ones surely start beside them.
+// Then a rollout of no more than that finishes, whatever its budget. False says nothing.
+func (b *Bound) Finishes(s *Simulation, pods int) bool {
+	w, template := s.Workload, s.Side.Pod
+	troubled := func(p *state.Pod) bool {
+		n := s.Snapshot.NodeOf(p)
+		return n == nil || n.Down || !p.Ready && !p.Terminating && !p.Starting(s.Snapshot.Objects.Now) || !slices.Equal(p.Claims, template.Claims)
+	}
+	return !w.Controller.PinsPods() && !w.isPod() && len(w.ClaimTemplates) == 0 && template.ByDefaultScheduler() &&
+		!slices.ContainsFunc(s.Pods, troubled) && !slices.ContainsFunc(b.down, s.Framework.EligibleSet().Has) &&
+		b.Exceeded(template.PodClass, pods) == nil && s.Framework.SurelyTakes(pods)
+}
+
+// Exceeded is nil if the quotas have room for so many more such pods.
+func (b *Bound) Exceeded(class *state.PodClass, pods int) *ExceededQuota {
+	return b.quotas.exceededBy(class, int64(pods))
+}
