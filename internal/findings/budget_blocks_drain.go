@@ -15,7 +15,7 @@ import (
 
 var budgetBlocksDrain = &rule{
 	code:  problem.BudgetBlocksDrain,
-	title: i18n.T("A budget blocks every drain"),
+	title: i18n.T("A budget blocks drains"),
 	why:   i18n.T("Drains, node upgrades and scale-downs wait for ever on its pods."),
 	check: func(ctx context.Context, s *subject) (Severity, i18n.Text) {
 		severity, msg := none()

@@ -28,8 +28,7 @@ func hasSystemTaint(taints plugins.UntoleratedTaints) bool {
 }
 
 func (s *subject) lacksRoomOnNodes(ctx context.Context) bool {
-	trouble := s.trouble(ctx)
-	return s.Wanted(ctx) > 0 && (trouble == problem.NoNodeFits || trouble == problem.NotAllReplicasFit)
+	return s.Wanted(ctx) > 0 && lacksRoom(s.trouble(ctx))
 }
 
 // taintedNodes lists those that a DaemonSet selects and that only somebody's own taints keep it off.

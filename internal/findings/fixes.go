@@ -8,6 +8,7 @@ import (
 
 	"berth/internal/i18n"
 	"berth/internal/managers"
+	"berth/internal/patch"
 	"berth/internal/preview"
 )
 
@@ -43,7 +44,7 @@ func (r *row) findFixes(ctx context.Context) (fixes []preview.Fix, msg i18n.Text
 	}
 	for _, fix := range candidates {
 		proven, obstacle := s.prove(ctx, own, &fix)
-		if obstacle == nextRolloutStalls && own != nextRolloutStalls {
+		if obstacle == nextRolloutStalls && !slices.ContainsFunc(fix.Edits, func(e patch.Edit) bool { return e.Section == "rollout" }) {
 			fix = both(fix, s.OneDown(ctx))
 			proven, _ = s.prove(ctx, own, &fix)
 		}

@@ -31,6 +31,10 @@ func (s *subject) trouble(ctx context.Context) problem.Code {
 	return ""
 }
 
+func lacksRoom(trouble problem.Code) bool {
+	return trouble == problem.NoNodeFits || trouble == problem.NotAllReplicasFit
+}
+
 // describeTrouble says it as the preview's summary does.
 func (s *subject) describeTrouble(ctx context.Context) i18n.Text {
 	return i18n.Sentence(s.Now(ctx).Describe(ctx))

@@ -58,10 +58,10 @@ func nearTaint(t corev1.Toleration, taints []corev1.Taint) *corev1.Taint {
 	for i, taint := range taints {
 		otherEffect, otherKey, otherValue := t, t, t
 		otherEffect.Effect = taint.Effect
-		if preview.Likely(t.Key, slices.Values([]string{taint.Key})) != "" {
+		if problem.Likely(t.Key, slices.Values([]string{taint.Key})) != "" {
 			otherKey.Key = taint.Key
 		}
-		if t.Value == "" || preview.Likely(t.Value, slices.Values([]string{taint.Value})) != "" {
+		if t.Value == "" || problem.Likely(t.Value, slices.Values([]string{taint.Value})) != "" {
 			otherValue.Value = taint.Value
 		}
 		if !state.IsSystemTaint(taint.Key) && plugins.Tolerates([]corev1.Toleration{otherEffect, otherKey, otherValue}, &taint) {

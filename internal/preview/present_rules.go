@@ -2,7 +2,6 @@ package preview
 
 import (
 	"context"
-	"iter"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -93,9 +92,6 @@ func Diagnose(snapshot *state.Snapshot, r state.Requirement) (i18n.Text, *state.
 	}
 	return i18n.T("no node meets %s", state.FormatRequirement(r)), nil
 }
-
-// Likely finds the one known word that a typed one is a typo for. It is empty if there is none.
-func Likely(typed string, known iter.Seq[string]) string { return likely(typed, known) }
 
 // EditOf makes an edit whose row is one of Kubernetes' own types.
 func EditOf[T any](verb, section string, value *T) patch.Edit {

@@ -77,7 +77,7 @@ func (s *Survey) in(ctx context.Context, namespace string) *namespaceSurvey {
 
 // Prepare gathers the facts of namespaces at once, so that Templates does not wait for each in turn.
 func (s *Survey) Prepare(ctx context.Context, namespaces []string) {
-	async.Each(namespaces, reviewsAtOnce, func(_ int, namespace string) {
+	async.Each(namespaces, source.ReviewsAtOnce, func(_ int, namespace string) {
 		if ctx.Err() == nil && s.unknown == nil {
 			_, _ = s.in(ctx, namespace).facts() // it has no error of its own
 		}

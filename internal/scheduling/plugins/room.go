@@ -17,10 +17,12 @@ func (f *Framework) SurelyTakes(pods int) bool {
 	// One domain of a spread is always open, so it is enough that each could take them all.
 	if wide == nil {
 		room := 0
-		return slices.ContainsFunc(f.Eligible(), func(n *state.NodeInfo) bool {
-			room += min(perNode, f.sureRoomOn(n))
-			return room >= pods
-		})
+		for slot := range f.EligibleSet().All() {
+			if room += min(perNode, f.sureRoomOn(f.cycle.snapshot.NodeAt(slot))); room >= pods {
+				return true
+			}
+		}
+		return false
 	}
 	domains := 0
 	for index := range wide.counts.Values {
@@ -42,7 +44,7 @@ func (f *Framework) SurelyTakes(pods int) bool {
 
 // exclusions says how one such pod keeps the next away: by a limit for each node, and by one spread over wider
 // domains. bounded is false if it does so in another way too.
-func (f *Framework) exclusions() (perNode int, wide *spread, bounded bool) {
+func (f *Framework) exclusions() (perNode int, wide *hardSpread, bounded bool) {
 	snapshot, pod := f.cycle.snapshot, f.cycle.pod
 	contended := func(m Mount) bool {
 		return m.now.Phase != state.ClaimBound || m.now.SingleNode || m.now.ReadWriteOncePod
@@ -74,7 +76,7 @@ func (f *Framework) exclusions() (perNode int, wide *spread, bounded bool) {
 	return perNode, wide, true
 }
 
-func (f *Framework) hardSpreads() []*spread {
+func (f *Framework) hardSpreads() []*hardSpread {
 	for _, one := range f.dynamic {
 		if filter, is := one.filter.(*podTopologySpread); is {
 			return filter.spreads
@@ -86,8 +88,8 @@ func (f *Framework) hardSpreads() []*spread {
 // sureRoomOn is how many such pods a node has the resources for, if only a spread over wider domains can close it.
 func (f *Framework) sureRoomOn(n *state.NodeInfo) int {
 	closed := !f.EligibleSet().Has(n) || len(n.NominatedPods) > 0 ||
-		slices.ContainsFunc(f.dynamic, func(one *registered) bool { return one.plugin != PodTopologySpread && !one.passes(n) }) ||
-		slices.ContainsFunc(f.hardSpreads(), func(s *spread) bool { return !s.counts.Covers(n) || s.counts.PerNode && s.counts.around(n) > 0 })
+		slices.ContainsFunc(f.dynamic, func(one registered) bool { return one.plugin != PodTopologySpread && !one.passes(n) }) ||
+		slices.ContainsFunc(f.hardSpreads(), func(s *hardSpread) bool { return !s.counts.Covers(n) || s.counts.PerNode && s.counts.around(n) > 0 })
 	if closed {
 		return 0
 	}

@@ -21,12 +21,12 @@ func Prepare(ctx context.Context, snapshot *state.Snapshot, w *Workload, side *S
 // A Bound tells without a run that a workload of one namespace has plain room. It is safe for concurrent use.
 type Bound struct {
 	down   []*state.NodeInfo
-	quotas quotas
+	quotas map[string][]quotaUse
 }
 
 // NewBound takes a snapshot that has the namespace's quotas.
 func NewBound(snapshot *state.Snapshot) *Bound {
-	b := &Bound{quotas: newQuotas(newSchedulers(snapshot, nil))}
+	b := &Bound{quotas: countQuotas(snapshot)}
 	for _, n := range snapshot.Nodes() {
 		if n.Down {
 			b.down = append(b.down, n)
@@ -50,5 +50,5 @@ func (b *Bound) Finishes(s *Simulation, pods int) bool {
 
 // Exceeded is nil if the quotas have room for so many more such pods.
 func (b *Bound) Exceeded(class *state.PodClass, pods int) *ExceededQuota {
-	return b.quotas.exceededBy(class, int64(pods))
+	return exceededBy(b.quotas[class.Namespace], class, int64(pods))
 }

@@ -58,10 +58,12 @@ func (q *quotas) of(namespace string) []quotaUse {
 }
 
 // exceeded is nil if there is room for one more such pod.
-func (q *quotas) exceeded(class *state.PodClass) *ExceededQuota { return q.exceededBy(class, 1) }
+func (q *quotas) exceeded(class *state.PodClass) *ExceededQuota {
+	return exceededBy(q.of(class.Namespace), class, 1)
+}
 
-func (q *quotas) exceededBy(class *state.PodClass, pods int64) *ExceededQuota {
-	for _, use := range q.of(class.Namespace) {
+func exceededBy(uses []quotaUse, class *state.PodClass, pods int64) *ExceededQuota {
+	for _, use := range uses {
 		for at, amount := range use.Usage(class) {
 			if hard, used := use.Hard[at], use.used[at]; amount > 0 && (hard.Value-used)/amount < pods {
 				return &ExceededQuota{use.Quota, hard, state.Resource{Name: hard.Name, Value: used}, state.Resource{Name: hard.Name, Value: amount}}
