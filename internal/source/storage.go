@@ -23,7 +23,14 @@ type storage struct {
 
 	claimsHidden bool
 	defaultClass func() *storagev1.StorageClass
-	lowestLimit  func() int
+	nodeDrivers  func() nodeDrivers
+}
+
+// nodeDrivers sums up the CSINodes.
+type nodeDrivers struct {
+	nodes, lowestLimit int
+	// listing counts the nodes that list each driver.
+	listing map[string]int
 }
 
 // StorageIn gives the value of state.Objects.Storage, for pods of one namespace or with "" of all. Its watches can be
@@ -46,7 +53,7 @@ func StorageIn(ctx context.Context, src Source, namespace string) state.Storage 
 	}
 	mayList, _ := rights()
 	s.claimsHidden, s.ClassesHidden = !mayList[0], !mayList[1]
-	s.StorageObjects, s.defaultClass, s.lowestLimit = s, sync.OnceValue(s.findDefaultClass), sync.OnceValue(s.findLowestLimit)
+	s.StorageObjects, s.defaultClass, s.nodeDrivers = s, sync.OnceValue(s.findDefaultClass), sync.OnceValue(s.readNodeDrivers)
 	return s.Storage
 }
 
@@ -137,16 +144,23 @@ func (s *storage) Attached(node string) []state.CSIVolume {
 	return attached
 }
 
-func (s *storage) LowestLimit() int { return s.lowestLimit() }
+func (s *storage) LowestLimit() int { return s.nodeDrivers().lowestLimit }
 
-func (s *storage) findLowestLimit() int {
-	lowest := math.MaxInt
+func (s *storage) RunsOnSome(driver string) bool {
+	all := s.nodeDrivers()
+	return all.listing[driver] > 0 && all.listing[driver] < all.nodes
+}
+
+func (s *storage) readNodeDrivers() nodeDrivers {
+	all := nodeDrivers{lowestLimit: math.MaxInt, listing: map[string]int{}}
 	visit(s.csiNodes, "", func(node *storagev1.CSINode) {
+		all.nodes++
 		for i := range node.Spec.Drivers {
-			lowest = min(lowest, state.AttachLimit(&node.Spec.Drivers[i]))
+			all.lowestLimit = min(all.lowestLimit, state.AttachLimit(&node.Spec.Drivers[i]))
+			all.listing[node.Spec.Drivers[i].Name]++
 		}
 	})
-	return lowest
+	return all
 }
 
 func (s *storage) CountAttached(node string) int { return s.attachments.countIndexed(node) }

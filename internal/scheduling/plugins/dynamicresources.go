@@ -64,7 +64,7 @@ func needsUnknownClaims(c *cycleState, devices *state.Devices) bool {
 	}) {
 		return true
 	}
-	return devices.ClaimsUnknown && (c.snapshot.Objects.SomePods || len(boundWithDevices(c.snapshot)) > 0)
+	return devices.ClaimsUnknown && (c.snapshot.Objects.SomePods || c.anyHoldsDevices())
 }
 
 // doubt is the first thing met that could not be evaluated, for the pods on nodes or for this one.

@@ -111,7 +111,8 @@ func (d *deviceHoldings) readReservations(claim *deviceClaim, reserved map[place
 		switch p := snapshot.Pod(claim.object.Namespace, user.Name); {
 		case !isPod, p == nil && snapshot.Objects.SomePods:
 			claim.kept = true
-		case p != nil && !d.elsewhere(status.Allocation, p):
+		case p == nil, p.Node != "" && snapshot.NodeOf(p) == nil: // it has gone, or goes with its node
+		case !d.elsewhere(status.Allocation, p):
 			at := placement{p, snapshot.NodeOf(p)} // with no node while it is being bound
 			if reserved[at] == nil {
 				reserved[at] = &holding{existing: true}

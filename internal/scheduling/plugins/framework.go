@@ -36,7 +36,8 @@ func NewFramework(ctx context.Context, snapshot *state.Snapshot, pod *state.Pod,
 // is, and so is spread over that node alone. The only error is the context's.
 func (h *Handle) NewFramework(ctx context.Context, pod *state.Pod, pinned bool) (*Framework, error) {
 	f := &Framework{isEligible: slices.Clone(h.all), cycle: cycleState{
-		Handle: h, pod: pod, pinned: pinned, selected: h.selectedNodes(ctx, pod), tolerated: h.toleratedNodes(ctx, pod), volumes: newVolumes(h.binder, pod),
+		Handle: h, pod: pod, pinned: pinned, filtering: true,
+		selected: h.selectedNodes(ctx, pod), tolerated: h.toleratedNodes(ctx, pod), volumes: newVolumes(h.binder, pod),
 	}}
 	prepared := make([]registered, 0, len(filters))
 	for _, entry := range filters {
@@ -55,7 +56,7 @@ func (h *Handle) NewFramework(ctx context.Context, pod *state.Pod, pinned bool) 
 			f.resources = one
 		}
 	}
-	f.dynamic = prepared[len(f.static):]
+	f.dynamic, f.cycle.filtering = prepared[len(f.static):], false
 	return f, ctx.Err()
 }
 
@@ -82,6 +83,15 @@ func (f *Framework) Capacity(n *state.NodeInfo) int64 { return f.resources.capac
 // Update is the Handle's.
 func (f *Framework) Update(p *state.Pod, n *state.NodeInfo, delta int) { f.cycle.Update(p, n, delta) }
 
+// Try is Update for this framework's filters alone, and takes far less. The pod must be of the snapshot, or have been
+// moved by Update. Try must take the move back before anything is scored, or another framework is used.
+func (f *Framework) Try(p *state.Pod, n *state.NodeInfo, delta int) {
+	f.cycle.updateNode(p, n, delta)
+	for _, count := range f.cycle.filterCounters[p.PodClass] {
+		count(p, n, delta)
+	}
+}
+
 // UpdateBound is Update for each of the pods that is on a node.
 func (f *Framework) UpdateBound(pods []*state.Pod, delta int) {
 	for p, n := range f.cycle.snapshot.Bound(pods) {
@@ -106,11 +116,11 @@ func (f *Framework) runFilters(n *state.NodeInfo, failed func(*registered)) bool
 			return p.Priority() < f.cycle.pod.Priority() || slices.Contains(f.ignored, p)
 		})
 		for _, p := range nominated {
-			f.Update(p, n, 1)
+			f.Try(p, n, 1)
 		}
 		passed := passesAll(f.dynamic, n, failed)
 		for _, p := range slices.Backward(nominated) {
-			f.Update(p, n, -1)
+			f.Try(p, n, -1)
 		}
 		if !passed {
 			return false

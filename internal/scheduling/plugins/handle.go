@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"sync"
 
 	"berth/internal/scheduling/state"
 )
@@ -19,6 +20,8 @@ type Handle struct {
 	selections map[selectionKey]state.Bitset
 	// nodes has those that a pod has come to or left.
 	nodes bySlot[movedNode]
+	// rooms has each node's, by slot. It is nil until nodes are searched for room.
+	rooms []state.Compute
 
 	classes map[*state.PodClass]*movedClass
 	// unlisted is the classes that have moved and that the snapshot has no pod of. Each of the followers is asked about those.
@@ -30,6 +33,8 @@ type Handle struct {
 	binder *binder
 	// holdings is nil until a pod claims devices.
 	holdings *deviceHoldings
+	// anyHoldsDevices reports whether any pod on a node has, or should have, devices there.
+	anyHoldsDevices func() bool
 	// absoluteBalance is how the cluster's release scores BalancedAllocation.
 	absoluteBalance bool
 	scratch         scoreBuffers
@@ -68,24 +73,13 @@ func NewHandle(snapshot *state.Snapshot) *Handle {
 		snapshot: snapshot, all: snapshot.AllNodes(), nodes: newBySlot[movedNode](snapshot), absoluteBalance: snapshot.Before(relativeBalanceRelease),
 		selections: map[selectionKey]state.Bitset{}, classes: map[*state.PodClass]*movedClass{},
 	}
-	h.binder = newBinder(h)
+	h.binder, h.anyHoldsDevices = newBinder(h), sync.OnceValue(func() bool { return len(boundWithDevices(snapshot)) > 0 })
 	return h
 }
 
 // Update notes that a pod has come to a node (+1) or left it (-1).
 func (h *Handle) Update(p *state.Pod, n *state.NodeInfo, delta int) {
-	moved := h.nodes.get(n)
-	if moved == nil {
-		moved = &movedNode{Usage: n.Clone()}
-		h.nodes.set(n, moved)
-	}
-	if moved.Update(p, delta); p.HasClaims() {
-		moved.volumePods.update(p, delta)
-		h.binder.update(p, n, delta)
-	}
-	if h.holdings != nil {
-		h.holdings.update(p, n, delta)
-	}
+	h.updateNode(p, n, delta)
 	class := h.classes[p.PodClass]
 	if class == nil {
 		class = h.addClass(p.PodClass)
@@ -95,6 +89,24 @@ func (h *Handle) Update(p *state.Pod, n *state.NodeInfo, delta int) {
 	}
 	h.moves++
 	class.record(move{placement{p, n}, delta, h.moves})
+}
+
+func (h *Handle) updateNode(p *state.Pod, n *state.NodeInfo, delta int) {
+	moved := h.nodes.get(n)
+	if moved == nil {
+		moved = &movedNode{Usage: n.Clone()}
+		h.nodes.set(n, moved)
+	}
+	if moved.Update(p, delta); h.rooms != nil {
+		h.rooms[n.Slot] = moved.Room()
+	}
+	if p.HasClaims() {
+		moved.volumePods.update(p, delta)
+		h.binder.update(p, n, delta)
+	}
+	if h.holdings != nil {
+		h.holdings.update(p, n, delta)
+	}
 }
 
 // record keeps nothing of a move that is taken back.
@@ -166,12 +178,24 @@ func (h *Handle) usage(n *state.NodeInfo) *state.Usage {
 	return &n.Usage
 }
 
+func (h *Handle) allRooms() []state.Compute {
+	if h.rooms == nil {
+		h.rooms = make([]state.Compute, h.snapshot.Slots())
+		for _, n := range h.snapshot.Nodes() {
+			h.rooms[n.Slot] = h.usage(n).Room()
+		}
+	}
+	return h.rooms
+}
+
 // A selectionKey tells one condition on nodes from all others.
 type selectionKey struct{ plugin, rules string }
 
+func (k selectionKey) String() string { return k.plugin + " " + k.rules }
+
 // selectNodes is the snapshot's Select. The set must not be changed.
 func (h *Handle) selectNodes(ctx context.Context, key selectionKey, condition func() state.NodeCondition) state.Bitset {
-	return memo(&h.selections, key, func(selectionKey) state.Bitset { return h.snapshot.Select(ctx, key.plugin+" "+key.rules, condition) })
+	return memo(&h.selections, key, func(selectionKey) state.Bitset { return h.snapshot.Select(ctx, key.String(), condition) })
 }
 
 // memo computes a map's value once, and makes the map on first use.

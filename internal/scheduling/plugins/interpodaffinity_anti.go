@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -105,7 +104,6 @@ type existingAntiAffinity struct {
 func newExistingAntiAffinity(ctx context.Context, c *cycleState) filter {
 	f := &existingAntiAffinity{cycle: c}
 	c.follow(ctx, c.snapshot.WithAntiAffinityFor(c.pod), f.counterFor)
-	slices.SortFunc(f.counts, func(a, b *topologyCounts) int { return strings.Compare(a.Key, b.Key) })
 	return f
 }
 

@@ -83,6 +83,10 @@ func newSpreads(ctx context.Context, c *cycleState, when corev1.UnsatisfiableCon
 	return all
 }
 
+func hasHardSpread(pod *state.Pod) bool {
+	return slices.ContainsFunc(pod.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool { return c.WhenUnsatisfiable == corev1.DoNotSchedule })
+}
+
 func (s *spread) honoursAffinity() bool {
 	return s.constraint.NodeAffinityPolicy == nil || *s.constraint.NodeAffinityPolicy == corev1.NodeInclusionPolicyHonor
 }

@@ -31,8 +31,6 @@ func (f *Framework) Conflicting() iter.Seq[*state.Members] {
 // SpansNodes reports whether one such pod, by taking a node, can change the verdict on another node.
 func (f *Framework) SpansNodes() bool {
 	pod := f.cycle.pod
-	hard := func(c corev1.TopologySpreadConstraint) bool { return c.WhenUnsatisfiable == corev1.DoNotSchedule }
 	wide := func(term state.AffinityTerm) bool { return !f.cycle.snapshot.SharedTopology(term.TopologyKey).PerNode }
-	return len(pod.Affinity) > 0 || slices.ContainsFunc(pod.AntiAffinity, wide) || slices.ContainsFunc(pod.Spec.TopologySpreadConstraints, hard) ||
-		pod.HasClaims() || f.cycle.devices != nil
+	return len(pod.Affinity) > 0 || slices.ContainsFunc(pod.AntiAffinity, wide) || hasHardSpread(pod) || pod.HasClaims() || f.cycle.devices != nil
 }

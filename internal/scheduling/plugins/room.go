@@ -28,8 +28,8 @@ func (f *Framework) SurelyTakes(pods int) bool {
 	for index := range wide.counts.Values {
 		room, counted := 0, false
 		for _, slot := range (state.Domain{Topology: wide.counts.Topology, Index: index}).Slots() {
-			if n := f.cycle.snapshot.NodeAt(int(slot)); wide.included.Has(n) {
-				if counted, room = true, room+min(perNode, f.sureRoomOn(n)); room >= pods {
+			if wide.included.Test(int(slot)) { // the topology may still have nodes that are gone
+				if counted, room = true, room+min(perNode, f.sureRoomOn(f.cycle.snapshot.NodeAt(int(slot)))); room >= pods {
 					domains++
 					break
 				}
@@ -47,7 +47,7 @@ func (f *Framework) SurelyTakes(pods int) bool {
 func (f *Framework) exclusions() (perNode int, wide *hardSpread, bounded bool) {
 	snapshot, pod := f.cycle.snapshot, f.cycle.pod
 	contended := func(m Mount) bool {
-		return m.now.Phase != state.ClaimBound || m.now.SingleNode || m.now.ReadWriteOncePod
+		return m.claim.Phase != state.ClaimBound || m.claim.SingleNode || m.claim.ReadWriteOncePod
 	}
 	if pod.Node != "" || len(pod.Affinity)+len(pod.Spec.Volumes) > 0 || f.cycle.devices != nil || slices.ContainsFunc(f.Volumes().Shared, contended) {
 		return 0, nil, false

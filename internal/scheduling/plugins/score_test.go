@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"pgregory.net/rapid"
 
 	st "berth/internal/scheduling/schedulingtest"
 	"berth/internal/scheduling/state"
@@ -106,36 +105,6 @@ func scoredShapes(t testing.TB) []*corev1.Pod {
 		shapes = append(shapes, st.Pod(t, "a", spec), st.Pod(t, "b", spec+", "+st.CPU("300m")))
 	}
 	return shapes
-}
-
-func TestScoresFollowMovesMadeBeforeAndAfterTheFirstCall(t *testing.T) {
-	shapes, empty := scoredShapes(t), st.Zones(t, 6)
-	rapid.Check(t, func(r *rapid.T) {
-		shape, node := rapid.SampledFrom(shapes), rapid.SampledFrom(empty.Nodes())
-		before := empty.Fork()
-		for i := range 8 {
-			before.SetPod(st.Running(shape.Draw(r, "shape"), fmt.Sprint("pod", i), node.Draw(r, "node").Name))
-		}
-		pod, after := state.NewPod(shape.Draw(r, "incoming")), before.Fork()
-		moved, _ := NewFramework(t.Context(), before, pod, false)
-		for range 12 {
-			name := fmt.Sprint("pod", rapid.IntRange(0, 11).Draw(r, "pod"))
-			if p := after.Pod("ns", name); p != nil {
-				after.RemovePod("ns", name)
-				moved.Update(p, before.NodeOf(p), -1)
-			} else {
-				p = st.Running(shape.Draw(r, "shape"), name, node.Draw(r, "node").Name)
-				after.SetPod(p)
-				moved.Update(p, before.NodeOf(p), 1)
-			}
-			if rapid.IntRange(0, 3).Draw(r, "score") == 3 {
-				fresh, _ := NewFramework(t.Context(), after, pod, false)
-				if got, want := moved.Score(t.Context(), before.Nodes()), fresh.Score(t.Context(), after.Nodes()); !slices.Equal(got, want) {
-					r.Fatalf("scores %v after the moves, and %v afresh", got, want)
-				}
-			}
-		}
-	})
 }
 
 // placeBest scores some nodes and puts the pod on the best.

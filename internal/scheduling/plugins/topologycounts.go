@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"berth/internal/scheduling/state"
 )
@@ -101,11 +102,11 @@ func (c *topologyCounts) above(pods int) []string {
 // countsByKey holds counts under any number of keys.
 type countsByKey []*topologyCounts
 
-// of adds the key if it is new.
+// of adds the key if it is new, and keeps the keys in order.
 func (all *countsByKey) of(snapshot *state.Snapshot, key string) *topologyCounts {
-	at := slices.IndexFunc(*all, func(c *topologyCounts) bool { return c.Key == key })
-	if at < 0 {
-		at, *all = len(*all), append(*all, newTopologyCounts(snapshot, key))
+	at, found := slices.BinarySearchFunc(*all, key, func(c *topologyCounts, key string) int { return strings.Compare(c.Key, key) })
+	if !found {
+		*all = slices.Insert(*all, at, newTopologyCounts(snapshot, key))
 	}
 	return (*all)[at]
 }

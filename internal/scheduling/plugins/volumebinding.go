@@ -41,16 +41,20 @@ func (b *binder) nodesMatching(affinity *corev1.NodeSelector) state.Bitset {
 	if affinity == nil {
 		return b.all
 	}
-	key := volumeKey(VolumeBinding, affinity)
-	if !b.isLocal(affinity) {
-		return b.handle.selectNodes(context.Background(), key, func() state.NodeCondition { return matchesLabels(affinity) })
-	}
-	// There are too many local volumes for the snapshot to remember, and each needs a look at few nodes.
-	return memo(&b.handle.selections, key, func(selectionKey) state.Bitset {
-		nodes, matches := b.snapshot.NodeSet(), matchesLabels(affinity)
+	return memo(&b.handle.selections, volumeKey(VolumeBinding, affinity), func(key selectionKey) state.Bitset {
+		if !b.isLocal(affinity) {
+			return b.snapshot.Select(context.Background(), key.String(), func() state.NodeCondition { return matchesLabels(affinity) })
+		}
+		// There are too many local volumes for the snapshot to remember, and each needs a look at few nodes.
+		nodes := b.snapshot.NodeSet()
 		for _, term := range affinity.NodeSelectorTerms {
-			for _, n := range candidateNodes(b.snapshot, term) {
-				nodes.SetTo(n.Slot, matches(n.Node))
+			candidates := candidateNodes(b.snapshot, term)
+			if len(term.MatchExpressions)+len(term.MatchFields) > 1 {
+				matches := matchesLabels(affinity)
+				candidates = state.Where(candidates, func(n *state.NodeInfo) bool { return matches(n.Node) })
+			}
+			for _, n := range candidates {
+				nodes.Set(n.Slot)
 			}
 		}
 		return nodes
@@ -110,8 +114,8 @@ func candidateNodes(snapshot *state.Snapshot, term corev1.NodeSelectorTerm) []*s
 func (f volumeBinding) unreachable(n *state.NodeInfo) *mountedClaim {
 	mounts := f.volumes.replicas[0]
 	for _, m := range mounts {
-		if !m.now.reachable.Has(n) {
-			return m.now
+		if !m.claim.reachable.Has(n) {
+			return m.claim
 		}
 	}
 	if unbound := unboundClaims(mounts); len(unbound) > 0 {
@@ -228,12 +232,12 @@ func formatTerms(selector *corev1.NodeSelector) string {
 func (f volumeBinding) nodeSelectors() []corev1.NodeSelector {
 	var all []corev1.NodeSelector
 	for _, m := range f.volumes.replicas[0] {
-		selector := m.now.NodeAffinity
+		selector := m.claim.NodeAffinity
 		switch {
-		case !mountable(m.now.Claim):
+		case !mountable(m.claim.Claim):
 			return []corev1.NodeSelector{{}}
-		case m.now.request != nil:
-			selector = m.now.request.nodeSelector()
+		case m.claim.request != nil:
+			selector = m.claim.request.nodeSelector()
 		}
 		if selector != nil {
 			all = append(all, *selector)

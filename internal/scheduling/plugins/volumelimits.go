@@ -64,8 +64,8 @@ func (b *binder) requiresDriver(name string) bool {
 func (f *nodeVolumeLimits) wanted(mounts []Mount) []state.CSIVolume {
 	wanted := f.volumes.pod.InlineVolumes()
 	for _, m := range mounts {
-		volume := m.now.Volume
-		if m.now.ephemeral {
+		volume := m.claim.Volume
+		if m.claim.ephemeral {
 			volume.Handle = "new " + m.Name
 		}
 		if volume.Driver != "" && !slices.Contains(wanted, volume) {

@@ -13,8 +13,9 @@ import (
 type attachments struct {
 	// nodes is filled as they are asked about.
 	nodes map[int]*volumesOnNode
-	// victims is the volumes of the pods that are being tried as victims, and nil at other times.
-	victims map[state.CSIVolume]bool
+	// preempting is true while pods are tried as victims, and victims has those that have left the node which is being tried.
+	preempting bool
+	victims    []placement
 	// beforeDetach counts the attachments of pods that have left, and detachMattered is set once one of those has failed a node.
 	beforeDetach, detachMattered bool
 }
@@ -32,9 +33,9 @@ type volumesOnNode struct {
 // Preempting runs a function in which the pods that leave are only tried as victims. The scheduler still counts their
 // attachments then, so preemption cannot free one.
 func (v *Volumes) Preempting(try func()) {
-	v.attached.victims = map[state.CSIVolume]bool{}
+	v.attached.preempting = true
 	try()
-	v.attached.victims = nil
+	v.attached.preempting, v.attached.victims = false, v.attached.victims[:0]
 }
 
 // BeforeDetach runs a function in which the volumes of pods that have left are still attached. It reports whether a node failed for that.
@@ -50,10 +51,12 @@ func (b *binder) update(p *state.Pod, n *state.NodeInfo, delta int) {
 	for _, name := range p.Claims {
 		b.movedUsers[[2]string{p.Namespace, name}] += delta
 	}
-	if delete(b.attached.nodes, n.Slot); b.attached.victims != nil && b.storage.StorageObjects != nil {
-		for _, volume := range b.volumesOf(p, 0) {
-			b.attached.victims[volume] = true
+	a := &b.attached
+	if delete(a.nodes, n.Slot); a.preempting && delta < 0 {
+		if len(a.victims) > 0 && a.victims[0].node != n {
+			a.victims = a.victims[:0]
 		}
+		a.victims = append(a.victims, placement{p, n})
 	}
 }
 
@@ -91,10 +94,17 @@ func (b *binder) countVolumes(n *state.NodeInfo, on *volumesOnNode) {
 			}
 		}
 	}
+	for _, victim := range b.attached.victims {
+		if victim.node == n {
+			for _, volume := range b.volumesOf(victim.pod, 0) {
+				delete(left, volume)
+			}
+		}
+	}
 	for _, volume := range b.storage.Attached(n.Name) {
 		switch {
 		case on.mounted[volume]:
-		case left[volume] && !b.attached.victims[volume]:
+		case left[volume]:
 			on.detaching[volume.Driver]++
 		default:
 			on.inUse[volume.Driver]++

@@ -18,7 +18,7 @@ type volumeRestrictions struct {
 	claims []exclusiveClaim
 }
 
-// An exclusiveClaim has its namespace and name, and the number of pods that mount it in the snapshot.
+// An exclusiveClaim has its namespace and name, and the number of pods that mount it on the snapshot's nodes.
 type exclusiveClaim struct {
 	key   [2]string
 	users int
@@ -27,8 +27,12 @@ type exclusiveClaim struct {
 func newVolumeRestrictions(_ context.Context, c *cycleState) filter {
 	var claims []exclusiveClaim
 	for _, m := range c.volumes.Shared[:len(c.pod.Claims)] { // the rest are made with the pod
-		if m.now.ReadWriteOncePod {
-			claims = append(claims, exclusiveClaim{[2]string{c.pod.Namespace, m.Name}, len(c.snapshot.ClaimUsers(c.pod.Namespace, m.Name))})
+		if m.claim.ReadWriteOncePod {
+			claim := exclusiveClaim{key: [2]string{c.pod.Namespace, m.Name}}
+			for range c.snapshot.Bound(c.snapshot.ClaimUsers(c.pod.Namespace, m.Name)) {
+				claim.users++
+			}
+			claims = append(claims, claim)
 		}
 	}
 	if claims == nil {

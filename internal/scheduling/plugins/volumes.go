@@ -19,8 +19,8 @@ type Volumes struct {
 	pod *state.Pod
 	// replicas is the mounts in use. A failing node is explained by the first.
 	replicas [][]Mount
-	// allowed is worked out when it is first asked for.
-	allowed state.Bitset
+	// allowed is worked out when it is first asked for. Unless it is every node, it is held in some.
+	allowed, some state.Bitset
 	// bound is true if the first replica's claims all had their volumes when it came into use.
 	bound bool
 	// claims has each claim that was mounted.
@@ -30,8 +30,8 @@ type Volumes struct {
 
 // A Mount is a claim of a pod.
 type Mount struct {
-	Name string
-	now  *mountedClaim
+	Name  string
+	claim *mountedClaim
 }
 
 // A mountedClaim is a claim as it stands in the simulation, and the nodes that can have it.
@@ -135,7 +135,7 @@ func (v *Volumes) Use(replicas ...[]Mount) {
 	}
 }
 
-// Allowed is the nodes that can have the mounts in use. It must not be changed.
+// Allowed is the nodes that can have the mounts in use. It must not be changed, and is good until the next Use or Bind.
 func (v *Volumes) Allowed() state.Bitset {
 	if v.allowed == nil {
 		v.allowed = v.allowedNodes()
@@ -147,7 +147,7 @@ func (v *Volumes) allowedNodes() state.Bitset {
 	if len(v.replicas) == 1 && len(v.replicas[0]) == 0 {
 		return v.all
 	}
-	allowed := v.snapshot.NodeSet()
+	allowed := zeros(&v.some, len(v.all))
 	if v.suitedNodes(v.replicas[0], allowed); len(v.replicas) > 1 {
 		suited := v.snapshot.NodeSet()
 		for _, mounts := range v.replicas[1:] {
@@ -162,8 +162,8 @@ func (v *Volumes) allowedNodes() state.Bitset {
 func (b *binder) suitedNodes(mounts []Mount, suited state.Bitset) {
 	copy(suited, b.all)
 	for _, m := range mounts {
-		suited.And(m.now.reachable)
-		suited.And(m.now.inZone)
+		suited.And(m.claim.reachable)
+		suited.And(m.claim.inZone)
 	}
 	if unbound := unboundClaims(mounts); len(unbound) > 0 {
 		suited.And(b.requestSetOf(unbound).nodes)
@@ -174,8 +174,8 @@ func (b *binder) suitedNodes(mounts []Mount, suited state.Bitset) {
 func unboundClaims(mounts []Mount) []*mountedClaim {
 	var unbound []*mountedClaim
 	for _, m := range mounts {
-		if m.now.request != nil && !slices.Contains(unbound, m.now) {
-			unbound = append(unbound, m.now)
+		if m.claim.request != nil && !slices.Contains(unbound, m.claim) {
+			unbound = append(unbound, m.claim)
 		}
 	}
 	slices.SortStableFunc(unbound, func(a, b *mountedClaim) int { return a.request.size.Cmp(b.request.size) })

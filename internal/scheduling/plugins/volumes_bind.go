@@ -23,6 +23,7 @@ type binder struct {
 	requests      map[requestKey]*volumeRequest
 	provisionings map[provisioningKey]provisioning
 	sets          map[string]*requestSet
+	withoutDriver map[string]state.Bitset
 }
 
 func newBinder(h *Handle) *binder {
@@ -68,20 +69,14 @@ func (s *requestSet) match(slot int) (volumes []*staticVolume) {
 	return volumes
 }
 
-func (s *requestSet) judge(slot int) {
-	if s.nodes.Clear(slot); len(s.match(slot)) == len(s.requests) {
-		s.nodes.Set(slot)
-	}
-}
+func (s *requestSet) judge(slot int) { s.nodes.SetTo(slot, len(s.match(slot)) == len(s.requests)) }
 
 func (s *staticVolume) setTaken(taken bool) {
 	s.taken = taken
 	for _, at := range s.places {
-		if taken {
-			at.group.free.Clear(at.index)
+		if at.group.free.SetTo(at.index, !taken); taken {
 			at.group.left--
 		} else {
-			at.group.free.Set(at.index)
 			at.group.left++
 		}
 	}
@@ -90,7 +85,7 @@ func (s *staticVolume) setTaken(taken bool) {
 			if at.group.left > len(set.requests) { // with or without this one, there is a volume for every claim
 				continue
 			}
-			for slot := range at.group.nodes.All() {
+			for _, slot := range at.group.slots {
 				set.judge(slot)
 			}
 		}

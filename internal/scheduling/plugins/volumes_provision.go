@@ -66,11 +66,7 @@ func (b *binder) readProvisioning(key provisioningKey) provisioning {
 			p.provisionable.Set(n.Slot)
 		}
 	}
-	for _, n := range b.snapshot.Nodes() {
-		if n.Planned {
-			p.provisionable.Set(n.Slot)
-		}
-	}
+	p.provisionable.Or(b.snapshot.SelectBy("planned", func(n *state.Node) bool { return n.Planned }))
 	p.provisionable.And(p.inTopology)
 	return p
 }

@@ -28,6 +28,8 @@ type volumeRequest struct {
 type volumeGroup struct {
 	request *volumeRequest
 	nodes   state.Bitset
+	// slots lists the nodes.
+	slots   []int
 	volumes []*staticVolume
 	// free holds indexes of volumes, and left counts them.
 	free state.Bitset
@@ -148,7 +150,7 @@ func (b *binder) addStaticVolumes(r *volumeRequest, claim *corev1.PersistentVolu
 		nodes := b.nodesMatching(state.RequiredByVolume(volume.PersistentVolume))
 		group := groups[&nodes[0]]
 		if group == nil {
-			group = &volumeGroup{request: r, nodes: nodes}
+			group = &volumeGroup{request: r, nodes: nodes, slots: slices.Collect(nodes.All())}
 			groups[&nodes[0]], r.groups = group, append(r.groups, group)
 		}
 		volume.places = append(volume.places, placeInGroup{group, len(group.volumes)})
@@ -162,7 +164,7 @@ func (b *binder) addStaticVolumes(r *volumeRequest, claim *corev1.PersistentVolu
 				group.left++
 			}
 		}
-		for slot := range group.nodes.All() {
+		for _, slot := range group.slots {
 			r.groupsOn[slot] = append(r.groupsOn[slot], group)
 		}
 	}

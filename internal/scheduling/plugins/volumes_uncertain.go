@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"berth/internal/i18n"
 	"berth/internal/scheduling/state"
 )
@@ -54,7 +52,7 @@ func (f *Framework) uncertainVolumes() []i18n.Text {
 		func(name string) i18n.Text {
 			return i18n.T("the attach limits and storage capacity for claim %s, which Berth cannot read", name)
 		})
-	first(f.mayLackDriver(), func(name string) i18n.Text {
+	first(f.mayLackDriver, func(name string) i18n.Text {
 		return i18n.T("whether the pod lands on a node that does not run the CSI driver of claim %s", name)
 	})
 	first(f.placeMatters(), func(name string) i18n.Text {
@@ -80,41 +78,25 @@ func (v *Volumes) sharedWithUnknownReach(c *mountedClaim) bool {
 		state.DriverOf(c.Class) == "" && !slices.Contains(nodeLocalProvisioners, c.Class.Provisioner)
 }
 
-// mayLackDriver finds claims that the scheduler would take to a node on which they cannot be mounted.
-func (f *Framework) mayLackDriver() func(*mountedClaim) bool {
-	v := f.cycle.volumes
-	var lacking map[string]state.Bitset
-	reached := v.snapshot.NodeSet()
-	return func(c *mountedClaim) bool {
-		if c.Volume.Driver == "" {
-			return false
-		}
-		copy(reached, memo(&lacking, c.Volume.Driver, f.nodesLacking))
-		if reached.And(c.reachable); c.request != nil {
-			reached.And(c.request.provisionable)
-		}
-		return reached.Next(0) >= 0
+// mayLackDriver is true of a claim that the scheduler would take to a node on which it cannot be mounted.
+func (f *Framework) mayLackDriver(c *mountedClaim) bool {
+	b, driver := f.cycle.binder, c.Volume.Driver
+	if driver == "" || !b.storage.RunsOnSome(driver) || b.requiresDriver(driver) {
+		return false
 	}
+	reached := slices.Clone(memo(&b.withoutDriver, driver, b.nodesWithout))
+	if reached.And(c.reachable); c.request != nil {
+		reached.And(c.request.provisionable)
+	}
+	return reached.Intersects(f.isEligible)
 }
 
-// nodesLacking is the eligible nodes that pass the filters though they do not run a driver that other nodes run.
-func (f *Framework) nodesLacking(driver string) state.Bitset {
-	v := f.cycle.volumes
-	if v.requiresDriver(driver) {
-		return v.none
-	}
-	lacking, runs := v.snapshot.NodeSet(), false
-	for _, n := range v.snapshot.Nodes() {
-		if csiNode := v.storage.CSINode(n.Name); driverOn(csiNode, driver) != nil {
-			runs = true
-		} else if csiNode != nil && f.isEligible.Has(n) {
-			lacking.Set(n.Slot)
-		}
-	}
-	if !runs {
-		return v.none
-	}
-	return lacking
+// nodesWithout is those whose CSINode does not list a driver.
+func (b *binder) nodesWithout(driver string) state.Bitset {
+	return b.snapshot.NodeSet(state.Where(b.snapshot.Nodes(), func(n *state.NodeInfo) bool {
+		csiNode := b.storage.CSINode(n.Name)
+		return csiNode != nil && driverOn(csiNode, driver) == nil
+	})...)
 }
 
 func (v *Volumes) claimsByRequest() map[*volumeRequest]int64 {
@@ -173,10 +155,7 @@ func (v *Volumes) placesOf(r *volumeRequest) []state.Bitset {
 
 func (f *Framework) placedByOtherPods() bool {
 	pod := f.cycle.pod
-	return len(pod.Affinity)+len(pod.AntiAffinity)+len(pod.HostPorts()) > 0 ||
-		slices.ContainsFunc(pod.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
-			return c.WhenUnsatisfiable == corev1.DoNotSchedule
-		})
+	return len(pod.Affinity)+len(pod.AntiAffinity)+len(pod.HostPorts()) > 0 || hasHardSpread(pod)
 }
 
 // otherwiseTied reports whether the pod of a claim has another that not every node can have.
@@ -190,7 +169,7 @@ func (v *Volumes) otherwiseTied(c *mountedClaim) bool {
 func (v *Volumes) mountedWith(c *mountedClaim) []*mountedClaim {
 	ordinal := c.name[max(0, strings.LastIndexByte(c.name, '-')):]
 	return slices.DeleteFunc(slices.Clone(v.claims), func(other *mountedClaim) bool {
-		return !strings.HasSuffix(other.name, ordinal) && !slices.ContainsFunc(v.Shared, func(m Mount) bool { return m.now == other })
+		return !strings.HasSuffix(other.name, ordinal) && !slices.ContainsFunc(v.Shared, func(m Mount) bool { return m.claim == other })
 	})
 }
 

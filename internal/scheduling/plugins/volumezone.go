@@ -53,7 +53,7 @@ func (f volumeZone) passes(n *state.NodeInfo) bool { return f.volumes.Allowed().
 
 func (f volumeZone) reasonKey(n *state.NodeInfo) string {
 	mounts := f.volumes.replicas[0]
-	return mounts[slices.IndexFunc(mounts, func(m Mount) bool { return !m.now.inZone.Has(n) })].Name
+	return mounts[slices.IndexFunc(mounts, func(m Mount) bool { return !m.claim.inZone.Has(n) })].Name
 }
 
 func (f volumeZone) reason(n *state.NodeInfo) Reason {
@@ -63,7 +63,7 @@ func (f volumeZone) reason(n *state.NodeInfo) Reason {
 func (f volumeZone) nodeSelectors() []corev1.NodeSelector {
 	var all []corev1.NodeSelector
 	for _, m := range f.volumes.replicas[0] {
-		for _, r := range m.now.Zones {
+		for _, r := range m.claim.Zones {
 			all = append(all, state.AllOf(state.In(state.ZoneLabels[r.Key], r.Values...)))
 		}
 	}

@@ -115,13 +115,6 @@ func (c *cluster) setPhase(p *pod, is phase) {
 	}
 }
 
-// restate gives the plugins a changed copy of a pod to hear of.
-func (c *cluster) restate(p *pod, change func(*state.Pod)) {
-	changed := *p.Pod
-	change(&changed)
-	p.Pod, c.followed[&changed] = &changed, p
-}
-
 // create admits a pod that is like its template, and queues it. It reports whether the quotas had room.
 func (c *cluster) create(p *pod) bool {
 	if !c.quotas.charge(p.template.PodClass) {
@@ -137,7 +130,10 @@ func (c *cluster) create(p *pod) bool {
 }
 
 func (c *cluster) bind(s *scheduler, p *pod, n *state.NodeInfo) {
-	c.restate(p, func(bound *state.Pod) { bound.Node, bound.NominatedNode, bound.Unschedulable = n.Name, "", nil })
+	if p.stored != nil {
+		p.Pod = new(*p.Pod) // the snapshot's stays as it is
+	}
+	p.Node, p.NominatedNode, p.Unschedulable, c.followed[p.Pod] = n.Name, "", nil, p
 	p.node, c.boundOn[n.Slot], c.lowestBound = n, append(c.boundOn[n.Slot], p), min(c.lowestBound, p.Priority())
 	bindings, unbind := s.framework.Volumes().Bind(n)
 	p.bindings, c.moves = bindings, append(c.moves, move{p.Pod, n, 1, unbind})
@@ -155,7 +151,8 @@ func (c *cluster) delete(p *pod) {
 		return
 	}
 	was := p.Pod
-	c.restate(p, func(deleted *state.Pod) { deleted.Terminating, deleted.Ready = true, false })
+	p.Pod = new(*was) // the plugins know it as it was
+	p.Terminating, p.Ready, c.followed[p.Pod] = true, false, p
 	c.moves = append(c.moves, move{pod: was, node: p.node, delta: -1}, move{pod: p.Pod, node: p.node, delta: 1})
 	c.kubelets.terminating = append(c.kubelets.terminating, p)
 }

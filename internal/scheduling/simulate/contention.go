@@ -110,7 +110,7 @@ func fitsWithout(s *scheduler, p *pod, n *state.NodeInfo, holders []*pod) bool {
 	move := func(delta int) (moved bool) {
 		for _, other := range holders {
 			if other.Owner != p.Owner && yields(other, p.Priority()) {
-				s.framework.Update(other.Pod, n, delta)
+				s.framework.Try(other.Pod, n, delta)
 				moved = true
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -108,7 +109,7 @@ func (c *cluster) selectVictims(s *scheduler, n *state.NodeInfo) *candidate {
 	lower := c.podsOn(n, func(other *state.Pod) bool { return other.Priority() < priority })
 	c.work += 1 + 2*len(lower)
 	for _, other := range lower {
-		f.Update(other, n, -1)
+		f.Try(other, n, -1)
 	}
 	found := &candidate{node: n}
 	if len(lower) == 0 || !f.Fits(n) {
@@ -121,8 +122,8 @@ func (c *cluster) selectVictims(s *scheduler, n *state.NodeInfo) *candidate {
 	slices.SortStableFunc(lower, byImportance)
 	violating, others := c.splitByBudgets(lower)
 	for i, other := range slices.Concat(violating, others) {
-		if f.Update(other, n, 1); !f.Fits(n) {
-			f.Update(other, n, -1)
+		if f.Try(other, n, 1); !f.Fits(n) {
+			f.Try(other, n, -1)
 			found.victims, found.violations = append(found.victims, other), found.violations+tally(false, i < len(violating))
 		}
 	}
@@ -135,7 +136,7 @@ func (c *cluster) selectVictims(s *scheduler, n *state.NodeInfo) *candidate {
 
 func (found *candidate) restore(s *scheduler) {
 	for _, victim := range found.victims {
-		s.framework.Update(victim, found.node, 1)
+		s.framework.Try(victim, found.node, 1)
 	}
 }
 
@@ -169,7 +170,10 @@ func (c *cluster) skipDomain(s *scheduler, domain state.Domain) {
 }
 
 func byImportance(a, b *state.Pod) int {
-	return cmp.Or(cmp.Compare(b.Priority(), a.Priority()), cmp.Compare(a.Created, b.Created), cmp.Compare(a.Name, b.Name))
+	if order := cmp.Or(cmp.Compare(b.Priority(), a.Priority()), cmp.Compare(a.Created, b.Created)); order != 0 {
+		return order
+	}
+	return strings.Compare(a.Name, b.Name)
 }
 
 // splitByBudgets spends each budget's allowance on the pods in turn. Those that overdraw one violate it.

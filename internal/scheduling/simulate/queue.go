@@ -28,7 +28,10 @@ type groupKey struct {
 
 type group struct {
 	groupKey
-	pods []*pod
+	priority int32
+	pods     []*pod
+	// queued is true while it is active or has failed.
+	queued bool
 }
 
 func (q *queue) add(p *pod) { q.arrived = append(q.arrived, p) }
@@ -44,10 +47,14 @@ func (c *cluster) prepare(s *scheduler, p *pod) *scheduler {
 }
 
 func (c *cluster) schedulerOf(ctx context.Context, p *pod) *scheduler {
+	return c.prepare(c.findScheduler(ctx, p), p)
+}
+
+func (c *cluster) findScheduler(ctx context.Context, p *pod) *scheduler {
 	if p.template == nil {
 		p.template = unbound(p.Pod)
 	}
-	return c.prepare(c.schedulerFor(ctx, p.template, p.pinned != nil), p)
+	return c.schedulerFor(ctx, p.template, p.pinned != nil)
 }
 
 func (c *cluster) groupArrivals(ctx context.Context) {
@@ -62,16 +69,18 @@ func (c *cluster) groupArrivals(ctx context.Context) {
 		if p.phase != pending {
 			continue
 		}
-		s := c.schedulerOf(ctx, p)
-		key := groupKey{scheduler: s, pinned: p.pinned}
+		key := groupKey{scheduler: c.findScheduler(ctx, p), pinned: p.pinned}
 		if p.mounts != nil {
-			key.volumes = s.allowed.Key()
+			key.volumes = c.prepare(key.scheduler, p).allowed.Key()
 		}
-		if q.groups[key] == nil {
-			q.groups[key] = &group{groupKey: key}
-			q.active = append(q.active, q.groups[key])
+		g := q.groups[key]
+		if g == nil {
+			g = &group{groupKey: key, priority: p.template.Priority()}
+			q.groups[key] = g
 		}
-		q.groups[key].pods = append(q.groups[key].pods, p)
+		if g.pods = append(g.pods, p); !g.queued {
+			g.queued, q.active = true, append(q.active, g)
+		}
 	}
 	q.arrived = q.arrived[:0]
 }
@@ -80,7 +89,7 @@ func (c *cluster) groupArrivals(ctx context.Context) {
 func (c *cluster) scheduleNext(ctx context.Context) bool {
 	q := &c.queue
 	if c.groupArrivals(ctx); len(q.failed) > 0 && q.failedAt < len(c.moves) && (len(q.active) == 0 || c.strategy.racing && len(q.failed) <= maxBystanders) {
-		slices.SortStableFunc(q.failed, func(a, b *group) int { return cmp.Compare(b.priority(), a.priority()) })
+		slices.SortStableFunc(q.failed, func(a, b *group) int { return cmp.Compare(b.priority, a.priority) })
 		q.active, q.failed = append(q.active, q.failed...), q.failed[:0]
 	}
 	if len(q.active) == 0 {
@@ -96,20 +105,17 @@ func (c *cluster) scheduleNext(ctx context.Context) bool {
 	}
 	switch {
 	case len(g.pods) == 0:
-		q.active = q.active[1:]
-		delete(q.groups, g.groupKey)
+		g.queued, q.active = false, q.active[1:]
 	case !c.schedule(ctx, c.prepare(g.scheduler, g.pods[0]), g.pods[0]):
 		if len(q.failed) == 0 {
 			q.failedAt = len(c.moves)
 		}
 		q.active, q.failed = q.active[1:], append(q.failed, g)
-	case len(q.active) > 1 && q.active[1].priority() == g.priority():
+	case len(q.active) > 1 && q.active[1].priority == g.priority:
 		q.active = append(q.active[1:], g) // equal pods were made in turn
 	}
 	return true
 }
-
-func (g *group) priority() int32 { return g.scheduler.framework.Pod().Priority() }
 
 func (c *cluster) schedule(ctx context.Context, s *scheduler, p *pod) bool {
 	if c.unserved && p.updated {

@@ -1,10 +1,15 @@
 package simulate
 
 import (
+	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
+	"runtime"
+	"slices"
 	"testing"
 
+	gocmp "github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -90,6 +95,7 @@ type limitedStorage struct{ state.StorageObjects }
 func (limitedStorage) CSIDriver(string) *storagev1.CSIDriver { return nil }
 func (limitedStorage) Attached(string) []state.CSIVolume     { return nil }
 func (limitedStorage) CountAttached(string) int              { return 0 }
+func (limitedStorage) RunsOnSome(string) bool                { return false }
 func (limitedStorage) LowestLimit() int                      { return 39 }
 
 var limitedNode = &storagev1.CSINode{Spec: storagev1.CSINodeSpec{Drivers: []storagev1.CSINodeDriver{
@@ -97,6 +103,53 @@ var limitedNode = &storagev1.CSINode{Spec: storagev1.CSINodeSpec{Drivers: []stor
 }}}
 
 func (limitedStorage) CSINode(string) *storagev1.CSINode { return limitedNode }
+
+// allocated gives the bytes that a function allocates.
+func allocated(run func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	run()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+func TestLosingAZoneGrowsInStepWithTheCluster(t *testing.T) {
+	for _, e := range []estate{{cpu: "100m", crowded: true}, {cpu: "1200m"}} {
+		cost := func(nodes int) (steps int, bytes uint64) {
+			e.nodes, e.pods, e.workloads = nodes, 10*nodes, nodes
+			snapshot, _ := e.build(t)
+			ctx := &st.Countdown{Context: t.Context(), Limit: math.MaxInt}
+			loseZone(ctx, t, snapshot) // the snapshot remembers the selectors from now on
+			ctx.Asked = 0
+			bytes = allocated(func() { loseZone(ctx, t, snapshot) })
+			return ctx.Asked, bytes
+		}
+		steps, bytes := cost(100)
+		if moreSteps, moreBytes := cost(800); moreSteps > 10*steps || moreBytes > 10*bytes {
+			t.Errorf("%+v: %d steps and %d bytes on 100 nodes, and %d and %d on 800", e, steps, bytes, moreSteps, moreBytes)
+		}
+	}
+}
+
+func TestAnAnswerDoesNotDependOnTheOrderInWhichNodesAndPodsCame(t *testing.T) {
+	snapshot, _ := estate{nodes: 200, pods: 2000, workloads: 200, cpu: "1200m"}.build(t)
+	replica := state.NewSnapshot().With(snapshot.Objects)
+	for _, p := range slices.Backward(slices.Collect(snapshot.Pods())) {
+		replica.SetPod(p)
+	}
+	for _, n := range snapshot.Nodes() {
+		replica.SetNode(n.Node)
+	}
+	answer := func(snapshot *state.Snapshot) (lines []string) {
+		for _, of := range loseZone(t.Context(), t, snapshot).Disrupted {
+			lines = append(lines, fmt.Sprint(of.Name, of.Lowest, of.Final, of.Best, of.Preempted, state.Names(of.Landing, 100)))
+		}
+		return lines
+	}
+	if diff := gocmp.Diff(answer(snapshot), answer(replica)); diff != "" {
+		t.Errorf("(-one +other):\n%s", diff)
+	}
+}
 
 // onEstates times a question, which is given the number of its turn.
 func onEstates(b *testing.B, ask func(b *testing.B, snapshot *state.Snapshot, templates []*corev1.Pod, turn int)) {
@@ -111,15 +164,18 @@ func onEstates(b *testing.B, ask func(b *testing.B, snapshot *state.Snapshot, te
 	}
 }
 
-func loseZone(t testing.TB, snapshot *state.Snapshot) {
-	result, err := NewRemovals(snapshot, nil, nil).Lose(t.Context(), snapshot.NodesWith(corev1.LabelTopologyZone, "z1"), nil)
+func loseZone(ctx context.Context, t testing.TB, snapshot *state.Snapshot) Disruptions {
+	result, err := NewRemovals(snapshot, nil, nil).Lose(ctx, snapshot.NodesWith(corev1.LabelTopologyZone, "z1"), nil)
 	if err != nil || len(result.Disrupted) == 0 {
 		t.Fatalf("%d workloads are disrupted (%v)", len(result.Disrupted), err)
 	}
+	return result
 }
 
 func BenchmarkLoseAZone(b *testing.B) {
-	onEstates(b, func(b *testing.B, snapshot *state.Snapshot, _ []*corev1.Pod, _ int) { loseZone(b, snapshot) })
+	onEstates(b, func(b *testing.B, snapshot *state.Snapshot, _ []*corev1.Pod, _ int) {
+		loseZone(b.Context(), b, snapshot)
+	})
 }
 
 func oneNode(snapshot *state.Snapshot, turn int) []*state.NodeInfo {
@@ -151,4 +207,60 @@ func BenchmarkRollOutAWorkload(b *testing.B) {
 			b.Fatalf("%s: %d placed, stalls is %v (%v)", u.Name, placed, stalls, err)
 		}
 	})
+}
+
+func BenchmarkRollOutADaemonSet(b *testing.B) {
+	snapshot, pod := st.Zones(b, 5000), st.Pod(b, "agent", st.CPU("10m"))
+	for _, n := range snapshot.Nodes() {
+		snapshot.SetPod(st.Running(pod, "agent-"+n.Name, n.Name))
+	}
+	for b.Loop() {
+		if placed, stalls, err := roll(b.Context(), snapshot, update(daemonSet{}, pod, pod, 0), kinds.Budget{Unavailable: 1}); err != nil || stalls || placed != 5000 {
+			b.Fatalf("%d placed, stalls is %v (%v)", placed, stalls, err)
+		}
+	}
+}
+
+// classStorage has one class that waits for a first consumer, and its static volumes.
+type classStorage struct {
+	limitedStorage
+	class   *storagev1.StorageClass
+	volumes []*corev1.PersistentVolume
+}
+
+func (s classStorage) AvailableVolumes(string) []*corev1.PersistentVolume { return s.volumes }
+
+func (s classStorage) NewClaim(claim *corev1.PersistentVolumeClaim) state.Claim {
+	return (&state.Storage{StorageObjects: s}).UnboundClaim(claim, s.class, state.ClaimImmediate)
+}
+
+// withNewClaims is a StatefulSet that has no pods yet. Its class has so many local volumes, or with none, makes zonal ones.
+func withNewClaims(t testing.TB, nodes, replicas, localVolumes int) (*state.Snapshot, *Update) {
+	storage := classStorage{class: st.Parse[storagev1.StorageClass](t, "provisioner: files, volumeBindingMode: WaitForFirstConsumer, "+st.OnlyIn("z0, z1, z2"))}
+	local := st.Parse[corev1.PersistentVolume](t, "spec: {storageClassName: local, accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}}, status: {phase: Available}")
+	for i := range localVolumes {
+		volume := local.DeepCopy()
+		volume.Name, storage.class.Provisioner = fmt.Sprint("volume", i), "kubernetes.io/no-provisioner"
+		volume.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: new(state.AllOf(state.In(corev1.LabelHostname, st.NodeName(i%nodes))))}
+		storage.volumes = append(storage.volumes, volume)
+	}
+	snapshot, pod := st.Zones(t, nodes), st.Pod(t, "shop", st.CPU("10m"))
+	snapshot.Objects.Storage = state.Storage{StorageObjects: storage, Claim: func(string, string) (state.Claim, bool) { return state.Claim{}, false }}
+	u := update(statefulSet{}, pod, pod, replicas)
+	u.ClaimTemplates = append(u.ClaimTemplates, st.Parse[corev1.PersistentVolumeClaimTemplate](t, "metadata: {name: data}, spec: {"+st.ClaimSpec("local", "1Gi")+"}"))
+	return snapshot, u
+}
+
+func BenchmarkRollOutWithNewClaims(b *testing.B) {
+	for _, c := range []struct{ nodes, replicas, localVolumes int }{{5000, 500, 0}, {5000, 500, 10_000}, {500, 1000, 1000}, {5000, 10_000, 10_000}} {
+		b.Run(fmt.Sprintf("%d replicas and %d local volumes", c.replicas, c.localVolumes), func(b *testing.B) {
+			snapshot, u := withNewClaims(b, c.nodes, c.replicas, c.localVolumes)
+			b.ReportAllocs()
+			for b.Loop() {
+				if placed, stalls, err := roll(b.Context(), snapshot, u, kinds.Budget{Unavailable: 1}); err != nil || stalls || placed != c.replicas {
+					b.Fatalf("%d placed, stalls is %v (%v)", placed, stalls, err)
+				}
+			}
+		})
+	}
 }

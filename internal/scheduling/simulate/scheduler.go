@@ -103,28 +103,30 @@ func (c *cluster) findNode(ctx context.Context, s *scheduler, p *pod) *state.Nod
 		}
 		if s.preferred.Intersects(c.search.candidates) {
 			c.search.candidates.And(s.preferred)
-			if n := c.choose(ctx, s); n != nil {
+			if n := c.choose(ctx, s, p); n != nil {
 				return n
 			}
 			copy(c.search.candidates, c.search.untried)
 		}
 	}
-	return c.choose(ctx, s)
+	return c.choose(ctx, s, p)
 }
 
 // choose gives one of the candidates that fits, or nil.
-func (c *cluster) choose(ctx context.Context, s *scheduler) *state.NodeInfo {
+func (c *cluster) choose(ctx context.Context, s *scheduler, p *pod) *state.NodeInfo {
 	feasible, order, from, sample := c.search.feasible[:0], c.search.order, 0, 1
-	if c.strategy.choice == highestScore {
-		sample = c.strategy.sampleFor(s.framework.Pod())
-	}
 	random := c.strategy.choice == highestScore || c.strategy.choice == anyNode
-	if random || s.last == nil {
+	switch {
+	case p.pinned != nil:
+		from = order.Position(p.pinned)
+	case c.strategy.choice == highestScore:
+		from, sample = c.anyPosition(), c.strategy.sampleFor(s.framework.Pod())
+	case random || s.last == nil:
 		from = c.anyPosition()
-	} else {
+	default:
 		from = order.Position(s.last) + tally(false, c.strategy.choice == nextNode)
 	}
-	for examined := 0; len(feasible) == 0 || examined < sample; examined++ {
+	for examined, failed := 0, 0; len(feasible) == 0 || examined < sample; examined++ {
 		n := c.nextCandidate(from)
 		if n == nil {
 			break
@@ -135,6 +137,9 @@ func (c *cluster) choose(ctx context.Context, s *scheduler) *state.NodeInfo {
 		}
 		if c.ruleOut(s, n); ctx.Err() != nil {
 			return nil
+		}
+		if failed++; failed == failuresBeforeSweep {
+			c.ruleOutFull(s)
 		}
 		if random { // the nodes that are taken would otherwise grow into long runs
 			from = c.anyPosition()
@@ -159,6 +164,20 @@ func (c *cluster) ruleOut(s *scheduler, n *state.NodeInfo) {
 		domain.RemoveFrom(c.search.untried)
 		domain.RemoveFrom(c.search.candidates)
 	}
+}
+
+// failuresBeforeSweep is how many nodes fail one by one before the cluster is taken to be nearly full.
+const failuresBeforeSweep = 12
+
+// ruleOutFull takes all the nodes that lack the pod's resources at once.
+func (c *cluster) ruleOutFull(s *scheduler) {
+	if s.full == nil { // they have failed for other reasons
+		return
+	}
+	c.work += c.search.untried.Count() / 32
+	s.framework.FindFull(c.search.untried, s.full)
+	c.search.untried.AndNot(s.full)
+	c.search.candidates.AndNot(s.full)
 }
 
 // lastPlaces is the nodes that have room for one more such pod at most.

@@ -65,10 +65,10 @@ func (s *Snapshot) Select(ctx context.Context, key string, condition func() Node
 			if was[i] == is[i] {
 				continue
 			}
-			if ctx.Err() != nil {
+			n := s.existingNode(at*wordSize + i)
+			if n != nil && ctx.Err() != nil {
 				return nodes
 			}
-			n := s.existingNode(at*wordSize + i)
 			nodes.SetTo(at*wordSize+i, n != nil && last.holds(n))
 		}
 	}

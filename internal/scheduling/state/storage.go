@@ -33,6 +33,8 @@ type StorageObjects interface {
 	CSINode(name string) *storagev1.CSINode
 	// LowestLimit is the lowest AttachLimit of any driver on any node.
 	LowestLimit() int
+	// RunsOnSome reports whether some CSINodes list a driver, and others do not.
+	RunsOnSome(driver string) bool
 	// Attached lists the volumes that have a VolumeAttachment for a node. CountAttached is at least their number.
 	Attached(node string) []CSIVolume
 	CountAttached(node string) int

@@ -65,8 +65,10 @@ func (u *Usage) Requested(name corev1.ResourceName) int64 {
 	}
 }
 
-// HasRoom reports whether one more pod fits, with so much CPU and memory.
-func (u *Usage) HasRoom(wanted Compute) bool {
-	free := u.allocatableCompute.Plus(u.requestedCompute, -1)
-	return u.pods < u.allocatablePods && wanted.CPU <= max(free.CPU, 0) && wanted.Memory <= max(free.Memory, 0)
+// Room is the most CPU and memory that one more pod could request. It holds no request at all if no more pods may run.
+func (u *Usage) Room() Compute {
+	if u.pods >= u.allocatablePods {
+		return Compute{-1, -1}
+	}
+	return Compute{max(u.allocatableCompute.CPU-u.requestedCompute.CPU, 0), max(u.allocatableCompute.Memory-u.requestedCompute.Memory, 0)}
 }
