@@ -3,13 +3,8 @@ package findings
 import (
 	"context"
 	"slices"
-	"strings"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"berth/internal/i18n"
-	"berth/internal/patch"
-	"berth/internal/preview"
 	"berth/internal/scheduling/state"
 )
 
@@ -48,29 +43,6 @@ func (s *subject) keptTogether(key string) bool {
 	return slices.ContainsFunc(pod.Affinity, func(term state.AffinityTerm) bool {
 		return term.TopologyKey == key && s.Snapshot.TermMatches(term, pod.Namespace, pod.PodClass)
 	})
-}
-
-// spreadOver offers a spread over some keys as a preference, and then with the first of them as a rule.
-func (s *subject) spreadOver(keys ...string) []preview.Fix {
-	spread := func(key string, when corev1.UnsatisfiableConstraintAction) patch.Edit {
-		c := corev1.TopologySpreadConstraint{TopologyKey: key, MaxSkew: 1, WhenUnsatisfiable: when}
-		if when == corev1.DoNotSchedule {
-			c.NodeTaintsPolicy = new(corev1.NodeInclusionPolicyHonor)
-		}
-		if label := s.Workload.RevisionLabel; label != "" && s.Workload.Controller.Interchangeable() {
-			c.MatchLabelKeys = []string{label}
-		}
-		e := preview.EditOf(patch.Add, "topology_spread", &c)
-		e.Rule["self"] = true
-		return e
-	}
-	soft := preview.Fix{Summary: i18n.T("Prefer to spread the pods over %s.", strings.Join(keys, ", "))}
-	for _, key := range keys {
-		soft.Edits = append(soft.Edits, spread(key, corev1.ScheduleAnyway))
-	}
-	hard := preview.Fix{Summary: i18n.T("Require an even spread over %s.", keys[0]), Edits: slices.Clone(soft.Edits)}
-	hard.Edits[0] = spread(keys[0], corev1.DoNotSchedule)
-	return []preview.Fix{soft, hard}
 }
 
 // whyNoSpread says what would help where a spread does not.

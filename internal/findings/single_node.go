@@ -21,7 +21,7 @@ var singleNode = &rule{
 		if nodes := s.nodeSummary(); nodes.zones > 1 {
 			keys = append(keys, nodes.zoneKey)
 		}
-		return s.spreadOver(keys...), andThen(msg, s.whyNoSpread())
+		return s.SpreadOver(keys...), andThen(msg, s.whyNoSpread())
 	},
 }
 

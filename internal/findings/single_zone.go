@@ -15,7 +15,7 @@ var singleZone = &rule{
 	title: i18n.T("All replicas are in one zone"),
 	why:   i18n.T("If that zone fails, the workload is down."),
 	fixes: func(_ context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
-		return s.spreadOver(s.nodeSummary().zoneKey), andThen(msg, s.whyNoSpread())
+		return s.SpreadOver(s.nodeSummary().zoneKey), andThen(msg, s.whyNoSpread())
 	},
 }
 

@@ -44,8 +44,9 @@ func formatsInUse(t *testing.T) map[string]bool {
 		t.Fatal(err)
 	}
 	collectSentences(kinds, false, formats)
+	// One that is only punctuation may do without.
 	maps.DeleteFunc(formats, func(format string, _ bool) bool {
-		return !strings.ContainsAny(verb.ReplaceAllString(format, ""), "aeiouy")
+		return chinese()[format] == "" && !strings.ContainsAny(verb.ReplaceAllString(format, ""), "aeiouy")
 	})
 	return formats
 }

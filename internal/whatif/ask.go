@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/semaphore"
 
@@ -39,6 +40,7 @@ type inquiry struct {
 	snapshot *state.Snapshot
 	removals *simulate.Removals
 	mayName  func(state.Ref) bool
+	survey   func() *preview.Survey
 	// budgetsUnknown is set for a drain that may meet budgets which cannot be read.
 	budgetsUnknown bool
 	// explained is how many rows of each answer get a cause and fixes.
@@ -68,6 +70,7 @@ func Ask(ctx context.Context, src source.Source, question Question, options Opti
 		}
 	}
 	q := &inquiry{Question: question, Options: options, source: src, explained: max(maxExplained/len(sets), min(1, 4*maxExplained/len(sets)))}
+	q.survey = sync.OnceValue(func() *preview.Survey { return preview.NewSurvey(ctx, src) })
 	if err := q.prepare(ctx, present, chosen); err != nil {
 		return nil, err
 	}
@@ -180,7 +183,7 @@ func (q *inquiry) answer(ctx context.Context, set nodeSet) Answer {
 	}
 	slices.SortFunc(named, worstFirst)
 	first, found := min(q.First, len(named)), contentsOf(set)
-	a.Rows, a.Summary, a.Notes = q.rows(ctx, named[first:min(first+q.Rows, len(named))]), q.describe(&a), q.notes(found, &outcome)
+	a.Rows, a.Summary, a.Notes = q.rows(ctx, set, named[first:min(first+q.Rows, len(named))]), q.describe(&a), q.notes(found, &outcome)
 	if q.Each == "" {
 		a.Landing = q.landing(named)
 	} else {

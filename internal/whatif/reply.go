@@ -89,7 +89,7 @@ type Row struct {
 	Msg       i18n.Text `json:"msg" validate:"required"`
 	// Whether it recovers on other nodes, and keeps a ready pod throughout.
 	Safe bool `json:"safe" validate:"required"`
-	// Edits that place its pods on the nodes that are left, each simulated, the best first. They are sought for the first 50 such rows of a reply.
+	// Edits that place its pods on the nodes that are left, or spread them so that not all are lost at once, each simulated, the best first. They are sought for the first 50 such rows of a reply.
 	Fixes []preview.Fix `json:"fixes" validate:"required"`
 	// Where its new pods are likely to land: the first 20 nodes by name, and how many. An added node is named NODE+1, NODE+2 and so on.
 	Landing      []preview.Occupancy `json:"landing" validate:"required"`

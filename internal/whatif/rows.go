@@ -14,26 +14,36 @@ import (
 // maxLanding bounds the nodes that a row names.
 const maxLanding = 20
 
-// rows words a page. The first of those that lack a node get its cause, and their fixes.
-func (q *inquiry) rows(ctx context.Context, page []*judged) []Row {
+// rows words a page. The first of those that an edit may help get their fixes, and the cause of a pending pod.
+func (q *inquiry) rows(ctx context.Context, set nodeSet, page []*judged) []Row {
 	rows := make([]Row, len(page))
-	var unplaced []int
+	var fixable []int
 	for i, j := range page {
-		if rows[i] = q.row(ctx, j, i18n.Text{}); j.Shortfall != nil && j.Shortfall.Unschedulable && len(unplaced) < q.explained {
-			unplaced = append(unplaced, i)
+		if rows[i] = q.row(ctx, j, i18n.Text{}); len(fixable) < q.explained && (j.lacksNode() || q.lacksSpread(j)) {
+			fixable = append(fixable, i)
 		}
 	}
-	async.Each(unplaced, runtime.GOMAXPROCS(0), func(_, i int) {
+	async.Each(fixable, runtime.GOMAXPROCS(0), func(_, i int) {
 		j := page[i]
-		after := j.Shortfall.After()
-		if rows[i] = q.row(ctx, j, preview.WhyPending(ctx, q.source, after, j.Shortfall.Pod)); q.managerOf(j).Kind != "" {
-			return
+		if j.lacksNode() {
+			rows[i] = q.row(ctx, j, preview.WhyPending(ctx, q.source, j.Shortfall.After(), j.Shortfall.Pod))
 		}
-		if object := q.source.Controller(ctx, j.Ref); object != nil {
-			rows[i].Fixes = preview.FixesOn(ctx, q.source, q.snapshot, after, object)
+		switch object := q.source.Controller(ctx, j.Ref); {
+		case object == nil || q.managerOf(j).Kind != "":
+		case j.lacksNode():
+			rows[i].Fixes = preview.FixesOn(ctx, q.source, q.snapshot, j.Shortfall.After(), object)
+		default:
+			rows[i].Fixes = q.spreadFixes(ctx, object, set)
 		}
 	})
 	return rows
+}
+
+func (j *judged) lacksNode() bool { return j.Shortfall != nil && j.Shortfall.Unschedulable }
+
+// lacksSpread is true where several pods are lost together, and come back.
+func (q *inquiry) lacksSpread(j *judged) bool {
+	return q.Action == Lose && j.verdict == Recovers && j.hasOutage() && j.Ready > 1
 }
 
 func (q *inquiry) row(ctx context.Context, j *judged, whyPending i18n.Text) Row {

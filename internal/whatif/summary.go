@@ -15,6 +15,9 @@ func (q *inquiry) describe(a *Answer) i18n.Text {
 		return i18n.T("%s, no workload loses a pod.", q.premise(a))
 	}
 	if c.Recovers == a.Count+a.Hidden && c.Outages == 0 {
+		if !a.Safe {
+			return i18n.T("%s, every workload that loses a pod recovers (%d), but some pods come back to the drained nodes.", q.premise(a), c.Recovers)
+		}
 		return i18n.T("%s, every workload that loses a pod recovers (%d).", q.premise(a), c.Recovers)
 	}
 	var parts []i18n.Text
@@ -65,7 +68,7 @@ func (q *inquiry) describeEach(groups []Group, safe int) i18n.Text {
 		values = append(values, g.Value)
 	}
 	switch more := len(groups) - safe - len(values); {
-	case len(values) == 0:
+	case safe == 0 || len(values) == 0:
 		return i18n.Sentence(can)
 	case more > 0:
 		return i18n.T("%s; not %s, and %d more.", can, strings.Join(values, ", "), more)

@@ -33,7 +33,8 @@ func (q *inquiry) judge(d *simulate.Disruption) *judged {
 	return j
 }
 
-func (j *judged) hasOutage() bool { return j.Ready > 0 && j.Lowest == 0 }
+// hasOutage is false of a Job, which serves nothing.
+func (j *judged) hasOutage() bool { return j.Ready > 0 && j.Lowest == 0 && j.Class.Owner.Kind != "Job" }
 
 func (j *judged) isSafe() bool { return j.verdict == Recovers && !j.hasOutage() && !j.Returns }
 

@@ -96,3 +96,6 @@
 "The Job starts the pods that it loses again, from their beginning.": "Job 会从头重新运行失去的 Pod。"
 "the devices of the added nodes, which no ResourceSlice describes yet": "新增节点的设备（尚无 ResourceSlice 描述它们）"
 "It comes back, but all %d ready pods can go before a new one is ready. A PodDisruptionBudget that keeps one would make the drain wait.": "它会恢复，但 %d 个就绪 Pod 可能在新 Pod 就绪前全部离开。用 PodDisruptionBudget 保留一个 Pod，可以让排空等待。"
+"%s, %s": "%s，%s"
+"%s, %s.": "%s，%s。"
+"%s, every workload that loses a pod recovers (%d), but some pods come back to the drained nodes.": "%s，失去 Pod 的工作负载都会恢复（%d 个），但有些 Pod 会回到已排空的节点上。"
