@@ -2,7 +2,6 @@ package plugins
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,10 +11,11 @@ import (
 // topologyCounts counts pods in each domain of a topology.
 type topologyCounts struct {
 	*state.Topology
-	// few has the counts where there are few domains. Otherwise many has those that are not zero.
-	few   []int32
-	many  map[int32]int32
-	total int
+	// few has the counts where there are few domains. Otherwise many has them, for the domains that touched has.
+	few     []int32
+	many    map[int32]int32
+	touched state.Bitset
+	total   int
 }
 
 const fewDomains = 256
@@ -25,22 +25,23 @@ func newTopologyCounts(snapshot *state.Snapshot, key string) *topologyCounts {
 	if len(c.Values) <= fewDomains {
 		c.few = make([]int32, len(c.Values))
 	} else {
-		c.many = map[int32]int32{}
+		c.many, c.touched = map[int32]int32{}, state.NewBitset(len(c.Values))
 	}
 	return c
 }
 
 // add ignores a node without the key.
 func (c *topologyCounts) add(n *state.NodeInfo, delta int) {
-	domain := int32(c.DomainOf(n).Index)
+	domain := c.DomainOf(n).Index
 	if domain == state.NoDomain {
 		return
 	}
 	if c.total += delta; c.many == nil {
 		c.few[domain] += int32(delta)
-	} else if c.many[domain] += int32(delta); c.many[domain] == 0 {
-		delete(c.many, domain)
+		return
 	}
+	c.many[int32(domain)] += int32(delta)
+	c.touched.Set(domain)
 }
 
 // counter counts each pod so many times.
@@ -77,23 +78,22 @@ func together(counters []counter) counter {
 func (c *topologyCounts) around(n *state.NodeInfo) int { return c.in(c.DomainOf(n).Index) }
 
 func (c *topologyCounts) in(domain int) int {
-	if uint(domain) < uint(len(c.few)) {
+	switch {
+	case domain == state.NoDomain:
+	case c.many == nil:
 		return int(c.few[domain])
+	case c.touched.Test(domain):
+		return int(c.many[int32(domain)])
 	}
-	return int(c.many[int32(domain)])
+	return 0
 }
 
-// above lists the values of the domains that hold more pods than that, which is not below zero.
+// above lists the values of the domains that hold more pods than that.
 func (c *topologyCounts) above(pods int) []string {
 	var values []string
-	for domain := range c.few {
+	for domain, value := range c.Values {
 		if c.in(domain) > pods {
-			values = append(values, c.Values[domain])
-		}
-	}
-	for _, domain := range slices.Sorted(maps.Keys(c.many)) {
-		if c.in(int(domain)) > pods {
-			values = append(values, c.Values[domain])
+			values = append(values, value)
 		}
 	}
 	return values

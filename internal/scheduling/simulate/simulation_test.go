@@ -169,9 +169,10 @@ func TestAQuestionStopsWithItsContext(t *testing.T) {
 	}
 	for _, controller := range []Controller{deployment{}, statefulSet{}, daemonSet{}} {
 		u, whole := update(controller, pod, pod, 3000), &st.Countdown{Context: t.Context(), Limit: math.MaxInt}
-		roll(t.Context(), snapshot, u, kinds.Budget{}) //nolint:errcheck // it has the snapshot remember its selections
-		if _, _, err := roll(whole, snapshot, u, kinds.Budget{Surge: 1}); err != nil {
-			t.Fatal(err)
+		for _, ctx := range []context.Context{t.Context(), whole} { // the first has the snapshot remember its sets of nodes
+			if _, _, err := roll(ctx, snapshot, u, kinds.Budget{Surge: 1}); err != nil {
+				t.Fatal(err)
+			}
 		}
 		for limit := 0; limit < whole.Asked; limit += whole.Asked/20 + 1 {
 			ctx := &st.Countdown{Context: t.Context(), Limit: limit}
