@@ -3,6 +3,7 @@ package outcome
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,6 +19,8 @@ type trial struct {
 	tallies, mismatches []string
 	// inconsistent is where Berth's own answers differ, whatever happened.
 	inconsistent []string
+	// transcript has what was asked and answered, for a failure to print.
+	transcript []string
 }
 
 func (t *trial) tally(when bool, name string) {
@@ -34,16 +37,15 @@ func (t *trial) require(holds bool, format string, args ...any) {
 
 // begin asks Berth, writes through it, and lets the world settle.
 func (s *site) begin(ctx context.Context, r request, resource schema.GroupVersionResource) (*trial, error) {
-	t := &trial{request: r, before: s.now}
+	t := &trial{request: r, before: s.now, transcript: []string{"The request: " + r.String()}}
 	var differs, err error
 	if t.said, differs, err = s.ask(ctx, r); err != nil {
 		return t, err
 	} else if differs != nil {
 		t.inconsistent = append(t.inconsistent, differs.Error())
 	}
-	t.happened = s.record()
-	if moved := s.look(s.name).summary(); moved != t.before.summary() {
-		return t, fmt.Errorf("the world had not settled: it went on to\n%s", moved)
+	if err := s.startRecording(t, t.said.raw); err != nil {
+		return t, err
 	}
 	written, confirmed, err := s.write(r)
 	if err != nil {
@@ -56,6 +58,15 @@ func (s *site) begin(ctx context.Context, r request, resource schema.GroupVersio
 		return t, err
 	}
 	return t, s.settle(ctx)
+}
+
+// startRecording is called between Berth's answer and the action.
+func (s *site) startRecording(t *trial, answer []byte) error {
+	t.happened, t.transcript = s.record(), append(t.transcript, "Berth's answer: "+string(answer))
+	if moved := s.look(s.name).summary(); moved != t.before.summary() {
+		return fmt.Errorf("the world had not settled: it went on to\n%s", moved)
+	}
+	return nil
 }
 
 // judge compares. A mismatch counts only if it is still there after every controller has been woken.
@@ -75,10 +86,7 @@ func (s *site) judge(ctx context.Context, t *trial, compare func(*trial)) error 
 	if once(); len(t.mismatches) == 0 {
 		return nil
 	}
-	if err := s.wake(ctx, s.now.workloads()); err != nil {
-		return err
-	}
-	if err := s.settle(ctx); err != nil {
+	if err := s.wakeAndSettle(ctx); err != nil {
 		return err
 	}
 	once()
@@ -87,10 +95,7 @@ func (s *site) judge(ctx context.Context, t *trial, compare func(*trial)) error 
 }
 
 func (t *trial) String() string {
-	sections := []string{"The request: " + t.request.String(), "Before:\n" + t.before.summary()}
-	if t.said != nil {
-		sections = append(sections, "Berth's answer: "+string(t.said.raw))
-	}
+	sections := slices.Concat(t.transcript, []string{"Before:\n" + t.before.summary()})
 	if t.happened != nil {
 		t.happened.stop()
 		sections = append(sections, "What happened:\n"+t.happened.String(), "After:\n"+t.after.summary())

@@ -12,10 +12,13 @@ import (
 	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	"sigs.k8s.io/yaml"
 
 	"berth/test/harness"
@@ -36,8 +39,8 @@ parallelism: 1`,
 		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection",
 	},
 	ControllerFlags: []string{
-		"--controllers=deployment,replicaset,statefulset,daemonset,resourcequota,disruption,serviceaccount," +
-			"persistentvolume-binder,attachdetach,ephemeral-volume,taint-eviction-controller",
+		"--controllers=deployment,replicaset,statefulset,daemonset,job,resourcequota,disruption,serviceaccount," +
+			"persistentvolume-binder,attachdetach,ephemeral-volume,taint-eviction-controller,nodelifecycle,podgc",
 		"--resource-quota-sync-period=5s", "--pvclaimbinder-sync-period=5s",
 	},
 }
@@ -93,7 +96,7 @@ func (c *cluster) swapNodes(ctx context.Context, ended, next []*world) error {
 	var group errgroup.Group
 	for _, w := range ended {
 		for _, node := range w.nodes {
-			group.Go(func() error { return c.Client.CoreV1().Nodes().Delete(ctx, node.Name, metav1.DeleteOptions{}) })
+			group.Go(func() error { return ignoreNotFound(c.RemoveNode(ctx, node.Name)) })
 		}
 	}
 	for _, w := range next {
@@ -127,8 +130,34 @@ func (s *site) build(ctx context.Context) error {
 	if err := s.settle(ctx); err != nil {
 		return err
 	}
+	if err := s.startBadRollout(ctx); err != nil {
+		return err
+	}
 	return s.breakThings(ctx)
 }
+
+func (s *site) startBadRollout(ctx context.Context) error {
+	if s.badRollout == "" {
+		return nil
+	}
+	if err := s.patch(ctx, s.now.target(), s.badRollout); err != nil {
+		return err
+	}
+	return s.settle(ctx)
+}
+
+// patch changes an object of the world, and waits until the watch has brought that.
+func (s *site) patch(ctx context.Context, object metav1.Object, patch string, subresources ...string) error {
+	resource := resourceOf(object)
+	stored, err := s.Dynamic.Resource(resource).Namespace(object.GetNamespace()).
+		Patch(ctx, object.GetName(), types.StrategicMergePatchType, []byte(patch), metav1.PatchOptions{}, subresources...)
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	return s.catchUp(ctx, resource, stored.GetResourceVersion())
+}
+
+func ignoreNotFound(err error) error { return utilerrors.FilterOut(err, apierrors.IsNotFound) }
 
 func (s *site) breakThings(ctx context.Context) error {
 	if ready := s.now.readyPods(target); s.unready && len(ready) > 0 {
@@ -164,7 +193,7 @@ func (s *site) delete(ctx context.Context, doomed []*corev1.Pod) error {
 		return nil
 	}
 	for _, pod := range doomed {
-		if err := s.Client.CoreV1().Pods(s.name).Delete(ctx, pod.Name, metav1.DeleteOptions{}); err != nil {
+		if err := s.Client.CoreV1().Pods(s.name).Delete(ctx, pod.Name, metav1.DeleteOptions{}); ignoreNotFound(err) != nil {
 			return err
 		}
 	}
@@ -199,6 +228,7 @@ func (s *site) namespaceFor(resource schema.GroupVersionResource) string {
 
 // remove deletes what would slow later worlds down, owners first: no garbage collector runs.
 func (s *site) remove(ctx context.Context) error {
+	now := metav1.DeleteOptions{GracePeriodSeconds: new(int64), PropagationPolicy: new(metav1.DeletePropagationBackground)}
 	for _, resource := range watched {
 		if resource == namespaces || resource == attachments || resource == nodes {
 			continue
@@ -206,7 +236,7 @@ func (s *site) remove(ctx context.Context) error {
 		client := s.Dynamic.Resource(resource).Namespace(s.namespaceFor(resource))
 		err := sandbox.AwaitContext(ctx, func() (left error) {
 			for _, object := range s.objects(resource, s.name) {
-				left = cmp.Or(client.Delete(ctx, object.GetName(), metav1.DeleteOptions{GracePeriodSeconds: new(int64)}), errStillThere)
+				left = cmp.Or(client.Delete(ctx, object.GetName(), now), errStillThere)
 			}
 			return left
 		})

@@ -22,8 +22,9 @@ type history struct {
 	quotas []*corev1.ResourceQuota
 	pods   map[types.UID]*corev1.Pod
 	lines  []string
-	// lowest is the fewest pods of the target that were ready at once.
-	lowest int
+	// lowest has the fewest pods of each workload that were ready at once. Those on the lost nodes are not, whatever they say.
+	lowest map[string]int
+	lost   []string
 	// victims are the pods that the scheduler preempted, and deleted names the others that went.
 	victims []victim
 	deleted []string
@@ -81,11 +82,12 @@ func (h *history) preempted() (names []string) {
 // record starts a new history of a settled world.
 func (s *site) record() *history {
 	h := &history{
-		start: time.Now(), quotas: all[*corev1.ResourceQuota](s.now), lowest: len(s.now.readyPods(target)),
+		start: time.Now(), quotas: all[*corev1.ResourceQuota](s.now), lowest: map[string]int{},
 		pods: map[types.UID]*corev1.Pod{}, existed: map[types.UID]bool{}, expired: map[string]bool{}, inevitable: map[string]bool{},
 	}
 	for _, pod := range all[*corev1.Pod](s.now) {
 		h.pods[pod.UID], h.existed[pod.UID] = pod, true
+		h.lowest[pod.Labels["app"]] = len(s.now.readyPods(pod.Labels["app"]))
 	}
 	s.histories.Store(s.name, h)
 	return h
@@ -113,13 +115,8 @@ func (h *history) add(pod *corev1.Pod, gone bool) {
 		return
 	}
 	h.lines = append(h.lines, fmt.Sprintf("%6.2fs %s", time.Since(h.start).Seconds(), line))
-	present, ready := slices.Collect(maps.Values(h.pods)), 0
-	for _, p := range present {
-		if p.Labels["app"] == target && isReady(p) {
-			ready++
-		}
-	}
-	h.lowest = min(h.lowest, ready)
+	h.countReady()
+	present := slices.Collect(maps.Values(h.pods))
 	if h.expired[pod.GenerateName] && pod.Status.NominatedNodeName != "" {
 		h.inevitable[pod.Status.NominatedNodeName] = true
 	}
@@ -134,6 +131,25 @@ func (h *history) add(pod *corev1.Pod, gone bool) {
 		h.victims = append(h.victims, victim{pod, len(siblings), len(h.expired) > 0})
 	default:
 		h.deleted = append(h.deleted, pod.Name)
+	}
+}
+
+func (h *history) lose(nodes []string) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	h.lost = nodes
+	h.countReady()
+}
+
+func (h *history) countReady() {
+	ready := map[string]int{}
+	for _, pod := range h.pods {
+		if isReady(pod) && !slices.Contains(h.lost, pod.Spec.NodeName) {
+			ready[pod.Labels["app"]]++
+		}
+	}
+	for app, lowest := range h.lowest {
+		h.lowest[app] = min(lowest, ready[app])
 	}
 }
 

@@ -18,15 +18,15 @@ import (
 	"berth/test/harness"
 )
 
-func (s *site) targetObject() harness.Object {
-	return harness.Object{Cluster: "sandbox", APIVersion: "apps/v1", Kind: s.target.kind, Namespace: s.name, Name: target}
+func (s *site) object(kind, name string) harness.Object {
+	return harness.Object{Cluster: "sandbox", APIVersion: "apps/v1", Kind: kind, Namespace: s.name, Name: name}
 }
 
 func (s *site) stalled() bool { return !rolledOut(s.now.target()) }
 
 // editTarget changes the target, or takes the last change back.
 func (s *site) editTarget(ctx context.Context) (*trial, error) {
-	r, next := request{object: s.targetObject()}, s.drawChange(s.stalled())
+	r, next := request{object: s.object(s.target.kind, target)}, s.drawChange(s.stalled())
 	was := s.target.scheduling
 	if r.undo = s.previous != nil && s.stalled() && s.chance(35); r.undo {
 		next, s.previous = *s.previous, nil
@@ -44,12 +44,12 @@ func (s *site) editTarget(ctx context.Context) (*trial, error) {
 
 // fixTarget applies Berth's best fix for a stalled target, of those that keep it in its world. Without one it edits at random.
 func (s *site) fixTarget(ctx context.Context) (*trial, error) {
-	r := request{object: s.targetObject()}
+	r := request{object: s.object(s.target.kind, target)}
 	offered, _, err := s.ask(ctx, r)
 	if err != nil {
-		return &trial{request: r, before: s.now}, err
+		return &trial{before: s.now, transcript: []string{"Asking for a fix"}}, err
 	}
-	at := slices.IndexFunc(offered.Fixes, func(fix preview.Fix) bool { return !strings.Contains(asJSON(fix.Edits), `"`+worldKey+`"`) })
+	at := slices.IndexFunc(offered.Fixes, keepsToWorld)
 	if at < 0 {
 		return s.editTarget(ctx)
 	}
@@ -59,6 +59,10 @@ func (s *site) fixTarget(ctx context.Context) (*trial, error) {
 		t.tally(true, "a fix that Berth offered")
 		t.require(rolledOut(t.after.target()), "this fix was offered, and the rollout does not finish")
 	})
+}
+
+func keepsToWorld(fix preview.Fix) bool {
+	return !strings.Contains(asJSON(fix.Edits), `"`+worldKey+`"`)
 }
 
 func (s *site) rollOut(ctx context.Context, r request, compare func(*trial)) (*trial, error) {
@@ -147,9 +151,9 @@ func compareRollout(t *trial) {
 
 func compareReady(t *trial) {
 	rollout, was, is := t.said.Rollout, len(t.before.readyPods(target)), len(t.after.readyPods(target))
-	t.require(t.happened.lowest >= rollout.Lowest, "lowest is %d, and ready pods fell to %d", rollout.Lowest, t.happened.lowest)
+	t.require(t.happened.lowest[target] >= rollout.Lowest, "lowest is %d, and ready pods fell to %d", rollout.Lowest, t.happened.lowest[target])
 	t.require(is >= rollout.Final, "final is %d, and %d pods ended ready", rollout.Final, is)
-	t.tally(t.happened.lowest == rollout.Lowest, "lowest was exact")
+	t.tally(t.happened.lowest[target] == rollout.Lowest, "lowest was exact")
 	t.tally(is == rollout.Final, "final was exact")
 
 	harmed := is < was || len(t.happened.preempted()) > 0

@@ -102,7 +102,7 @@ func (w *world) drawNodeAffinity() rule {
 }
 
 func (w *world) drawPodTerm() rule {
-	app := target
+	app := w.target.name
 	if len(w.neighbours) > 0 && w.chance(40) {
 		app = pick(w.dice, w.neighbours...).name
 	}
@@ -131,7 +131,7 @@ func podTerm(section, app, key string) rule {
 func (w *world) drawSpread() rule {
 	row := corev1.TopologySpreadConstraint{
 		TopologyKey: pick(w.dice, hostKey, zoneKey), MaxSkew: pick[int32](w.dice, 1, 1, 1, 2),
-		WhenUnsatisfiable: corev1.ScheduleAnyway, LabelSelector: podsOf(target),
+		WhenUnsatisfiable: corev1.ScheduleAnyway, LabelSelector: podsOf(w.target.name),
 	}
 	if w.has(85, "a hard spread") {
 		row.WhenUnsatisfiable = corev1.DoNotSchedule

@@ -9,15 +9,14 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
 	storagehelpers "k8s.io/component-helpers/storage/volume"
 
@@ -47,6 +46,14 @@ func (s *site) settle(ctx context.Context) error {
 	}
 }
 
+// wakeAndSettle has every workload looked at once more, finished or not.
+func (s *site) wakeAndSettle(ctx context.Context) error {
+	if err := s.wake(ctx, s.now.workloads()); err != nil {
+		return err
+	}
+	return s.settle(ctx)
+}
+
 // rest waits until the world looks settled.
 func (s *site) rest(ctx context.Context) error { return s.await(ctx, quiet) }
 
@@ -58,7 +65,7 @@ func (s *site) await(ctx context.Context, still time.Duration) error {
 			summary, since = next, time.Now()
 		}
 		if err := s.now.underWay(); err != nil {
-			return fmt.Errorf("%w\n%s", err, summary)
+			return errors.Join(err, s.wakeBudgets(ctx), errors.New(summary))
 		}
 		if time.Since(since) < still {
 			return errors.New("pods keep changing")
@@ -110,12 +117,7 @@ func (s *site) wake(ctx context.Context, objects state) error {
 		if _, isPod := object.(*corev1.Pod); isPod {
 			patch = `{"status": {"conditions": [{"type": "PodScheduled", "message": null}]}}`
 		}
-		resource := resourceOf(object)
-		stored, err := s.Dynamic.Resource(resource).Namespace(s.name).Patch(ctx, object.GetName(), types.StrategicMergePatchType, []byte(patch), metav1.PatchOptions{}, "status")
-		if err == nil {
-			err = s.catchUp(ctx, resource, stored.GetResourceVersion())
-		}
-		if err != nil && !apierrors.IsNotFound(err) {
+		if err := s.patch(ctx, object, patch, "status"); err != nil {
 			return err
 		}
 	}
@@ -152,7 +154,15 @@ func (s state) isSettled(object metav1.Object) bool {
 	case *appsv1.DaemonSet:
 		return o.Status.ObservedGeneration == o.Generation && o.Status.NumberReady <= count(isReady)
 	case *policyv1.PodDisruptionBudget:
-		return o.Status.ObservedGeneration == o.Generation && int(o.Status.CurrentHealthy) == len(s.readyPods(o.Spec.Selector.MatchLabels["app"]))
+		return s.budgetIsSettled(o)
+	case *batchv1.Job:
+		if len(o.Status.Conditions) > 0 {
+			return count(isActive) == 0
+		}
+		replacesEndedOnly := o.Spec.PodFailurePolicy != nil
+		return o.Status.Active == count(isActive) && count(func(pod *corev1.Pod) bool { return isActive(pod) || replacesEndedOnly }) >= *o.Spec.Parallelism
+	case *corev1.Node:
+		return o.Spec.Unschedulable == slices.ContainsFunc(o.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key == corev1.TaintNodeUnschedulable })
 	case *corev1.ResourceQuota:
 		name, used := usage(o, all[*corev1.Pod](s))
 		return len(o.Status.Used) > 0 && used.Cmp(o.Status.Used[name]) == 0
@@ -163,6 +173,9 @@ func (s state) isSettled(object metav1.Object) bool {
 func (s state) podIsSettled(pod *corev1.Pod) bool {
 	tolerated, _ := s.tolerates(pod)
 	switch {
+	case s.onLostNode(pod):
+		// Only a template with a nodeName puts a pod there, and one that will never start.
+		return isActive(pod) && len(pod.Status.Conditions) == 0
 	case s.onDeadNode(pod):
 		return !isReady(pod) && (tolerated || !isActive(pod))
 	case !isActive(pod) || !tolerated || isPreempted(pod):
@@ -177,6 +190,9 @@ func (s state) podIsSettled(pod *corev1.Pod) bool {
 // claimsOf has nil for a claim that is yet to be made.
 func (s state) claimsOf(pod *corev1.Pod) (claims []*corev1.PersistentVolumeClaim) {
 	for _, volume := range pod.Spec.Volumes {
+		if volume.EmptyDir != nil {
+			continue
+		}
 		name := cmp.Or(volume.PersistentVolumeClaim, &corev1.PersistentVolumeClaimVolumeSource{ClaimName: pod.Name + "-" + volume.Name}).ClaimName
 		claims = append(claims, named[*corev1.PersistentVolumeClaim](s, name))
 	}

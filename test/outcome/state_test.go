@@ -77,6 +77,10 @@ func describe(pod *corev1.Pod) string {
 	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
 }
 
+func (s state) onLostNode(pod *corev1.Pod) bool {
+	return pod.Spec.NodeName != "" && named[*corev1.Node](s, pod.Spec.NodeName) == nil
+}
+
 func (s state) onDeadNode(pod *corev1.Pod) bool {
 	node := named[*corev1.Node](s, pod.Spec.NodeName)
 	return node != nil && node.Status.Conditions[0].Status != corev1.ConditionTrue

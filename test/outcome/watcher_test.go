@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -29,7 +30,8 @@ var (
 	// watched is all that a world is made of, owners first.
 	watched = []schema.GroupVersionResource{
 		core("resourcequotas"), policyv1.SchemeGroupVersion.WithResource("poddisruptionbudgets"),
-		apps("deployments"), apps("statefulsets"), apps("daemonsets"), apps("replicasets"), apps("controllerrevisions"), pods,
+		apps("deployments"), apps("statefulsets"), apps("daemonsets"), batchv1.SchemeGroupVersion.WithResource("jobs"),
+		apps("replicasets"), apps("controllerrevisions"), pods,
 		core("persistentvolumeclaims"), core("persistentvolumes"), storage("storageclasses"), storage("csistoragecapacities"),
 		attachments, storage("csinodes"), nodes, namespaces,
 	}

@@ -16,6 +16,8 @@ const (
 	deployment  = "Deployment"
 	statefulSet = "StatefulSet"
 	daemonSet   = "DaemonSet"
+	job         = "Job"
+	barePod     = "Pod"
 )
 
 var hostPort = []corev1.ContainerPort{{ContainerPort: 80, HostPort: 80}}
@@ -33,6 +35,10 @@ type workload struct {
 	volumes  []corev1.Volume
 	// claim is the template of a StatefulSet's claims, in YAML.
 	claim string
+	// more has further fields of its spec, in YAML.
+	more []string
+	// mirrorOf is the node of a static pod.
+	mirrorOf string
 	scheduling
 }
 
@@ -45,9 +51,10 @@ type scheduling struct {
 // A strategy has rollout settings by their keys.
 type strategy map[string]any
 
-func (w *world) drawTarget() *workload {
+// drawTarget draws a workload, and makes it the one that rules, storage and quotas are drawn for.
+func (w *world) drawTarget(kind, name string) *workload {
 	t := &workload{
-		kind: pick(w.dice, deployment, deployment, deployment, statefulSet, statefulSet, daemonSet), name: target,
+		kind: kind, name: name,
 		replicas: pick(w.dice, 1, 2, 2, 3, 3, 4), millis: pick(w.dice, 250, 500, 1000, 1000, 1500, 2000),
 		memory: pick(w.dice, "128Mi", "1Gi", "3Gi"), hostPort: w.has(10, "a host port"),
 	}
@@ -124,10 +131,21 @@ func (s strategy) yaml() string {
 }
 
 func (w *world) manifestOf(l *workload) string {
-	spec := []string{"selector: {matchLabels: {app: " + l.name + "}}", "template: " + asJSON(w.template(l))}
-	if l.kind != daemonSet {
+	template := w.template(l)
+	spec := append([]string{"template: " + asJSON(template)}, l.more...)
+	switch l.kind {
+	case barePod:
+		if template.Name = l.name; l.mirrorOf != "" {
+			template.Annotations = map[string]string{corev1.MirrorPodAnnotationKey: "mirror"}
+			template.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Node", Name: l.mirrorOf, UID: "node", Controller: new(true)}}
+		}
+		return asJSON(corev1.Pod{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: barePod}, ObjectMeta: template.ObjectMeta, Spec: template.Spec})
+	case job:
+		return w.manifest("batch/v1", job, l.name, "spec: {parallelism: %d, %s}", l.replicas, strings.Join(spec, ", "))
+	case deployment, statefulSet:
 		spec = append(spec, fmt.Sprint("replicas: ", l.replicas))
 	}
+	spec = append(spec, "selector: {matchLabels: {app: "+l.name+"}}")
 	if l.strategy != nil && l.kind == deployment {
 		spec = append(spec, "strategy: "+l.strategy.yaml())
 	} else if l.strategy != nil {
@@ -152,6 +170,9 @@ func (w *world) template(l *workload) corev1.PodTemplateSpec {
 	spec := corev1.PodSpec{
 		Containers: []corev1.Container{container}, Volumes: l.volumes,
 		NodeSelector: map[string]string{worldKey: w.name}, TerminationGracePeriodSeconds: new(w.gracePeriod()),
+	}
+	if l.kind == job {
+		spec.RestartPolicy = corev1.RestartPolicyNever
 	}
 	for _, slot := range slices.Sorted(maps.Keys(l.rules)) {
 		l.rules[slot].addTo(&spec)

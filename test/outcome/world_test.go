@@ -3,6 +3,7 @@ package outcome
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -51,29 +52,37 @@ type world struct {
 	ground, limits []string
 	target         *workload
 	neighbours     []*workload
+	// bare are pods in the ground that count as workloads.
+	bare []*workload
 	// neighboursFirst gives them the first choice of room.
 	neighboursFirst bool
 	// unready makes one of the target's pods fail its probe, and deadNode stops a node.
 	unready, deadNode bool
 	// recentlyDead leaves the target's pods on that node until the first edit has settled.
 	recentlyDead bool
+	// badRollout is a patch of the target, after which its new pods do not run.
+	badRollout string
 
 	features map[string]bool
 }
 
-func newWorld(seed uint64, statefulMaxUnavailable bool) *world {
-	w := &world{
+func emptyWorld(seed uint64, statefulMaxUnavailable bool) *world {
+	return &world{
 		dice: dice{rand.New(rand.NewPCG(seed, 0))}, seed: seed, name: fmt.Sprint("w", seed),
 		statefulMaxUnavailable: statefulMaxUnavailable, features: map[string]bool{},
 	}
+}
+
+// drawForEdits fills a world whose target is to be edited.
+func (w *world) drawForEdits() {
 	w.cases = w.between(2, 4)
 	w.unready, w.deadNode, w.recentlyDead = w.has(8, "an unready pod"), w.has(8, "a dead node"), w.chance(50)
-	w.drawNodes()
+	w.drawNodes(w.between(2, 5))
 	w.drawBarePods()
 	for i := range pick(w.dice, 0, 0, 1, 1, 1, 2) {
 		w.neighbours = append(w.neighbours, w.drawNeighbour(fmt.Sprint("other", i)))
 	}
-	w.target, w.neighboursFirst = w.drawTarget(), w.chance(30)
+	w.target, w.neighboursFirst = w.drawTarget(pick(w.dice, deployment, deployment, deployment, statefulSet, statefulSet, daemonSet), target), w.chance(30)
 	if w.target.kind != daemonSet && w.chance(35) {
 		w.drawStorage()
 	}
@@ -84,7 +93,6 @@ func newWorld(seed uint64, statefulMaxUnavailable bool) *world {
 		w.limits = append(w.limits, w.manifest("policy/v1", "PodDisruptionBudget", "budget",
 			"spec: {maxUnavailable: %d, selector: {matchLabels: {app: %s}}}", w.IntN(2), w.neighbours[0].name))
 	}
-	return w
 }
 
 // has gives the world a feature so often in a hundred.
@@ -104,8 +112,7 @@ func (w *world) manifest(apiVersion, kind, name, body string, args ...any) strin
 		apiVersion, kind, name, w.name, worldKey, fmt.Sprintf(body, args...))
 }
 
-func (w *world) drawNodes() {
-	count := w.between(2, 5)
+func (w *world) drawNodes(count int) {
 	for i := range min(count, w.between(2, 3)) {
 		w.zones = append(w.zones, fmt.Sprintf("%s-%c", w.name, 'a'+i))
 	}
@@ -156,7 +163,7 @@ func (w *world) drawQuota() {
 		pods, millis = w.IntN(pods+1), w.IntN(pods+1)*w.target.millis
 	} else {
 		w.note("a quota")
-		for _, other := range w.neighbours {
+		for _, other := range slices.Concat(w.neighbours, w.bare) {
 			pods, millis = pods+other.replicas, millis+other.replicas*other.millis
 		}
 	}

@@ -62,6 +62,8 @@ type Cluster struct {
 	cleanups       []func()
 	csi            *csi
 	stoppedNodes   sync.Map
+	// wakeKubelet has the pods of a node looked at again.
+	wakeKubelet func(node string)
 }
 
 // Start runs a new, empty cluster and returns when its API server is ready.
@@ -74,7 +76,7 @@ func Start(options Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig"), CA: NewAuthority("sandbox"), bin: bin}
+	c := &Cluster{Dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig"), CA: NewAuthority("sandbox"), bin: bin, wakeKubelet: func(string) {}}
 	if err := c.start(options); err != nil {
 		c.Stop()
 		return nil, fmt.Errorf("start the sandbox: %w", err)
@@ -108,7 +110,7 @@ func (c *Cluster) start(options Options) error {
 		c.startKubelet(ctx, options.KubeletDelay)
 	}
 	if options.Scheduler || options.SchedulerConfig != "" {
-		if err := c.startScheduler(options.SchedulerConfig, options.SchedulerFlags); err != nil {
+		if err := c.StartScheduler(options.SchedulerConfig, options.SchedulerFlags); err != nil {
 			return err
 		}
 	}
@@ -163,6 +165,13 @@ func (c *Cluster) Program(name string) string { return filepath.Join(c.bin, name
 func (c *Cluster) Kubectl(ctx context.Context, args ...string) (string, error) {
 	global := []string{"--kubeconfig", c.Kubeconfig, "--cache-dir", c.Path("kubectl-cache")}
 	return Output(exec.CommandContext(ctx, c.Program("kubectl"), append(global, args...)...))
+}
+
+// Shell prepares a command line as it would be pasted into a shell. Only the Programs are on its PATH, and kubectl acts as the administrator.
+func (c *Cluster) Shell(line string) *exec.Cmd {
+	cmd := exec.Command("sh", "-c", "exec "+line)
+	cmd.Env = []string{"PATH=" + c.bin, "KUBECONFIG=" + c.Kubeconfig, "KUBECACHEDIR=" + c.Path("kubectl-cache"), "HOME=" + c.Dir}
+	return cmd
 }
 
 // withFlags lets overrides replace defaults: given twice, a flag that takes a list would add up.

@@ -9,7 +9,8 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-func (c *Cluster) startScheduler(configYAML string, flags []string) error {
+// StartScheduler runs kube-scheduler, for a cluster that was started without. Options describes its arguments.
+func (c *Cluster) StartScheduler(configYAML string, flags []string) error {
 	config := map[string]any{"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration"}
 	if configYAML != "" {
 		if err := yaml.Unmarshal([]byte(configYAML), &config); err != nil {

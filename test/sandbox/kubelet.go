@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -27,12 +28,13 @@ func (c *Cluster) startKubelet(ctx context.Context, delay time.Duration) {
 		})
 	kubelet := &standIn[*corev1.Pod]{informer: pods, wants: c.awaitsKubelet, sync: c.tendPod, delay: delay}
 	kubelet.start(ctx)
+	c.wakeKubelet = func(node string) {
+		for _, pod := range must(pods.GetIndexer().ByIndex(byNode, node)) {
+			kubelet.enqueue(pod)
+		}
+	}
 	if c.csi != nil {
-		c.csi.onAttach(func(node string) {
-			for _, pod := range must(pods.GetIndexer().ByIndex(byNode, node)) {
-				kubelet.enqueue(pod)
-			}
-		})
+		c.csi.onAttach(c.wakeKubelet)
 	}
 	go pods.RunWithContext(ctx)
 }
@@ -46,6 +48,12 @@ func (c *Cluster) awaitsKubelet(pod *corev1.Pod) bool {
 func (c *Cluster) tendPod(ctx context.Context, pod *corev1.Pod) error {
 	pods := c.Client.CoreV1().Pods(pod.Namespace)
 	if pod.DeletionTimestamp != nil {
+		// A Job with a failure policy keeps its pod until that has ended.
+		if slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer) && pod.Status.Phase != corev1.PodSucceeded {
+			if err := c.changeStatus(ctx, pod.Namespace, pod.Name, func(pod *corev1.Pod) { pod.Status.Phase = corev1.PodFailed }); err != nil {
+				return err
+			}
+		}
 		return pods.Delete(ctx, pod.Name, metav1.DeleteOptions{
 			GracePeriodSeconds: new(int64), Preconditions: metav1.NewUIDPreconditions(string(pod.UID)),
 		})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -16,8 +17,9 @@ import (
 type Node struct {
 	Name string
 	// Labels are added to kubernetes.io/hostname, os and arch.
-	Labels map[string]string
-	Taints []corev1.Taint
+	Labels   map[string]string
+	Taints   []corev1.Taint
+	Cordoned bool
 	// Allocatable is laid over 8 cpu, 32Gi of memory and 110 pods.
 	Allocatable corev1.ResourceList
 }
@@ -39,12 +41,34 @@ func (c *Cluster) AddNode(ctx context.Context, node Node) error {
 	c.stoppedNodes.Delete(node.Name)
 	_, err := c.Client.CoreV1().Nodes().Create(ctx, &corev1.Node{
 		ObjectMeta: meta,
-		Spec:       corev1.NodeSpec{Taints: node.Taints},
+		Spec:       corev1.NodeSpec{Taints: node.Taints, Unschedulable: node.Cordoned},
 		Status: corev1.NodeStatus{Capacity: room, Allocatable: room, NodeInfo: corev1.NodeSystemInfo{KubeletVersion: c.version}, Conditions: []corev1.NodeCondition{{
 			Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", LastHeartbeatTime: now, LastTransitionTime: now,
 		}}},
 	}, metav1.CreateOptions{})
+	c.wakeKubelet(node.Name)
 	return err
+}
+
+// RemoveNode ends a node's kubelet and deletes the Node. Its pods stay until the pod garbage collector takes them, in about a minute.
+func (c *Cluster) RemoveNode(ctx context.Context, name string) error {
+	c.stoppedNodes.Store(name, true)
+	return c.Client.CoreV1().Nodes().Delete(ctx, name, metav1.DeleteOptions{})
+}
+
+// CollectPod does at once what the pod garbage collector does to a pod whose node is gone. The pod is said to have
+// been unready for an hour, so that a Job does not wait before it makes another.
+func (c *Cluster) CollectPod(ctx context.Context, namespace, name string) error {
+	err := c.changeStatus(ctx, namespace, name, func(pod *corev1.Pod) {
+		pod.Status.Phase, pod.Status.Conditions = corev1.PodFailed, []corev1.PodCondition{
+			{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.NewTime(time.Now().Add(-time.Hour))},
+			{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "DeletionByPodGC"},
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return c.Client.CoreV1().Pods(namespace).Delete(ctx, name, metav1.DeleteOptions{GracePeriodSeconds: new(int64)})
 }
 
 // StopNode ends a node's kubelet, and does at once what the node controller does when the heartbeats
