@@ -44,7 +44,7 @@ func (known *ClusterFacts) ReadFor(ctx context.Context, pods []*state.Pod) {
 		if seen[p.PodClass] || p.Owner.Kind == "" || p.StaysOnNode() {
 			continue
 		}
-		if seen[p.PodClass], classes = true, append(classes, p.PodClass); !known.read[p.Namespace] && (known.limited[p.Namespace] || p.Owner.Kind == "StatefulSet") {
+		if seen[p.PodClass], classes = true, append(classes, p.PodClass); !known.read[p.Namespace] && known.limited[p.Namespace] {
 			known.read[p.Namespace] = true
 			objects.Unmade = append(objects.Unmade, source.UnmadeIn(ctx, known.source, p.Namespace)...)
 		}

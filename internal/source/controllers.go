@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"berth/internal/async"
+	"berth/internal/kinds"
 	"berth/internal/scheduling/simulate"
 	"berth/internal/scheduling/state"
 )
@@ -17,12 +18,7 @@ func Controllers(ctx context.Context, s Source, likely []*state.PodClass) func(*
 	var byRef sync.Map
 	read := func(class *state.PodClass) *state.Controller {
 		ref := class.ControllerRef()
-		once, _ := byRef.LoadOrStore(ref, sync.OnceValue(func() *state.Controller {
-			if object := s.Controller(ctx, ref); object != nil {
-				return simulate.ReadController(object)
-			}
-			return nil
-		}))
+		once, _ := byRef.LoadOrStore(ref, sync.OnceValue(func() *state.Controller { return readController(ctx, s, ref) }))
 		return once.(func() *state.Controller)()
 	}
 	controllers := make([]*state.Controller, len(likely))
@@ -42,4 +38,18 @@ func Controllers(ctx context.Context, s Source, likely []*state.PodClass) func(*
 		}
 		return read(class)
 	}
+}
+
+func readController(ctx context.Context, s Source, ref state.Ref) *state.Controller {
+	object := s.Controller(ctx, ref)
+	if object == nil {
+		return nil
+	}
+	controller := simulate.ReadController(object)
+	if ref.Kind == "StatefulSet" && object.Progress().Unmade() > 0 {
+		if unmade := unmadeBy(ctx, s, ref.Namespace, []*kinds.Object{object}); len(unmade) == 1 {
+			controller.Updated = &unmade[0]
+		}
+	}
+	return controller
 }

@@ -28,11 +28,15 @@ func TemplatesOf(object *kinds.Object) []simulate.Template {
 }
 
 // UnmadeIn gives the pods that the controllers of a namespace have yet to make, as admission would leave them.
-func UnmadeIn(ctx context.Context, s Source, namespace string) (all []state.Unmade) {
+func UnmadeIn(ctx context.Context, s Source, namespace string) []state.Unmade {
 	var objects []*kinds.Object
 	for _, object := range s.Unfinished(ctx, namespace) {
 		objects = append(objects, makersOf(ctx, s, object)...)
 	}
+	return unmadeBy(ctx, s, namespace, objects)
+}
+
+func unmadeBy(ctx context.Context, s Source, namespace string, objects []*kinds.Object) (all []state.Unmade) {
 	if len(objects) == 0 {
 		return nil
 	}

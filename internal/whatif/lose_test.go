@@ -71,6 +71,11 @@ func TestWhatControllersMakeAgain(t *testing.T) {
 			"db degraded 2/1/1", []string{"waits for pod db-0 to be ready"}},
 		{"a parallel one does not", zones.With(database(parallel, "a1!*", "a2*", "b1*")), lose("zone=b"), "db recovers 2/1/2", nil},
 		{"an ordered set comes back one by one", zones.With(database("", "b1*", "b2*", "b1*")), lose("zone=b"), "db recovers 3/0/3", nil},
+		{"it goes on to the ordinals that it lacks", zones.With(database("", "b1*", "*").Replacing("spec: {replicas: 2", "spec: {replicas: 3")), lose("", "b1"), "db recovers 1/0/3", nil},
+		{"a pod comes back from the revision that is being rolled out", zones.With(rollingOut(database("", "a1*", "b1*", "a2!*"), "db-2")), lose("zone=b"),
+			"db degraded 2/1/1", []string{"latest revision, whose pods are failing"}},
+		{"no fix reaches a pod below the partition", zones.With(workload("StatefulSet", "db", "updateStrategy: {rollingUpdate: {partition: 1}}", inZoneB, "b1", "b2")), lose("zone=b"),
+			"db down 2/0/0", []string{"[] []\n"}},
 		{"a Job retries", zones.With(job("backoffLimit: 1", "a1", "b1")), lose("zone=b"), "report recovers 2/1/2", nil},
 		{"a Job with no retries fails whole", zones.With(job("backoffLimit: 0", "a1", "b1")), lose("zone=b"), "report down 2/0/0", []string{"backoffLimit"}},
 		{"unless it ignores disruptions", zones.With(job("backoffLimit: 0, podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}", "a1", "b1")),
@@ -80,6 +85,7 @@ func TestWhatControllersMakeAgain(t *testing.T) {
 		{"another scheduler", zones.With(deployment("web", "schedulerName: other, "+small, "a1", "b1")), lose("zone=b"), "web depends 2/1/2", []string{"the scheduler other"}},
 		{"a DaemonSet only wants fewer pods", zones.With(workload("DaemonSet", "agent", "", small, "a1", "b1")), lose("zone=b"), "", []string{"go with their nodes (1)"}},
 		{"unless it has no node left", zones.With(workload("DaemonSet", "edge", "", inZoneB, "b1", "b2")), lose("zone=b"), "edge down 2/0/0", nil},
+		{"or only a dead one", zones.With(node("dead", "", ""), workload("DaemonSet", "agent", "", small, "dead!", "b1")), lose("zone=b"), "agent down 1/0/0", nil},
 	})
 }
 

@@ -107,6 +107,8 @@ func (q *inquiry) whyMissing(ctx context.Context, j *judged, whyPending i18n.Tex
 		return i18n.T("a new pod lands on node %s, which is down", s.DeadNode.Name)
 	case s.Attachment != nil:
 		return i18n.T("the volume of claim %s attaches to one node at a time, and a pod keeps it on another", s.Attachment.Claim)
+	case s.Failing && s.Updated:
+		return i18n.T("a new pod is of the StatefulSet's latest revision, whose pods are failing")
 	case s.Failing:
 		return i18n.T("a new pod is no more ready than the one that it replaces")
 	case s.Pod.Owner.Kind == "":

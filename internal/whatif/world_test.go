@@ -57,6 +57,12 @@ func database(spec string, nodes ...string) world {
 	return w
 }
 
+// rollingOut has one pod of a StatefulSet updated.
+func rollingOut(set world, pod string) world {
+	return set.Replacing(pod+", labels: {app: db, controller-revision-hash: v1", pod+", labels: {app: db, controller-revision-hash: v2",
+		"updatedReplicas: 3", "updatedReplicas: 1, updateRevision: v2")
+}
+
 func job(spec string, nodes ...string) world {
 	return workload("Job", "report", spec, small, nodes...).Replacing("apps/v1", "batch/v1")
 }

@@ -94,6 +94,11 @@ func (d *displacement) play(ctx context.Context, shared *schedulers, run int) (*
 	c := newCluster(shared, strategyFor(run, len(d.pods), wanted))
 	c.replacements.before = d.before
 	d.others.join(c)
+	for _, p := range d.others.pods {
+		if p.Pending() {
+			c.follow(p).failing = c.willFail(p, p.PodClass)
+		}
+	}
 	c.addRefused(state.Ref{})
 	var draining *drain
 	if d.drained != nil {

@@ -56,8 +56,8 @@ type Shortfall struct {
 	JobFailed bool
 	// Ordered is true where a StatefulSet does not make it before an earlier one, which is Unready if it exists.
 	Ordered bool
-	// Failing is true where the pod that it replaces was not ready either.
-	Failing bool
+	// Failing is true where it starts and does not get ready. Updated is true if it is of a later revision than the pod that it replaces.
+	Failing, Updated bool
 	// After gives the cluster as that run left it, with no pod for those that found no node.
 	After func() *state.Snapshot
 }

@@ -118,8 +118,10 @@ func (of *Disruption) isTouched(snapshot *state.Snapshot) bool {
 		return run.deleted > 0 || run.block != nil
 	}
 	for members := range snapshot.OwnedBy(of.Namespace, of.Owner()) {
-		for range snapshot.Bound(members.Pods) {
-			return false
+		for p, n := range snapshot.Bound(members.Pods) {
+			if p.Ready || n.Planned {
+				return false
+			}
 		}
 	}
 	return of.Kind != "Node" && run.lost > 0
@@ -164,7 +166,7 @@ func (run *loss) shortfall(c *cluster) *Shortfall {
 		s.DeadNode = p.node
 	default:
 		s.Attachment = c.attachedElsewhere(p)
-		s.Failing = s.Attachment == nil
+		s.Failing, s.Updated = s.Attachment == nil, p.PodClass != p.origin.PodClass
 	}
 	return s
 }

@@ -37,6 +37,8 @@ type replacements struct {
 	before  *state.Snapshot
 	ordered map[*state.Controller]*orderedSet
 	jobs    map[*state.Controller]*job
+	// revisions has the health of each class's revision, as it was at the start.
+	revisions map[*state.PodClass]revisionHealth
 }
 
 // replace makes the successor of a pod that has been deleted, if its controller does.
@@ -49,7 +51,8 @@ func (c *cluster) replace(p *pod) {
 	if p.stored != nil && p.stored.Terminating && !isWanted(p.stored, controller) {
 		return
 	}
-	successor := &pod{template: successorOf(c.snapshot, p.origin), origin: p.origin, failing: p.failing || p.stored != nil && c.staysFailing(p.stored)}
+	successor := &pod{template: successorOf(c.snapshot, p.origin), origin: p.origin}
+	successor.failing = c.willFail(p.origin, successor.template.PodClass)
 	if controller != nil && controller.Retries != nil && !c.retry(controller, successor) {
 		return
 	}
@@ -69,33 +72,17 @@ func isWanted(p *state.Pod, controller *state.Controller) bool {
 // successorOf gives the pod that a controller makes in place of one, as the scheduler is first given it.
 func successorOf(snapshot *state.Snapshot, p *state.Pod) *state.Pod {
 	successor := unbound(p)
-	if controller := snapshot.ControllerOf(p.PodClass); controller != nil && controller.NodeName == p.Node {
-		successor.Node = p.Node
+	controller := snapshot.ControllerOf(p.PodClass)
+	if controller == nil {
+		return successor
 	}
-	if replacedAt(p.PodClass) == gone {
-		for _, unmade := range snapshot.Objects.Unmade {
-			if unmade.Workload.Name == p.Owner.Name && unmade.Replaces(p) {
-				successor.PodClass = unmade.Pod.PodClass
-			}
-		}
+	if controller.NodeName == p.Node {
+		successor.Node = controller.NodeName
+	}
+	if controller.Updated != nil && controller.Updated.Replaces(p) {
+		successor.PodClass = controller.Updated.Pod.PodClass
 	}
 	return successor
-}
-
-// staysFailing reports whether a pod's successor will not be ready either. Where others of its template are, it may or may not.
-func (c *cluster) staysFailing(p *state.Pod) bool {
-	if p.Ready || p.Terminating || p.Starting(c.snapshot.Objects.Now) || !p.Mounted && len(p.Claims) > 0 && c.attachedElsewhere(&pod{Pod: p}) != nil {
-		return false
-	}
-	n := c.snapshot.NodeOf(p)
-	if n == nil && c.replacements.before != nil {
-		n = c.replacements.before.NodeOf(p)
-	}
-	if n == nil || n.Down {
-		return false
-	}
-	owner := state.Ref{Group: p.Owner.Group, Kind: p.Owner.Kind, Namespace: p.Namespace, Name: p.Owner.Name}
-	return !c.strategy.heals || c.snapshot.CountReady(owner) == 0
 }
 
 func (c *cluster) createOrWait(successor *pod) {

@@ -2,13 +2,15 @@ package simulate
 
 import (
 	"strconv"
+	"strings"
 
 	"berth/internal/scheduling/state"
 )
 
 // An orderedSet is a StatefulSet that makes no pod until all those before it are ready.
 type orderedSet struct {
-	first int
+	// first and end bound the ordinals that it wants.
+	first, end int
 	// pods has the latest of each ordinal, and waiting those that are yet to be made.
 	pods, waiting map[int]*pod
 }
@@ -21,7 +23,7 @@ func (c *cluster) orderedSet(origin *state.Pod, controller *state.Controller) *o
 	if set := c.replacements.ordered[controller]; set != nil {
 		return set
 	}
-	set := &orderedSet{first: controller.FirstOrdinal, pods: map[int]*pod{}, waiting: map[int]*pod{}}
+	set := &orderedSet{first: controller.FirstOrdinal, end: controller.FirstOrdinal + controller.Scale, pods: map[int]*pod{}, waiting: map[int]*pod{}}
 	for members := range c.snapshot.OwnedBy(origin.Namespace, origin.Owner) {
 		for _, stored := range members.Pods {
 			if ordinal, err := strconv.Atoi(ordinalOf(stored.Name)); err == nil {
@@ -66,12 +68,45 @@ func (set *orderedSet) firstUnready(c *cluster) int {
 
 // resume lets a pod's set go on, now that the pod is ready.
 func (c *cluster) resume(p *pod) {
-	if len(c.replacements.ordered) == 0 || p.origin == nil {
+	if p.origin == nil || p.Owner.Kind != "StatefulSet" {
 		return
 	}
-	if set := c.replacements.ordered[c.snapshot.ControllerOf(p.origin.PodClass)]; set != nil {
+	if set := c.orderedSet(p.origin, c.snapshot.ControllerOf(p.origin.PodClass)); set != nil {
 		set.sync(c)
+		set.grow(c, p.origin)
 	}
+}
+
+// grow makes the next pod if its ordinal has had none, like one of the others.
+func (set *orderedSet) grow(c *cluster, like *state.Pod) {
+	ordinal := set.firstUnready(c)
+	if ordinal >= set.end || set.pods[ordinal] != nil || set.waiting[ordinal] != nil {
+		return
+	}
+	origin, unprovisioned := c.withOrdinal(like, ordinal)
+	if c.waited = true; unprovisioned && !c.strategy.provisions {
+		return
+	}
+	next := &pod{template: successorOf(c.snapshot, origin), origin: origin}
+	if next.failing = c.willFail(origin, next.template.PodClass); c.create(next) {
+		set.pods[ordinal] = next
+	}
+}
+
+// withOrdinal gives a pod like this one, with another ordinal's name and claims. It leaves out those that do not exist yet, and says so.
+func (c *cluster) withOrdinal(like *state.Pod, ordinal int) (p *state.Pod, unprovisioned bool) {
+	p = &state.Pod{PodClass: like.PodClass, Name: like.Owner.Name + "-" + strconv.Itoa(ordinal)}
+	for _, claim := range like.Claims {
+		if template, own := strings.CutSuffix(claim, "-"+like.Name); own {
+			claim = template + "-" + p.Name
+		}
+		if c.claim(p.Namespace, claim).Phase == state.ClaimMissing {
+			unprovisioned = true
+		} else {
+			p.Claims = append(p.Claims, claim)
+		}
+	}
+	return p, unprovisioned
 }
 
 // awaited gives the pod that a successor waits for, or nil if its ordinal has none.

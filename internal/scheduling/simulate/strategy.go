@@ -20,8 +20,10 @@ type strategy struct {
 	slowStop, slowStart bool
 	// retriesRefused lets other controllers take what room comes free in a quota.
 	retriesRefused bool
-	// heals lets the successor of an unready pod get ready, where others of its template are.
+	// heals lets the successor of a failing pod get ready, where its template may not be at fault.
 	heals bool
+	// provisions lets a StatefulSet's new ordinals have volumes, on any node.
+	provisions bool
 }
 
 // A choice is a way to choose among the nodes that fit.
@@ -75,7 +77,7 @@ func strategyFor(run, pods int, occupied state.Bitset) strategy {
 	s := newStrategy(run, one.choice, pods)
 	s.prefers, s.racing = one.prefers, run%4 != 3
 	s.slowStop, s.slowStart, s.retriesRefused = run%3 == 0, run%6 == 2, run%5 != 0
-	s.heals = run%3 == 1
+	s.heals, s.provisions = run%3 == 1, run%2 == 1
 	return s
 }
 

@@ -18,6 +18,8 @@ type Controller struct {
 	FirstOrdinal int
 	// Rolling is true while it has pods to update.
 	Rolling bool
+	// Updated, if set, is the pod that a StatefulSet makes in place of those that it has yet to update.
+	Updated *Unmade
 	// Retries, if set, is how many more pods a Job may lose before it fails.
 	Retries *int
 }

@@ -1,0 +1,57 @@
+package simulate
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+
+	"berth/internal/scheduling/state"
+)
+
+// revisionHealth counts the pods of one template that are ready, and those that are failing.
+type revisionHealth struct{ ready, failing int }
+
+// willFail reports whether a pod of this class, which is the stored one or replaces it, will not get ready on any node.
+// One failing pod may have a cause of its own. Several and no ready one, or the first of a rollout, show a fault of the template.
+func (c *cluster) willFail(stored *state.Pod, class *state.PodClass) bool {
+	if stored.Ready && class == stored.PodClass {
+		return false
+	}
+	health := c.healthOf(class)
+	if health.ready > 0 || health.failing == 0 {
+		return class == stored.PodClass && !c.strategy.heals && c.isFailing(stored)
+	}
+	controller := c.snapshot.ControllerOf(class)
+	return health.failing > 1 || controller != nil && controller.Rolling || !c.strategy.heals
+}
+
+func (c *cluster) healthOf(class *state.PodClass) revisionHealth {
+	health, known := c.replacements.revisions[class]
+	if known {
+		return health
+	}
+	revision := class.Labels.Get(appsv1.StatefulSetRevisionLabel)
+	for members := range c.snapshot.OwnedBy(class.Namespace, class.Owner) {
+		if members.Class.Labels.Get(appsv1.StatefulSetRevisionLabel) != revision {
+			continue
+		}
+		for _, p := range members.Pods {
+			health.ready, health.failing = health.ready+tally(false, p.Ready), health.failing+tally(false, c.isFailing(p))
+		}
+	}
+	if c.replacements.revisions == nil {
+		c.replacements.revisions = map[*state.PodClass]revisionHealth{}
+	}
+	c.replacements.revisions[class] = health
+	return health
+}
+
+// isFailing reports whether a stored pod is not ready, though its node and its volumes would let it be.
+func (c *cluster) isFailing(p *state.Pod) bool {
+	if p.Ready || p.Terminating || p.Starting(c.snapshot.Objects.Now) {
+		return false
+	}
+	n := c.snapshot.NodeOf(p)
+	if n == nil && c.replacements.before != nil {
+		n = c.replacements.before.NodeOf(p)
+	}
+	return n != nil && !n.Down && (p.Mounted || len(p.Claims) == 0 || c.attachedElsewhere(&pod{Pod: p}) == nil)
+}
