@@ -81,9 +81,11 @@ func (e *estate) constrained() []*appsv1.Deployment {
 
 func nodeName(i int) string { return fmt.Sprintf("ip-10-%d-%d-17.internal", i/250, i%250) }
 
+func zoneOf(node int) string { return fmt.Sprint("zone-", node/3%3) }
+
 // node taints only the GPU pool, which is one node in twenty.
 func (e *estate) node(i int) storable {
-	pool, zone := pools[i%3], fmt.Sprint("zone-", i/3%3)
+	pool, zone := pools[i%3], zoneOf(i)
 	var taints []corev1.Taint
 	if i%20 == 19 {
 		pool, taints = "gpu", []corev1.Taint{{Key: "pool", Value: "gpu", Effect: corev1.TaintEffectNoSchedule}}
@@ -132,7 +134,12 @@ func (e *estate) pod(i int) *corev1.Pod {
 }
 
 func (b *bench) startEstate(nodes, pods, workloads int) (*estate, error) {
-	e := b.newEstate(nodes, pods, workloads)
+	return b.host(*b.newEstate(nodes, pods, workloads))
+}
+
+// host gives a copy of an estate a control plane of its own.
+func (b *bench) host(copied estate) (*estate, error) {
+	e := &copied
 	c, err := b.cluster(sandbox.Options{})
 	if err != nil {
 		return nil, err
@@ -146,7 +153,7 @@ func (b *bench) startEstate(nodes, pods, workloads int) (*estate, error) {
 	if e.sample, err = b.samplePod(c, e.deployments[0]); err != nil {
 		return nil, err
 	}
-	e.cluster = c
+	e.cluster, e.berth = c, nil
 	c.StopAPIServer()
 	return e, cmp.Or(
 		b.store(c, "namespaces", namespaces, func(i int) storable {
@@ -157,6 +164,7 @@ func (b *bench) startEstate(nodes, pods, workloads int) (*estate, error) {
 		b.store(c, "replicasets", len(e.deployments), e.replicaSet),
 		b.store(c, "pods", len(e.pods), func(i int) storable { return e.pod(i) }),
 		b.storeVolumes(c, e),
+		b.store(c, "poddisruptionbudgets", len(e.deployments)/budgetEvery, e.budget),
 		c.StartAPIServer())
 }
 

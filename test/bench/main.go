@@ -32,6 +32,8 @@ var groups = [][]row{
 	{{"list", listPage}},
 	{{"preview", previewLarge}, {"routes", otherRoutes}, {"browser", inBrowser}},
 	{{"remote", previewsRemote}, {"reset", resetConnections}, {"preview-small", previewSmall}, {"guarded", guardedEditRemote}},
+	{{"lose-small", loseZoneMedium}},
+	{{"lose", loseZonesLarge}, {"drain", drainLarge}},
 	{{"bulk", bulkEdit}},
 	{{"batch", largestBatch}},
 }
