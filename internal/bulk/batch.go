@@ -28,7 +28,7 @@ const (
 // A Batch is a record, as far as the caller may see its targets.
 type Batch struct {
 	Summary
-	// Empty if only the batch's undo is recorded.
+	// Those for every target. Empty if each row has its own, or only the batch's undo is recorded.
 	Edits []patch.Edit `json:"edits" validate:"required"`
 	Rows  []Row        `json:"rows" validate:"required"`
 	// The number of rows left out, because the caller may not get their objects or their cluster is down.

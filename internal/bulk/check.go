@@ -31,6 +31,9 @@ func checkTargets(targets []Row) error {
 		if max(len(t.Cluster), len(t.Group), len(t.Version), len(t.Kind), len(t.Namespace), len(t.Name), len(t.Basis)) > i18n.MaxName {
 			return problem.InField(problem.Invalid, fmt.Sprintf("targets.%d", i), "holds a word of over %d bytes, which can name nothing in a cluster", i18n.MaxName)
 		}
+		if err := checkOwnEdits(i, t.Edits); err != nil {
+			return err
+		}
 	}
 	return checkCount(len(targets))
 }

@@ -40,8 +40,7 @@ func (s *Service) choose(ctx context.Context, c *client, choice Choice) ([]Row, 
 	case choice.Filter != inventory.Filter{}:
 		return nil, nil, problem.InField(problem.Invalid, "targets", "cannot be sent together with a filter")
 	}
-	targets := slice.Unique(slice.Map(choice.Targets, func(_ int, row Row) editor.Target { return row.Target }))
-	return slice.Map(targets, func(_ int, target editor.Target) Row { return Row{Target: target} }), nil, checkTargets(choice.Targets)
+	return joinTargets(choice.Targets), nil, checkTargets(choice.Targets)
 }
 
 // listAll fails only for a mistake in the request, or if no cluster could be listed.

@@ -47,7 +47,7 @@ type ExportWarning struct {
 // Export writes the change down in place of making it. It needs no right but to read the targets.
 func (s *Service) Export(ctx context.Context, caller k8s.Caller, request ExportRequest) (*Export, error) {
 	options, err := export.ParseOptions(request.Format, request.Key)
-	if err = cmp.Or(err, checkEdits(request.Edits), checkTargets(request.Targets)); err != nil {
+	if err = cmp.Or(err, checkAllEdits(request.Edits, request.Targets), checkTargets(request.Targets)); err != nil {
 		return nil, err
 	}
 	c, rows := s.clientFor(caller), fresh(request.Targets)
@@ -59,7 +59,7 @@ func (s *Service) Export(ctx context.Context, caller k8s.Caller, request ExportR
 			return
 		}
 		var refusal error
-		if patches[i], refusal = c.exportRow(ctx, &rows[i], request.Edits, options); refusal != nil {
+		if patches[i], refusal = c.exportRow(ctx, &rows[i], request.Targets[i].editsAfter(request.Edits), options); refusal != nil {
 			patches[i] = nil
 			rows[i].fail(refusal)
 		}

@@ -42,7 +42,7 @@ const dryRunsAtOnce = 32
 
 // Plan dry-runs the edits on each workload as the caller, and places the results one after another.
 func (s *Service) Plan(ctx context.Context, caller k8s.Caller, request PlanRequest, deleteStuckPods bool) (*PlanResult, error) {
-	if err := checkEdits(request.Edits); err != nil {
+	if err := checkAllEdits(request.Edits, request.Targets); err != nil {
 		return nil, err
 	}
 	c := s.clientFor(caller)
@@ -55,7 +55,7 @@ func (s *Service) Plan(ctx context.Context, caller k8s.Caller, request PlanReque
 	for step := range slices.Chunk(rows, planStep) {
 		changes := make([]*rowForecast, len(step))
 		byClusterUpTo(ctx, dryRunsAtOnce, indexesOf(step), func(i int) string { return step[i].Cluster }, func(i int) {
-			if result := c.planRow(ctx, &step[i], request.Edits); result != nil {
+			if result := c.planRow(ctx, &step[i], step[i].editsAfter(request.Edits)); result != nil {
 				changes[i] = forecastOfDryRun(&step[i], result, deleteStuckPods)
 			}
 		})

@@ -30,7 +30,7 @@ func (j *Job) plan(t *task, object *kinds.Object) (*patch.Plan, error) {
 	if j.request.Action == Undo {
 		return j.planUndo(t, object)
 	}
-	plan, err := patch.Apply(object, j.record.edits)
+	plan, err := patch.Apply(object, t.Apply.editsAfter(j.record.edits))
 	switch {
 	case err == nil && len(plan.Changes) == 0:
 		return plan, nil

@@ -12,15 +12,16 @@ import (
 	"berth/internal/preview"
 )
 
-// This file holds what is stored. testdata/record-format-1 has a sample that every release must open.
+// This file holds what is stored. testdata has a sample of each format, which every release must open.
 
-const recordFormat = 1
+// A record has the later format only if its targets have edits of their own, which an earlier release would pass over.
+const recordFormat, ownEditsFormat = 1, 2
 
 // A record is all that is known of a batch. It is stored as a header, which a list reads, and parts, of which
 // a job rewrites only those that have changed.
 type record struct {
 	header
-	// edits is nil for a batch of which only an undo is recorded.
+	// edits is nil for a batch of which only an undo is recorded, and empty if each target has its own.
 	edits []patch.Edit
 	parts []*part
 	items []*item

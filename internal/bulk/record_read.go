@@ -75,10 +75,10 @@ func (s *Service) decode(stored store.Item, into any) error {
 	case errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrDamaged):
 	case stored.Err != nil:
 		return storeUnavailable(err)
-	case version.Format > recordFormat:
+	case version.Format > ownEditsFormat:
 		return problem.New(problem.Unsupported, "a later release of Berth wrote the record in %s (format %v); open it with that release",
 			s.Store.Location(stored.Key), version.Format)
-	case err == nil && version.Format != recordFormat:
+	case err == nil && version.Format != recordFormat && version.Format != ownEditsFormat:
 		err = errors.New("it has no format")
 	case err == nil:
 		err = json.Unmarshal(stored.Data, into, decoding)
@@ -168,6 +168,9 @@ func (s *Service) readPart(ctx context.Context, key store.Key) (*part, []patch.E
 	for _, it := range p.items {
 		if it == nil || it.Apply.Name == "" {
 			return nil, nil, s.damaged(key, errors.New("a target has no name"))
+		}
+		if err := patch.CheckEdits(it.Apply.Edits); err != nil {
+			return nil, nil, s.damaged(key, err)
 		}
 		it.part = p
 	}

@@ -78,11 +78,30 @@ func sample() *record {
 	}
 }
 
-func TestARecordOfFormat1Opens(t *testing.T) {
-	want := sample()
+// sampleWithOwnEdits is of format 2.
+func sampleWithOwnEdits() *record {
+	r := sample()
+	for _, it := range r.items {
+		it.Apply.Edits = r.edits
+	}
+	r.Format, r.edits = 2, []patch.Edit{}
+	return r
+}
+
+func TestARecordOfFormat1Opens(t *testing.T) { opens(t, "testdata/record-format-1", sample()) }
+
+func TestARecordOfFormat2Opens(t *testing.T) {
+	opens(t, "testdata/record-format-2", sampleWithOwnEdits())
+}
+
+func opens(t *testing.T, folder string, want *record) {
+	t.Helper()
 	must(t, want.arrange())
 	want.checkpoint()
-	got := serviceIn("testdata/record-format-1").get(t, "sample")
+	got := serviceIn(folder).get(t, "sample")
+	if got.edits == nil {
+		t.Error("it is taken for the record of an undo alone")
+	}
 	options := cmp.Options{cmp.AllowUnexported(record{}, scopeCounts{}), cmpopts.IgnoreFields(record{}, "parts"), cmpopts.IgnoreUnexported(item{}),
 		cmpopts.IgnoreFields(patch.Change{}, "Slot"), cmpopts.EquateEmpty()}
 	if diff := cmp.Diff(want, got, options); diff != "" {
@@ -138,7 +157,7 @@ func TestTheNewest500RecordsAreKept(t *testing.T) {
 		r.Batch, r.Time = fmt.Sprint("b", i), r.Time.Add(time.Duration(i)*time.Millisecond)
 		s.put(t, r)
 	}
-	must(t, os.WriteFile(filepath.Join(folder, headers, "newer.json"), []byte(`{"format": 2}`), 0o600))
+	must(t, os.WriteFile(filepath.Join(folder, headers, "newer.json"), []byte(`{"format": 3}`), 0o600))
 	_, unlock, err := s.Store.Lock(t.Context(), keyOf("b1"))
 	must(t, err)
 	s.prune(t.Context())

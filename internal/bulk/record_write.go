@@ -83,7 +83,7 @@ func (r *record) checkpoint() checkpoint {
 		if !p.dirty {
 			continue
 		}
-		stored := storedPart[jsontext.Value]{Format: recordFormat, Items: slice.Map(p.items, func(_ int, it *item) jsontext.Value { return it.json() })}
+		stored := storedPart[jsontext.Value]{Format: r.Format, Items: slice.Map(p.items, func(_ int, it *item) jsontext.Value { return it.json() })}
 		if i == 0 {
 			stored.Edits = r.edits
 		}

@@ -53,7 +53,7 @@ type UndoRequest struct {
 // An ApplyRequest asks for a plan to be carried out, or for a recorded batch to be resumed.
 type ApplyRequest struct {
 	UndoRequest
-	// The plan's edits. A recorded batch needs none.
+	// The plan's edits. A recorded batch needs none, nor do targets that have edits of their own.
 	Edits []patch.Edit `json:"edits,omitzero"`
 } // @name BulkApplyRequest
 
@@ -74,6 +74,9 @@ var batchName = regexp.MustCompile(`^[[:graph:]]{1,128}$`)
 
 // check refuses what is wrong whatever the record holds, and tidies the rest.
 func (r *JobRequest) check() error {
+	if len(r.Edits) == 0 && (r.Targets == nil || hasOwnEdits(r.Targets)) {
+		r.Edits = nil
+	}
 	if r.Edits != nil {
 		if err := checkEdits(r.Edits); err != nil {
 			return err

@@ -48,7 +48,7 @@ func (j *Job) selectTasks(ctx context.Context) error {
 		return cmp.Or(interrupted(ctx), noSuchBatch(j.request.Batch))
 	}
 	// To add a target to a record is to see its edits, so whoever sees no row of it must know them already.
-	outsider := len(items) == 0 && j.record.edits != nil && j.request.Edits == nil
+	outsider := !j.first && len(items) == 0 && j.record.edits != nil && j.request.Edits == nil
 	if outsider && j.request.Action == Apply {
 		return checkEdits(nil)
 	}
@@ -112,6 +112,9 @@ func leftAlone(row Row) bool {
 
 func (j *Job) newItem(planned Row) *item {
 	it := &item{Apply: Row{Target: planned.Target, Basis: planned.Basis, Outcome: NotStarted}, NamedBy: nameOf(j.caller)}
+	if j.request.Action == Apply {
+		it.Apply.Edits = planned.Edits
+	}
 	// What the batch did to a target that is first named in an undo, only its history can tell.
 	// The row is believed only where that is silent: release 0.1.0 calls its own earlier writes unchanged.
 	if it.Unconfirmed = j.request.Action == Undo; it.Unconfirmed && leftAlone(planned) {

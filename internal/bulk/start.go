@@ -1,7 +1,6 @@
 package bulk
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -123,7 +122,7 @@ func (j *Job) openRecord(ctx context.Context) error {
 	}
 	r := j.record
 	if request.Action == Apply {
-		if err := r.takeEdits(request.Edits); err != nil {
+		if err := cmp.Or(r.takeEdits(request.Edits, request.Targets), j.checkOwnEditsAgainstRecord()); err != nil {
 			return err
 		}
 		request.Reason = cmp.Or(request.Reason, r.Reason)
@@ -136,15 +135,19 @@ func (j *Job) openRecord(ctx context.Context) error {
 	return err
 }
 
-func (r *record) takeEdits(edits []patch.Edit) error {
+func (r *record) takeEdits(edits []patch.Edit, targets []Row) error {
 	switch {
-	case r.edits == nil && edits == nil:
-		return checkEdits(edits)
 	case r.edits == nil:
-		if r.edits, r.Summary = edits, patch.Summary(edits); len(r.parts) > 0 {
+		if err := checkAllEdits(edits, targets); err != nil {
+			return err
+		}
+		if r.edits, r.Summary = append([]patch.Edit{}, edits...), summarize(edits, targets); len(r.parts) > 0 {
 			r.parts[0].dirty = true
 		}
-	case edits != nil && !bytes.Equal(encode(edits), encode(r.edits)):
+		if hasOwnEdits(targets) {
+			r.Format = ownEditsFormat
+		}
+	case edits != nil && !sameEdits(edits, r.edits):
 		return problem.InField(problem.Conflict, "edits", "differ from those that this batch was recorded with; make a new plan")
 	}
 	return nil

@@ -208,7 +208,7 @@ func TestAnUnreadableRecordIsNamedAndHidesNoOther(t *testing.T) {
 		berth.Post("/k8s/bulk/apply", fmt.Sprintf("{batch: %q, wave: 0, %s, %s}", id, targetsOf(app), tolerateSpot)).OK(t)
 	}
 	must(t, os.Truncate(filepath.Join(folder, "batches", "cut.json"), 40))
-	must(t, os.WriteFile(filepath.Join(folder, "batches", "newer.json"), []byte(`{"format": 2, "batch": {}}`), 0o600))
+	must(t, os.WriteFile(filepath.Join(folder, "batches", "newer.json"), []byte(`{"format": 3, "batch": {}}`), 0o600))
 	must(t, os.Remove(filepath.Join(folder, "targets", "partless-0.json")))
 
 	listed := berth.Get("/k8s/bulk/batches").OK(t)
@@ -221,7 +221,7 @@ func TestAnUnreadableRecordIsNamedAndHidesNoOther(t *testing.T) {
 		code            int
 		reason, mention string
 	}{
-		{"cut", 422, "Invalid", "cut.json"}, {"newer", 422, "Unsupported", "format 2"}, {"partless", 422, "Invalid", "partless-0.json"}, {"absent", 404, "NotFound", "absent"},
+		{"cut", 422, "Invalid", "cut.json"}, {"newer", 422, "Unsupported", "format 3"}, {"partless", 422, "Invalid", "partless-0.json"}, {"absent", 404, "NotFound", "absent"},
 	} {
 		berth.Get("/k8s/bulk/batches/"+c.id).Refused(t, c.code, c.reason, c.mention)
 		for _, route := range []string{"apply", "undo", "batches/" + c.id + "/cancel"} {
