@@ -4,7 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/duke-git/lancet/v2/slice"
+	corev1 "k8s.io/api/core/v1"
+
 	"berth/internal/i18n"
+	"berth/internal/preview"
+	"berth/internal/scheduling/plugins"
 	"berth/internal/scheduling/state"
 )
 
@@ -43,6 +48,36 @@ func (s *subject) keptTogether(key string) bool {
 	return slices.ContainsFunc(pod.Affinity, func(term state.AffinityTerm) bool {
 		return term.TopologyKey == key && s.Snapshot.TermMatches(term, pod.Namespace, pod.PodClass)
 	})
+}
+
+// pinnedBy gives the requirement that allows only one value of a label, or nil.
+func (s *subject) pinnedBy(ctx context.Context, key string) *plugins.NodeRequirement {
+	required, _ := s.Prepared(ctx).Framework.NodeRequirements()
+	for i, r := range required {
+		if r.Key == key && r.Operator == corev1.NodeSelectorOpIn && len(r.Values) == 1 {
+			return &required[i]
+		}
+	}
+	return nil
+}
+
+// withPin adds to a message the requirement that is the cause, if there is one.
+func (s *subject) withPin(ctx context.Context, key string, msg i18n.Text) i18n.Text {
+	if pin := s.pinnedBy(ctx, key); pin != nil {
+		return andThen(msg, i18n.Sentence(pin.Message()))
+	}
+	return msg
+}
+
+// fixBySpread drops a requirement that pins the pods to one value of the first key, and spreads them.
+func (s *subject) fixBySpread(ctx context.Context, msg i18n.Text, keys ...string) ([]preview.Fix, i18n.Text) {
+	candidates := s.SpreadOver(keys...)
+	if pin := s.pinnedBy(ctx, keys[0]); pin != nil {
+		for _, drop := range s.FixRequirement(ctx, *pin) {
+			candidates = slice.Map(candidates, func(_ int, spread preview.Fix) preview.Fix { return both(drop, spread) })
+		}
+	}
+	return candidates, andThen(msg, s.whyNoSpread())
 }
 
 // whyNoSpread says what would help where a spread does not.

@@ -30,8 +30,10 @@ func (r *row) findFixes(ctx context.Context) (fixes []preview.Fix, msg i18n.Text
 	}
 	subjects, _ := r.workload.subjects(ctx) // the examination has told of what is unreadable
 	at := slices.IndexFunc(subjects, func(s *subject) bool { return s.Template == r.template })
-	if at < 0 || subjects[at].Snapshot == nil {
+	if at < 0 {
 		return nil, r.Msg
+	} else if subjects[at].Snapshot == nil {
+		return nil, andThen(r.Msg, i18n.T("No fix is offered, because none can be simulated without the nodes."))
 	}
 	s, own := subjects[at], rules[r.order]
 	if severity, _ := s.judge(ctx, own); severity == "" { // the cluster has moved on

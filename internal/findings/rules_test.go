@@ -144,8 +144,9 @@ var ruleCases = map[problem.Code][]ruleCase{
 	problem.UnusedToleration: {
 		{"left over", zones.With(web(tolerating("{key: spot, operator: Exists}"), "a1")), "UnusedToleration:info", "tolerates spot, which no node", "Stop tolerating spot."},
 		{"mistyped", zones.With(gpu, web(tolerating("{key: dedicted, value: gpu}"), "a1")), "UnusedToleration:warning", "the nodes' taint is dedicated=gpu:NoSchedule",
-			"Stop tolerating dedicted=gpu. Tolerate the taint dedicated=gpu:NoSchedule."},
-		{"with no value", zones.With(gpu, web(tolerating("{key: dedicated}"), "a1")), "UnusedToleration:warning", "", "Stop tolerating dedicated. Tolerate the taint dedicated=gpu:NoSchedule."},
+			"Stop tolerating dedicted=gpu."},
+		{"one of a series", zones.With(node("gpu", "", "{key: team, value: t1, effect: NoSchedule}"), web(tolerating("{key: team, value: t2}"), "a1")), "UnusedToleration:info", "", "Stop tolerating team=t2."},
+		{"with no value, where the pods need it", zones.With(gpu, web(tolerating("{key: dedicated}")+", nodeSelector: {pool: gpu}", "")), "NoNodeFits:error UnusedToleration:warning", "", "Stop tolerating dedicated. Tolerate the taint dedicated=gpu:NoSchedule."},
 		{"its fix would start a rollout that stalls", nodesIn("a", "a1", "a2").With(web(apart+", tolerations: [{key: spot}]", "a1", "a2")), "NextRolloutStalls:error UnusedToleration:info", "which would stall", ""},
 		{name: "only a pool's nodes will have the taint", world: zones.With(pool("", "{key: spot, effect: NoSchedule}"), web(tolerating("{key: spot, operator: Exists}"), "a1"))},
 		{name: "an unknown pool's may", world: zones.With(unknownPools, web(tolerating("{key: spot, operator: Exists}"), "a1"))},
@@ -164,11 +165,13 @@ var ruleCases = map[problem.Code][]ruleCase{
 		{name: "it is ruled out", world: zones.With(web(small+", "+st.NodeAffinity("{matchExpressions: [{key: type, operator: NotIn, values: [fargate]}]}"), "a1"))},
 		{name: "another value is known", world: zones.With(web(small+", "+st.NodeAffinity("{matchExpressions: [{key: "+zone+", operator: In, values: [a, c]}]}"), "a1"))},
 		{name: "another term is met", world: zones.With(web(small+", "+st.NodeAffinity("{matchExpressions: [{key: pool, operator: Exists}]}, {matchExpressions: [{key: agentpool, operator: Exists}]}"), "a1"))},
+		{name: "another term is for another machine", world: node("a1", "node.kubernetes.io/instance-type: m6i.large", "").With(web(small+", "+st.NodeAffinity(
+			"{matchExpressions: [{key: "+host+", operator: Exists}]}, {matchExpressions: [{key: node.kubernetes.io/instance-type, operator: In, values: [r6i.large]}]}"), "a1"))},
 		{name: "a DaemonSet for another architecture", world: node("a1", "kubernetes.io/arch: amd64", "").With(agent(selecting("kubernetes.io/arch: arm64")))},
 	},
 	problem.SingleNode: {
-		{"together", zones.With(web(small, "a1", "a1")), "SingleNode:warning", "All 2 pods run on node a1", "Prefer to spread the pods over " + host + ", " + zone + "."},
-		{"its rules allow no other", zones.With(unborn(2, selecting(host+": a1"))), "SingleNode:warning", "they need room elsewhere", ""},
+		{"together", zones.With(web(small, "a1", "a1")), "SingleNode:warning", "Its 2 pods all run on node a1", "Prefer to spread the pods over " + host + ", " + zone + "."},
+		{"its rules allow no other", zones.With(unborn(2, selecting(host+": a1"))), "SingleNode:warning", "allow only node a1", "Drop the requirement " + host + "=a1. Prefer to spread the pods over " + host + ", " + zone + "."},
 		{"an operator would undo the edit", zones.With(withMetadata(web(small, "a1", "a1"), "ownerReferences: [{apiVersion: a.example/v1, kind: App, name: shop, controller: true}]")), "SingleNode:warning", "App shop owns this", ""},
 		{name: "one replica", world: zones.With(web(small, "a1"))},
 		{name: "one node", world: nodesIn("a", "a1").With(web(small, "a1", "a1"))},
@@ -178,8 +181,9 @@ var ruleCases = map[problem.Code][]ruleCase{
 	},
 	problem.SingleZone: {
 		{"old pods would push both new ones into the other zone", zones.With(web(apart, "a1", "a2")), "SingleZone:warning", "", "Require an even spread over " + zone + "."},
-		{"together", zones.With(web(small, "a1", "a2")), "SingleZone:warning", "All 2 pods run in zone a", "Prefer to spread the pods over " + zone + "."},
+		{"together", zones.With(web(small, "a1", "a2")), "SingleZone:warning", "Its 2 pods all run in zone a", "Prefer to spread the pods over " + zone + "."},
 		{"a preference that only a rule outweighs", zones.With(web(preferring("{key: "+zone+", operator: In, values: [a]}"), "a1", "a2"), filler("3", "b1", "b2")), "SingleZone:warning", "", "Require an even spread over " + zone + "."},
+		{"a selector holds it there", zones.With(web(selecting(zone+": a"), "a1", "a2")), "SingleZone:warning", "The node selector asks for", "Drop the requirement " + zone + "=a. Prefer to spread the pods over " + zone + "."},
 		{"no room elsewhere", zones.With(filler("4", "b1", "b2"), web(small, "a1", "a2")), "SingleZone:warning", "they need room elsewhere", ""},
 		{"the older label", zones.With(web(small, "a1", "a2")).Replacing(zone, "failure-domain.beta.kubernetes.io/zone"), "SingleZone:warning", "", "Prefer to spread the pods over failure-domain.beta.kubernetes.io/zone."},
 		{name: "two zones, with no rule", world: zones.With(spreadOut)},

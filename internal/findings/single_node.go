@@ -16,12 +16,12 @@ var singleNode = &rule{
 	code: problem.SingleNode, check: checkSingleNode,
 	title: i18n.T("All replicas are on one node"),
 	why:   i18n.T("If that node fails, the workload is down."),
-	fixes: func(_ context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
+	fixes: func(ctx context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
 		keys := []string{corev1.LabelHostname}
 		if nodes := s.nodeSummary(); nodes.zones > 1 {
 			keys = append(keys, nodes.zoneKey)
 		}
-		return s.SpreadOver(keys...), andThen(msg, s.whyNoSpread())
+		return s.fixBySpread(ctx, msg, keys...)
 	},
 }
 
@@ -37,10 +37,10 @@ func checkSingleNode(ctx context.Context, s *subject) (Severity, i18n.Text) {
 	case !allOnOne(nodes):
 		return none()
 	case !running:
-		return Warning, i18n.T("Its rules allow only node %s, so all %d pods will run there.", nodes[0].Name, s.Side.Replicas)
+		return Warning, i18n.T("Its rules allow only node %s, so its %d pods will all run there.", nodes[0].Name, s.Side.Replicas)
 	case s.SeesPods:
-		return Warning, i18n.T("All %d pods run on node %s.", len(nodes), nodes[0].Name)
+		return Warning, s.withPin(ctx, corev1.LabelHostname, i18n.T("Its %d pods all run on node %s.", len(nodes), nodes[0].Name))
 	default:
-		return Warning, i18n.T("All %d pods run on one node.", len(nodes))
+		return Warning, s.withPin(ctx, corev1.LabelHostname, i18n.T("Its %d pods all run on one node.", len(nodes)))
 	}
 }

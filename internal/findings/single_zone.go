@@ -14,8 +14,8 @@ var singleZone = &rule{
 	code: problem.SingleZone, check: checkSingleZone,
 	title: i18n.T("All replicas are in one zone"),
 	why:   i18n.T("If that zone fails, the workload is down."),
-	fixes: func(_ context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
-		return s.SpreadOver(s.nodeSummary().zoneKey), andThen(msg, s.whyNoSpread())
+	fixes: func(ctx context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
+		return s.fixBySpread(ctx, msg, s.nodeSummary().zoneKey)
 	},
 }
 
@@ -33,10 +33,10 @@ func checkSingleZone(ctx context.Context, s *subject) (Severity, i18n.Text) {
 	case zone == "" || slices.ContainsFunc(nodes, func(n *state.NodeInfo) bool { return n.Object.Labels[key] != zone }):
 		return none()
 	case !running:
-		return Warning, i18n.T("Its rules allow only nodes in zone %s, so all %d pods will run there.", zone, s.Side.Replicas)
+		return Warning, i18n.T("Its rules allow only nodes in zone %s, so its %d pods will all run there.", zone, s.Side.Replicas)
 	case s.SeesPods:
-		return Warning, i18n.T("All %d pods run in zone %s.", len(nodes), zone)
+		return Warning, s.withPin(ctx, key, i18n.T("Its %d pods all run in zone %s.", len(nodes), zone))
 	default:
-		return Warning, i18n.T("All %d pods run in one zone.", len(nodes))
+		return Warning, s.withPin(ctx, key, i18n.T("Its %d pods all run in one zone.", len(nodes)))
 	}
 }

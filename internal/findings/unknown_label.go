@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -43,11 +44,22 @@ func (s *subject) unknown(r state.Requirement) *unknownRequirement {
 			return nil
 		}
 		detail, meant := preview.Diagnose(s.Snapshot, r)
-		if key := strings.TrimPrefix(r.Key, "beta."); key == corev1.LabelArchStable && meant != nil && meant.Key == r.Key {
-			return &unknownRequirement{detail: i18n.T("no node has label %s", state.FormatRequirement(r))} // arm64 is no typo for amd64
+		if meant != nil && meant.Key == r.Key && (hasSimilarValues(r.Key) || differInDigits(r.Values[0], meant.Values[0])) {
+			return &unknownRequirement{detail: i18n.T("no node has label %s", state.FormatRequirement(r))}
 		}
 		return &unknownRequirement{detail, meant}
 	})
+}
+
+// hasSimilarValues reports whether a label's real values are a letter or two apart, as amd64 and arm64 are, so that one is no typo for another.
+func hasSimilarValues(key string) bool {
+	_, name, _ := strings.Cut(key, "/")
+	return strings.HasPrefix(name, "instance-") || slices.Contains([]string{"arch", "zone", "region", "hostname"}, name)
+}
+
+// differInDigits reports whether two words are alike but for their numbers, as those of a series are.
+func differInDigits(a, b string) bool {
+	return slices.Equal(strings.FieldsFunc(a, unicode.IsDigit), strings.FieldsFunc(b, unicode.IsDigit))
 }
 
 // A labelUse is a place in a template that names an unknown label.

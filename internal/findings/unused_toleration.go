@@ -58,10 +58,10 @@ func nearTaint(t corev1.Toleration, taints []corev1.Taint) *corev1.Taint {
 	for i, taint := range taints {
 		otherEffect, otherKey, otherValue := t, t, t
 		otherEffect.Effect = taint.Effect
-		if problem.Likely(t.Key, slices.Values([]string{taint.Key})) != "" {
+		if isTypo(t.Key, taint.Key) {
 			otherKey.Key = taint.Key
 		}
-		if t.Value == "" || problem.Likely(t.Value, slices.Values([]string{taint.Value})) != "" {
+		if t.Value == "" || isTypo(t.Value, taint.Value) {
 			otherValue.Value = taint.Value
 		}
 		if !state.IsSystemTaint(taint.Key) && plugins.Tolerates([]corev1.Toleration{otherEffect, otherKey, otherValue}, &taint) {
@@ -69,6 +69,10 @@ func nearTaint(t corev1.Toleration, taints []corev1.Taint) *corev1.Taint {
 		}
 	}
 	return nil
+}
+
+func isTypo(typed, meant string) bool {
+	return problem.Likely(typed, slices.Values([]string{meant})) != "" && !differInDigits(typed, meant)
 }
 
 func (t spareToleration) String() string {
@@ -92,7 +96,8 @@ func checkUnusedToleration(_ context.Context, s *subject) (Severity, i18n.Text) 
 	return severity, i18n.Sentence(i18n.Join(firstFew(append(typos, others...))))
 }
 
-func fixUnusedToleration(_ context.Context, s *subject, msg i18n.Text) (candidates []preview.Fix, _ i18n.Text) {
+// fixUnusedToleration opens other nodes to the pods first only if they lack room: those may be somebody else's.
+func fixUnusedToleration(ctx context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
 	var remove preview.Fix
 	var names []string
 	var meant plugins.UntoleratedTaints
@@ -103,8 +108,12 @@ func fixUnusedToleration(_ context.Context, s *subject, msg i18n.Text) (candidat
 		}
 	}
 	remove.Summary = i18n.T("Stop tolerating %s.", strings.Join(names, ", "))
+	candidates := []preview.Fix{remove}
 	for _, tolerate := range preview.Tolerate(meant) {
 		candidates = append(candidates, both(remove, tolerate))
 	}
-	return append(candidates, remove), msg
+	if lacksRoom(s.trouble(ctx)) {
+		slices.Reverse(candidates)
+	}
+	return candidates, msg
 }

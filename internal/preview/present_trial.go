@@ -62,10 +62,13 @@ func (r *report) warning(code problem.Code) i18n.Text {
 
 // Describe says what happens, and why if that is bad. It is a clause, as in a preview's summary.
 func (t *Trial) Describe(ctx context.Context) i18n.Text {
-	if t.follows != nil {
+	switch {
+	case t.follows == nil:
+		return t.describe(ctx, t.trial)
+	case t.follows.paused():
 		return t.describeNext(ctx, t.follows.Describe(ctx), t.follows.trial, t.trial)
 	}
-	return t.describe(ctx, t.trial)
+	return t.describeNext(ctx, i18n.T("nothing is stuck now"), t.follows.trial, t.trial)
 }
 
 // Fixes gives a preview's fixes for a trial that has gone wrong. otherwise adds to a clause what would help if none does.
