@@ -19,7 +19,7 @@ test('opens on the zones, and leads from one to a drafted fix', async ({ page })
   await expect(row(page, 'recommendations').getByRole('cell')).toHaveText([/^Down/, '3', '0', '0'])
   await expect(row(page, 'postgres').getByRole('cell')).toHaveText([/^Degraded/, '3', '2', '2'])
   await expect(answer(page).getByRole('heading', { name: 'Assumptions' })).toBeVisible()
-  await expect(nodeMap(page).getByRole('status')).toContainText('Lost 4')
+  await expect(nodeMap(page).getByRole('status')).toContainText(/Gets pods [1-9].*Lost 4/)
   await expectAccessible(page)
 
   await button(row(page, 'recommendations'), 'Draft the fix').first().click()
@@ -94,15 +94,19 @@ test('drains a node from its page, and ends with the command', async ({ page, co
 })
 
 test('does not call a drain safe whose pods return to the node', async ({ page, staging }) => {
-  const pinned = { nodeSelector: { 'kubernetes.io/hostname': 'control-plane-a' }, tolerations: [{ operator: 'Exists' }] }
-  const { name } = deploy(staging, pinned, { replicas: 2 })
+  // A node of its own, since other tests leave pods on the rest.
+  const node = uniqueName('node')
+  const status = { allocatable: { cpu: '1', memory: '1Gi', pods: '10' }, conditions: [{ type: 'Ready', status: 'True' }] }
+  const spec = { taints: [{ key: node, effect: 'NoSchedule' }] }
+  staging.create({ apiVersion: 'v1', kind: 'Node', metadata: { name: node, labels: { pool: node } }, spec, status })
+  const { name } = deploy(staging, { nodeSelector: { pool: node }, tolerations: [{ operator: 'Exists' }] }, { replicas: 2 })
   staging.kubectl(['-n', 'shop', 'create', 'pdb', name, `--selector=app=${name}`, '--max-unavailable=1'])
   await expect.poll(() => staging.read('shop', `pdb/${name}`, 'status.currentHealthy')).toBe(2)
-  await page.goto('/whatif?cluster=staging&action=drain&selector=pool=control-plane&each=pool')
+  await page.goto(`/whatif?cluster=staging&action=drain&selector=pool=${node}&each=pool`)
   await expect(counts(page)).toContainText('1 Pods return')
   await cells(page).filter({ hasText: 'Pods return' }).click()
   await expect(row(page, name)).toContainText(/^Pods return.*tolerates the cordon/)
-  staging.kubectl(['-n', 'shop', 'delete', 'deployment,pdb', name])
+  staging.kubectl(['-n', 'shop', 'delete', `deployment/${name}`, `pdb/${name}`, `node/${node}`])
 })
 
 test('adds nodes like one that exists', async ({ page }) => {

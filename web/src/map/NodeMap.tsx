@@ -71,7 +71,7 @@ export function NodeMap({ groups, marks, counts, summarize, heading, search }: P
 
 function Legend({ counts, words }: Pick<Props, 'counts'> & Pick<Marks, 'words'>) {
   return (
-    <Group gap="2px 16px" mih={19} role="status">
+    <Group gap="2px 16px" role="status">
       {fates
         .filter((fate) => fate in counts)
         .map((fate) => (

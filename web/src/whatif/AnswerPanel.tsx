@@ -78,7 +78,7 @@ function Details({ asked, answer }: { asked: Asked; answer: Answer }) {
   return (
     <Stack gap="sm" mt="sm">
       {asked.each ? (
-        <Counts label={t.groupCounts(asked.each)} tally={tallyGroups(groups)} drain={drain} />
+        <Counts label={t.groupCounts(asked.each)} tally={tallyGroups(groups)} drain={drain} ofNodes />
       ) : (
         <Counts label={t.extent(nodeCount, displaced, pending)} tally={tallyWorkloads(counts)} drain={drain} />
       )}

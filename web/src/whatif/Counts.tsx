@@ -5,8 +5,18 @@ import { t } from './text'
 import { looks, type Outcome, outcomes, type Tally } from './verdicts'
 import classes from './whatif.module.css'
 
+/** It is workloads that recover, and not their nodes. */
+const wordFor = (outcome: Outcome, ofNodes?: boolean) => (ofNodes && outcome === 'recovers' ? t.safe : t.outcomes[outcome])
+
+interface Props {
+  label: string
+  tally: Tally
+  drain: boolean
+  ofNodes?: boolean
+}
+
 /** How many workloads, or groups, have each verdict. The usual verdicts are there even at 0. */
-export function Counts({ label, tally, drain }: { label: string; tally: Tally; drain: boolean }) {
+export function Counts({ label, tally, drain, ofNodes }: Props) {
   const isUsual = (outcome: Outcome) => outcome !== 'returns' && (drain || outcome !== 'blocked')
   return (
     <Stack gap={4}>
@@ -21,7 +31,7 @@ export function Counts({ label, tally, drain }: { label: string; tally: Tally; d
             return (
               <li key={outcome} data-tone={tally[outcome] > 0 ? tone : undefined} title={t.meanings[outcome]}>
                 <Icon size={15} />
-                <b>{number(tally[outcome])}</b> {t.outcomes[outcome]}
+                <b>{number(tally[outcome])}</b> {wordFor(outcome, ofNodes)}
               </li>
             )
           })}
@@ -30,8 +40,8 @@ export function Counts({ label, tally, drain }: { label: string; tally: Tally; d
   )
 }
 
-export const OutcomeTag = ({ outcome }: { outcome: Outcome }) => (
+export const OutcomeTag = ({ outcome, ofNodes }: { outcome: Outcome; ofNodes?: boolean }) => (
   <Tag {...looks[outcome]} title={t.meanings[outcome]}>
-    {t.outcomes[outcome]}
+    {wordFor(outcome, ofNodes)}
   </Tag>
 )

@@ -69,7 +69,7 @@ function Cell({ group, to }: { group: Group; to: string }) {
           </Text>
         )}
       </div>
-      <OutcomeTag outcome={outcome} />
+      <OutcomeTag outcome={outcome} ofNodes />
       <Text size="xs" c="dimmed">
         {present.length > 0 ? t.workloads(present.map((one) => t.workloadsThat[one](tally[one]))) : t.noWorkloads}
       </Text>

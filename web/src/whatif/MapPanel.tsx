@@ -41,7 +41,9 @@ export function MapPanel({ read, ...rest }: Props & { read: ReturnType<typeof us
 function PickingMap({ asked, ask, nodeNames, answer, label, groups }: Props & { label: string; groups: NodeGroup[] }) {
   const { action, selector, nodes } = asked
   const known = new Set(nodeNames)
-  const picked = new Set(answer?.nodes ?? nodes.filter((name) => known.has(name)))
+  // Until the answer names them all, what was clicked is marked.
+  const clicked = [...nodes, ...groups.filter((group) => selectsGroup(selector, label, group)).flatMap((group) => group.nodes)]
+  const picked = new Set(answer?.nodes ?? clicked.filter((name) => known.has(name)))
   const landing = answer?.landing ?? []
   const pods = podsByNode(landing.filter(({ node }) => known.has(node)))
   const fateOf = fateFinder(
@@ -86,7 +88,7 @@ function PickingMap({ asked, ask, nodeNames, answer, label, groups }: Props & { 
       <NodeMap
         groups={groups}
         marks={{ fateOf, words, pods, podsNote: t.arriving, picked, onPick: toggleNode }}
-        counts={answer ? { gained: pods.size, lost: picked.size, untouched } : {}}
+        counts={{ ...(answer && { gained: pods.size }), lost: picked.size, untouched }}
         summarize={summarize}
         heading={heading}
       />

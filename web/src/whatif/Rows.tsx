@@ -12,6 +12,7 @@ import { useCluster } from '../shell/links'
 import { OutcomeTag } from './Counts'
 import { NoteLines } from './NoteLines'
 import { t } from './text'
+import { perPage } from './useAnswer'
 import { outcomeOfRow } from './verdicts'
 import classes from './whatif.module.css'
 
@@ -32,7 +33,7 @@ export function Rows({ answer: { rows, count } }: { answer: Schemas['WhatIf'] })
           <Row key={[row.group, row.kind, row.ns, row.name].join()} row={row} />
         ))}
       </DataTable>
-      <Pager flush page={pageNumber(page)} count={count} onChange={turn} />
+      <Pager flush page={pageNumber(page)} count={count} size={perPage} onChange={turn} />
     </div>
   )
 }

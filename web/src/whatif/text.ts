@@ -51,6 +51,7 @@ export const t = {
     returns: tr('Pods return', 'Pod 会返回'),
     recovers: tr('Recovers', '可恢复'),
   },
+  safe: tr('Safe', '安全'),
   meanings: {
     down: tr('No pod is ready in the end', '最终没有就绪的 Pod'),
     degraded: tr('Fewer pods are ready in the end than now', '最终就绪的 Pod 少于当前'),

@@ -1,10 +1,12 @@
 import { hashKey, useQuery } from '@tanstack/react-query'
 import { api, dataOf } from '../api/client'
 import { outdatable } from '../api/queryClient'
-import { perPage } from '../common/DataTable'
 import { pageNumber, useUrlState } from '../common/useUrlState'
 import { useCluster } from '../shell/links'
 import type { Asked } from './question'
+
+/** Rows are tall, and a drain's command stands below them. */
+export const perPage = 20
 
 /** A grid may take seconds, so it is still there on the way back from one of its cells. */
 const keepGridFor = 300_000
