@@ -10,20 +10,26 @@ import (
 	"berth/internal/whatif"
 )
 
+type whatIfQuery struct {
+	// Keeps the rows that have this in their namespace/name. The summary and the counts by verdict are still of all.
+	Search string `json:"q,omitzero" form:"q"`
+	inventory.Paging
+}
+
 // whatIf says what comes of losing or draining nodes, and writes nothing.
 //
 //	@ID			whatIf
 //	@Summary	Show what goes down, degrades or moves if some nodes are lost or drained
 //	@Tags		scheduling
 //	@Param		cluster	path		string				true	"The context's name."
-//	@Param		query	query		inventory.Paging	false	"a page of the rows"
+//	@Param		query	query		whatIfQuery			false	"a page of the rows"
 //	@Param		body	body		whatif.Question		true	"nodes"
 //	@Success	200		{object}	Reply[whatif.Result]
 //	@Failure	default	{object}	Failure
 //	@Security	Bearer
 //	@Router		/k8s/cluster/{cluster}/whatif [post]
 func (s *Server) whatIf(c *gin.Context) (any, error) {
-	var query inventory.Paging
+	var query whatIfQuery
 	var body whatif.Question
 	if err := readRequest(c, maxBody, &query, &body); err != nil {
 		return nil, err
@@ -37,7 +43,7 @@ func (s *Server) whatIf(c *gin.Context) (any, error) {
 	}
 	ctx, done := cluster.UntilLost(c.Request.Context())
 	defer done()
-	src, options := s.Editor.Source(cluster, callerOf(c)), whatif.Options{Context: cluster.Name()}
+	src, options := s.Editor.Source(cluster, callerOf(c)), whatif.Options{Context: cluster.Name(), Search: query.Search}
 	options.First, options.Rows = query.Window()
 	result, err := whatif.Ask(ctx, src, body, options)
 	return result, cmp.Or(context.Cause(ctx), err, src.Outage())

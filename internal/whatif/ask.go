@@ -24,6 +24,8 @@ import (
 type Options struct {
 	// Context is the cluster's name in a kubeconfig, for the command of a drain.
 	Context string
+	// Search keeps the rows that have it in their NAMESPACE/NAME. The rest of the answer is still of all.
+	Search string
 	// First and Rows cut a page of the rows, or of each group's.
 	First, Rows int
 }
@@ -182,8 +184,9 @@ func (q *inquiry) answer(ctx context.Context, set nodeSet) Answer {
 		a.Verdict = Degraded
 	}
 	slices.SortFunc(named, worstFirst)
-	first, found := min(q.First, len(named)), contentsOf(set)
-	a.Rows, a.Summary, a.Notes = q.rows(ctx, set, named[first:min(first+q.Rows, len(named))]), q.describe(&a), q.notes(found, &outcome)
+	found := contentsOf(set)
+	a.Summary, a.Notes = q.describe(&a), q.notes(found, &outcome)
+	a.Rows, a.Count = q.page(ctx, set, named)
 	if q.Each == "" {
 		a.Landing = q.landing(named)
 	} else {
@@ -193,6 +196,15 @@ func (q *inquiry) answer(ctx context.Context, set nodeSet) Answer {
 		a.Command = q.command(set, found, &outcome)
 	}
 	return a
+}
+
+// page gives the rows that were asked for, and how many pass the search.
+func (q *inquiry) page(ctx context.Context, set nodeSet, all []*judged) (rows []Row, count int) {
+	if part := strings.ToLower(strings.TrimSpace(q.Search)); part != "" {
+		all = slices.DeleteFunc(slices.Clone(all), func(j *judged) bool { return !strings.Contains(j.Namespace+"/"+j.Name, part) })
+	}
+	first := min(q.First, len(all))
+	return q.rows(ctx, set, all[first:min(first+q.Rows, len(all))]), len(all)
 }
 
 // summarize puts the groups in order, and counts them.

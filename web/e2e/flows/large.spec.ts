@@ -13,6 +13,9 @@ test('What if marks a zone on the map, and pages its rows', async ({ page }) => 
   await expect(rows(page)).toHaveCount(20)
   await button(page, 'Page 2').click()
   await expect(rows(page).first()).toContainText('app-040')
+  await field(page, 'Search by name').fill('app-238')
+  await expect(rows(page)).toHaveText([/^Downapp-238/])
+  await expect(counts(page)).toContainText('120 Down')
 
   const corner = { position: { x: 1, y: 1 } }
   await nodeMap(page).getByRole('img', { name: /^a:/ }).click(corner)
@@ -20,7 +23,7 @@ test('What if marks a zone on the map, and pages its rows', async ({ page }) => 
   await nodeMap(page).getByRole('img', { name: /^b:/ }).click(corner)
   await expect(nodeMap(page).getByRole('status')).toContainText('Lost 1,668')
   await expect(rows(page).first()).toContainText('app-000')
-  expect(inAddress(page, 'page')).toBeNull()
+  expect(inAddress(page, 'q')).toBeNull()
 })
 
 test('What if shows that it works on each node, and stops when the question changes', async ({ page }) => {

@@ -106,7 +106,8 @@ test('does not call a drain safe whose pods return to the node', async ({ page, 
   await expect(counts(page)).toContainText('1 Pods return')
   await cells(page).filter({ hasText: 'Pods return' }).click()
   await expect(row(page, name)).toContainText(/^Pods return.*tolerates the cordon/)
-  staging.kubectl(['-n', 'shop', 'delete', `deployment/${name}`, `pdb/${name}`, `node/${node}`])
+  staging.kubectl(['-n', 'shop', 'delete', `deployment/${name}`, `pdb/${name}`])
+  staging.kubectl(['delete', 'node', node])
 })
 
 test('adds nodes like one that exists', async ({ page }) => {

@@ -41,6 +41,7 @@ const info = (english: string, chinese: string) => ({ tone: 'info' as const, tit
 /** A warning whose code is not here is shown with no title. */
 export const warningLooks: Partial<Record<string, { tone: Tone; title: string }>> = {
   AllowedNotRequired: info('Allowed there, not required', '只是允许，并非必须'),
+  BudgetsUnknown: warn('Budgets unknown', '中断预算未知'),
   DaemonSetsBlocked: warn('DaemonSets are kept off', 'DaemonSet 无法启动'),
   DryRunSkipped: warn('No dry run', '未试运行'),
   ExceedsDisruptionBudget: warn('Beyond its disruption budget', '超出中断预算'),

@@ -82,7 +82,7 @@ function Details({ asked, answer }: { asked: Asked; answer: Answer }) {
       ) : (
         <Counts label={t.extent(nodeCount, displaced, pending)} tally={tallyWorkloads(counts)} drain={drain} />
       )}
-      <Warnings warnings={warnings} />
+      <Warnings warnings={warnings.filter(({ code }) => code !== 'WorkloadsHidden' || hidden === 0)} />
       {hidden > 0 && (
         <Notice tone="neutral" icon={Lock}>
           {t.hidden(hidden)}

@@ -1,16 +1,14 @@
 import { Text } from '@mantine/core'
-import { Search, SearchX } from 'lucide-react'
 import { Link } from 'react-router'
 import type { Schemas } from '../api/types'
 import { pageOf, Pager, perPage } from '../common/DataTable'
-import { SettledInput } from '../common/SettledInput'
-import { Blank } from '../common/states'
 import { t as common } from '../common/text'
 import { pageNumber, useUrlState } from '../common/useUrlState'
 import { valueText } from '../map/model'
 import { hostnameKey } from '../rules/conditions'
 import { pageLink, useCluster } from '../shell/links'
 import { OutcomeTag } from './Counts'
+import { NameSearch } from './NameSearch'
 import { type Asked, toQuery } from './question'
 import { narrowed } from './selector'
 import { t } from './text'
@@ -32,17 +30,7 @@ export function Grid({ asked, groups }: { asked: Asked; groups: Group[] }) {
   }
   return (
     <>
-      {(groups.length > perPage || q) && (
-        <SettledInput
-          maw={320}
-          aria-label={t.findGroup}
-          placeholder={t.findGroup}
-          leftSection={<Search size={15} />}
-          value={q}
-          onChange={(text) => change({ q: text, page: '' })}
-        />
-      )}
-      {found.length === 0 && <Blank icon={SearchX} title={t.noGroup} />}
+      <NameSearch found={found.length} paged={groups.length > perPage} />
       <ul className={classes.grid} aria-label={t.each(asked.each)}>
         {pageOf(found, page).map((group) => (
           <li key={group.value}>

@@ -10,31 +10,37 @@ import { number } from '../i18n'
 import map from '../map/map.module.css'
 import { useCluster } from '../shell/links'
 import { OutcomeTag } from './Counts'
+import { NameSearch } from './NameSearch'
 import { NoteLines } from './NoteLines'
 import { t } from './text'
 import { perPage } from './useAnswer'
-import { outcomeOfRow } from './verdicts'
+import { outcomeOfRow, tallyWorkloads } from './verdicts'
 import classes from './whatif.module.css'
 
 const figures = ['ready', 'survivors', 'recovered'] as const
 
 /** The workloads that lose a pod, the worst first. */
-export function Rows({ answer: { rows, count } }: { answer: Schemas['WhatIf'] }) {
+export function Rows({ answer: { rows, count, counts, hidden } }: { answer: Schemas['WhatIf'] }) {
   const [{ page }, change] = useUrlState(['page'])
   const turn = (n: number) => {
     change({ page: String(n) })
     scrollTo(0, 0)
   }
-  if (count === 0) return null
+  const total = Object.values(tallyWorkloads(counts)).reduce((sum, n) => sum + n) - hidden
   return (
-    <div className={classes.rows}>
-      <DataTable wraps label={t.rows} head={[forecast.workload, ...figures.map((figure) => t[figure])]}>
-        {rows.map((row) => (
-          <Row key={[row.group, row.kind, row.ns, row.name].join()} row={row} />
-        ))}
-      </DataTable>
-      <Pager flush page={pageNumber(page)} count={count} size={perPage} onChange={turn} />
-    </div>
+    <>
+      <NameSearch found={count} paged={total > perPage} />
+      {count > 0 && (
+        <div className={classes.rows}>
+          <DataTable wraps label={t.rows} head={[forecast.workload, ...figures.map((figure) => t[figure])]}>
+            {rows.map((row) => (
+              <Row key={[row.group, row.kind, row.ns, row.name].join()} row={row} />
+            ))}
+          </DataTable>
+          <Pager flush page={pageNumber(page)} count={count} size={perPage} onChange={turn} />
+        </div>
+      )}
+    </>
   )
 }
 
@@ -43,7 +49,7 @@ function Row({ row }: { row: Schemas['WhatIfRow'] }) {
   const target = { cluster: useCluster(), group, version, kind, ns, name }
   // To have fewer pods for a while is the usual course, and no alarm.
   const toneOf = (figure: (typeof figures)[number]) => {
-    if (row[figure] >= ready) return undefined
+    if (row.safe || row[figure] >= ready) return undefined
     return row[figure] === 0 ? 'danger' : figure === 'recovered' ? 'warn' : undefined
   }
   return (

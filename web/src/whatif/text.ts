@@ -7,7 +7,7 @@ const nouns = new Map<string, string>([
 ])
 
 /** What one value of a label is called. */
-const nounOf = (label: string) => nouns.get(label) ?? tr<string>(label, ` ${label} `)
+const nounOf = (label: string): string => nouns.get(label) ?? tr(label, ` ${label} `)
 
 export const t = {
   title: tr('What if', '假设分析'),
@@ -98,8 +98,8 @@ export const t = {
   workloads: (parts: string[]) =>
     tr('Workloads: ', '工作负载：') + parts.map((part) => part.replaceAll(' ', '\u00a0')).join(tr(', ', '，')),
   noWorkloads: tr('No workload is touched', '不影响任何工作负载'),
-  findGroup: tr('Search by name', '按名称搜索'),
-  noGroup: tr('None has that name', '没有匹配的名称'),
+  search: tr('Search by name', '按名称搜索'),
+  notFound: tr('Nothing in this answer has that name', '此结果中没有匹配的名称'),
 
   map: tr('Nodes', '节点'),
   mapHint: tr('Click a node or a group to pick it', '点击节点或分组即可选择'),

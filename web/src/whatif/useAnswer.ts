@@ -14,10 +14,10 @@ const keepGridFor = 300_000
 /** The answer as of the time of asking. A change in the cluster marks it as stale, and asks nothing. */
 export function useAnswer(asked: Asked, enabled: boolean) {
   const cluster = useCluster()
-  const [{ page }] = useUrlState(['page'])
+  const [{ page, q }] = useUrlState(['page', 'q'])
   const body = { ...asked, add: asked.add.filter(({ like }) => like) }
   // A grid shows no rows.
-  const query = asked.each ? { perPage: 1 } : { page: pageNumber(page), perPage }
+  const query = asked.each ? { perPage: 1 } : { q, page: pageNumber(page), perPage }
   const question = hashKey([cluster, body])
   const read = useQuery({
     queryKey: [outdatable, 'whatif', question, query],
