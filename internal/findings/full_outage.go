@@ -49,6 +49,9 @@ func (s *subject) cannotOverlap(wanted int) bool {
 }
 
 func fixFullOutage(ctx context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
+	if s.Side.Style == kinds.Recreate && s.Side.Replicas == 1 { // no simulation can tell whether two may run
+		return nil, andThen(msg, i18n.T("If two of its pods may run at the same time, set the type RollingUpdate."))
+	}
 	var rolling []patch.Edit
 	if s.Side.Style == kinds.Recreate {
 		rolling = append(rolling, setRollout(kinds.Type, "RollingUpdate"))

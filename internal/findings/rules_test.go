@@ -116,7 +116,7 @@ var ruleCases = map[problem.Code][]ruleCase{
 	problem.FullOutage: {
 		{"Recreate", zones.With(workload("Deployment", "web", recreate, small, "a1", "b1")), "FullOutage:warning", "every pod down", "Start each new pod before an old one stops."},
 		{"with no room to surge", nodesIn("a", "a1", "a2").With(workload("Deployment", "web", recreate, apart, "a1", "a2")), "FullOutage:warning", "", "Let one pod be down at a time."},
-		{"one replica", zones.With(workload("Deployment", "web", recreate, small, "a1")), "FullOutage:info", "", "Start each new pod before an old one stops."},
+		{"one replica", zones.With(workload("Deployment", "web", recreate, small, "a1")), "FullOutage:info", "If two of its pods may run", ""},
 		{name: "one replica with a volume", world: zones.With(disk, workload("Deployment", "web", recreate, small+mounted, "a1"))},
 		{name: "a StatefulSet of one", world: zones.With(workload("StatefulSet", "db", "", small, "a1"))},
 		{name: "a DaemonSet on one node", world: nodesIn("a", "a1").With(agent(small, "a1"))},
@@ -139,6 +139,7 @@ var ruleCases = map[problem.Code][]ruleCase{
 		{"no key", zones.With(web(tolerating("{operator: Exists}"), "a1")), "ToleratesEverything:warning", "no key", "Remove the toleration that has no key."},
 		{"its pods keep their nodes", zones.With(gpu, web(tolerating("{operator: Exists}"), "gpu")), "ToleratesEverything:warning", "", "Remove the toleration that has no key. Tolerate the taint dedicated=gpu:NoSchedule."},
 		{"beside others", zones.With(web(tolerating("{operator: Exists, effect: NoSchedule}, {key: CriticalAddonsOnly, operator: Exists, effect: NoSchedule}"), "a1")), "ToleratesEverything:warning", "", "Remove the toleration that has no key."},
+		{name: "for five minutes", world: zones.With(web(tolerating("{operator: Exists, effect: NoExecute, tolerationSeconds: 300}"), "a1"))},
 		{name: "a node's agent", world: zones.With(agent(tolerating("{operator: Exists}"), "a1", "a2", "b1", "b2"))},
 	},
 	problem.UnusedToleration: {

@@ -27,8 +27,9 @@ var toleratesEverything = &rule{
 	},
 }
 
+// isBlanket is false for a toleration that only delays an eviction.
 func isBlanket(t corev1.Toleration) bool {
-	return t.Key == "" && t.Effect != corev1.TaintEffectPreferNoSchedule
+	return t.Key == "" && t.TolerationSeconds == nil && t.Effect != corev1.TaintEffectPreferNoSchedule
 }
 
 // fixToleratesEverything first keeps the pods on the tainted nodes that they use.

@@ -110,3 +110,4 @@
 "the spread over %s is more uneven than it allows": "按 %s 的分布不均程度已超出允许范围"
 "No fix is offered, because none can be simulated without the nodes.": "没有节点信息就无法模拟，因此不提供修复方案。"
 "nothing is stuck now": "目前没有任何阻塞"
+"If two of its pods may run at the same time, set the type RollingUpdate.": "如果它的两个 Pod 可以同时运行，请将类型设为 RollingUpdate。"
