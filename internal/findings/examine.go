@@ -55,7 +55,7 @@ type examined struct {
 }
 
 // Examine decides the findings of some workloads of a cluster, and searches for no fixes yet. It fails only if ctx
-// ends, or the nodes cannot be read for another reason than the caller's rights.
+// ends, or the cluster does not answer. Nodes that cannot be read otherwise are a warning.
 func Examine(ctx context.Context, src source.Source, workloads []Workload, selection Selection) (*Report, error) {
 	return examine(ctx, src, preview.NewSurvey(ctx, src), workloads, selection)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"berth/internal/findings"
@@ -123,6 +124,37 @@ func TestCellsStayTextInASpreadsheet(t *testing.T) {
 			if got := lines[1][column]; got != want {
 				t.Errorf("%q is written as %q in %s", typed, got, lines[0][column])
 			}
+		}
+	}
+}
+
+// An ending context has ended once it has been asked so many times.
+type ending struct {
+	context.Context
+	left atomic.Int64
+}
+
+func (e *ending) Err() error {
+	if e.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestACallerWhoLeavesAtAnyMomentGetsNoWrongAnswer(t *testing.T) {
+	for _, code := range findings.Codes() {
+		c := ruleCases[problem.Code(code)][0]
+		files := c.world.With(systemClass).Files(t)
+		workloads := findings.WorkloadsOf(files.Workloads())
+		for asks, cut := int64(0), true; cut; asks += 1 + asks/8 {
+			ctx := &ending{Context: t.Context()}
+			ctx.left.Store(asks)
+			if report, err := findings.Examine(ctx, files, workloads, findings.Selection{}); err == nil {
+				if got := brief(report.List(ctx, nil, true)); got != c.want {
+					t.Fatalf("%s: cut short after %d, it gives %q", code, asks, got)
+				}
+			}
+			cut = ctx.left.Load() < 0
 		}
 	}
 }

@@ -81,7 +81,8 @@ func (s *Service) examine(ctx context.Context, c *k8s.Cluster, caller k8s.Caller
 	for _, gap := range listed.Gaps {
 		report.gaps = append(report.gaps, Gap{Gap: gap})
 	}
-	if r.isForAll() && len(report.gaps) == 0 && len(survey.Warnings()) == 0 {
+	// Berth's own account sees all that can be counted, and so does a caller who has missed nothing.
+	if r.isForAll() && survey.Unknown() == nil && (caller.AsKubeconfig || len(report.gaps)+len(report.warnings) == 0) {
 		s.tally.keep(c, report, began)
 	}
 	return report, nil

@@ -20,13 +20,13 @@ const (
 // A tally holds each cluster's last count of findings, for /metrics.
 type tally struct {
 	mu        sync.Mutex
-	byCluster map[*k8s.Cluster]count
+	byCluster map[*k8s.Cluster]counted
 	// counting is set while clusters are counted, and ended is when they last were.
 	counting bool
 	ended    time.Time
 }
 
-type count struct {
+type counted struct {
 	findings map[metrics.FindingLabels]int
 	at       time.Time
 }
@@ -39,9 +39,9 @@ func (t *tally) keep(c *k8s.Cluster, report *Report, at time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.byCluster == nil {
-		t.byCluster = map[*k8s.Cluster]count{}
+		t.byCluster = map[*k8s.Cluster]counted{}
 	}
-	t.byCluster[c] = count{findings, at}
+	t.byCluster[c] = counted{findings, at}
 }
 
 // sum drops the counts that are too old, or of a context that has gone, and adds up the others.
@@ -65,14 +65,17 @@ func (t *tally) sum(now time.Time) metrics.Findings {
 	return total
 }
 
-// recount runs the work in the background, unless it is running or has ended lately.
-func (t *tally) recount(work func()) {
+// recount counts the clusters that are due in the background, unless a count is running or has ended lately.
+func (t *tally) recount(due func() []*k8s.Cluster, count func(*k8s.Cluster)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.counting || time.Since(t.ended) < recountAfter {
 		return
 	}
-	t.counting = true
+	clusters := due()
+	if t.counting = len(clusters) > 0; !t.counting {
+		return
+	}
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -82,7 +85,9 @@ func (t *tally) recount(work func()) {
 			defer t.mu.Unlock()
 			t.counting, t.ended = false, time.Now()
 		}()
-		work()
+		for _, c := range clusters {
+			count(c)
+		}
 	}()
 }
 
@@ -90,20 +95,17 @@ func (t *tally) recount(work func()) {
 // cluster that nobody uses, unless all is set.
 func (s *Service) Counts(all bool) metrics.Findings {
 	self := k8s.Caller{AsKubeconfig: true}
-	var due []*k8s.Cluster
-	for _, name := range s.Clusters.Names(self) {
-		if c, err := s.Clusters.Cluster(self, name); err == nil && (all || s.Source(c, self).Cached() != nil) {
-			due = append(due, c)
-		}
-	}
-	if len(due) > 0 {
-		s.tally.recount(func() {
-			for _, c := range due {
-				ctx, cancel := context.WithTimeout(c.Context(), countTimeout)
-				_, _ = s.examine(ctx, c, self, &request{}) // berth_findings_clusters shows that one has failed
-				cancel()
+	s.tally.recount(func() (due []*k8s.Cluster) {
+		for _, name := range s.Clusters.Names(self) {
+			if c, err := s.Clusters.Cluster(self, name); err == nil && (all || s.Source(c, self).Cached() != nil) {
+				due = append(due, c)
 			}
-		})
-	}
+		}
+		return due
+	}, func(c *k8s.Cluster) {
+		ctx, cancel := context.WithTimeout(c.Context(), countTimeout)
+		defer cancel()
+		_, _ = s.examine(ctx, c, self, &request{}) // berth_findings_clusters shows that one has failed
+	})
 	return s.tally.sum(time.Now())
 }

@@ -4,6 +4,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"berth/internal/k8s"
 )
 
 func TestScrapesStartOneCountAtATimeAndOneAMinute(t *testing.T) {
@@ -12,7 +14,7 @@ func TestScrapesStartOneCountAtATimeAndOneAMinute(t *testing.T) {
 		started, finish := 0, make(chan struct{})
 		scrape := func(want int) {
 			t.Helper()
-			counts.recount(func() { started++; <-finish })
+			counts.recount(func() []*k8s.Cluster { return []*k8s.Cluster{nil} }, func(*k8s.Cluster) { started++; <-finish })
 			if synctest.Wait(); started != want {
 				t.Fatalf("%d counts have started, want %d", started, want)
 			}

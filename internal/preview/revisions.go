@@ -21,6 +21,8 @@ const maxRevisions = 5
 type revisions struct {
 	known []revision
 	delta *admission.Delta
+	// present is the Pod of the present template, where that is admitted and the delta adds nothing to it.
+	present *state.Pod
 }
 
 // A revision is a version of a pod template, under the name that its pods are labelled with.
@@ -80,8 +82,11 @@ func (p *previewer) revisionsOf(ctx context.Context, tc *templateChange) *revisi
 		}
 		r.known = append(r.known, revision{name, template})
 		if certain && r.delta == nil {
-			foreseen, _ := p.admission.Admit(tc.PodFromTemplate(template, name), nil)
-			r.delta = admission.NewDelta(pod, tc.Incoming(foreseen))
+			admitted, refusal := p.admission.Admit(tc.PodFromTemplate(template, name), nil)
+			foreseen := tc.Incoming(admitted)
+			if r.delta = admission.NewDelta(pod, foreseen); settled && refusal.IsZero() && r.delta.IsEmpty() {
+				r.present = foreseen
+			}
 		}
 	}
 	return r

@@ -22,6 +22,7 @@ type Survey struct {
 	snapshot    *state.Snapshot
 	unknown     error
 	byNamespace async.Memo[string, *namespaceSurvey]
+	storage     async.Memo[string, state.Storage]
 	// loose holds the report on loose tolerations, by the rules that decide it.
 	loose async.Memo[string, *report]
 }
@@ -59,6 +60,14 @@ func (s *Survey) Warnings() []problem.Warning {
 	return nil
 }
 
+// storageOf reads the storage once for all namespaces, if the caller sees each alike.
+func (s *Survey) storageOf(ctx context.Context, namespace string) state.Storage {
+	if s.source.MayList(ctx, source.Claims.GroupResource(), "") {
+		namespace = ""
+	}
+	return s.storage.Get(namespace, func() state.Storage { return source.StorageIn(ctx, s.source, namespace) })
+}
+
 func (s *Survey) in(ctx context.Context, namespace string) *namespaceSurvey {
 	return s.byNamespace.Get(namespace, func() *namespaceSurvey {
 		snapshot := s.snapshot
@@ -68,6 +77,7 @@ func (s *Survey) in(ctx context.Context, namespace string) *namespaceSurvey {
 			}
 		}
 		p := newPreviewer(ctx, s.source, snapshot, s.unknown, namespace)
+		p.storage = sync.OnceValue(func() state.Storage { return s.storageOf(ctx, namespace) })
 		return &namespaceSurvey{p, sync.OnceValue(func() *simulate.Bound {
 			gathered, _ := p.facts()
 			return simulate.NewBound(snapshot.With(gathered.objects))

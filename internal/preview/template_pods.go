@@ -32,6 +32,11 @@ func (p *previewer) makePods(ctx context.Context, tc *templateChange) {
 	}
 	if sameTemplate(tc.before, tc.after) {
 		revisions := p.revisionsOf(ctx, tc)
+		if revisions.present != nil && !p.dryRuns {
+			tc.Before.Pod, tc.After.Pod = revisions.present, revisions.present
+			tc.noteNoDryRun()
+			return
+		}
 		present := revisions.nameOf(tc.before, presentRevision)
 		p.makeAfter(tc, tc.PodFromTemplate(tc.after, present), revisions.delta, ask(tc.after, present))
 		if tc.Before.Pod = tc.After.Pod; p.dryRuns && revisions.delta != nil {
@@ -95,7 +100,7 @@ func (tc *templateChange) refusalIn(err error, foreseen i18n.Text) i18n.Text {
 	failure, words := problem.From(err), err.Error()
 	switch {
 	case errors.Is(err, source.ErrNoDryRun):
-		tc.note(i18n.T("no dry run of a Pod was made, so admission webhooks count only as far as they changed this workload's running pods"))
+		tc.noteNoDryRun()
 	case errors.Is(err, source.ErrMayNotCreate):
 		tc.note(i18n.T("the dry run of a Pod is skipped, because you may not create pods here"))
 	case strings.Contains(words, "exceeded quota"):
@@ -113,4 +118,8 @@ func (tc *templateChange) refusalIn(err error, foreseen i18n.Text) i18n.Text {
 		tc.note(i18n.T("the dry run of a Pod failed: %s", failure.Msg))
 	}
 	return foreseen
+}
+
+func (tc *templateChange) noteNoDryRun() {
+	tc.note(i18n.T("no dry run of a Pod was made, so admission webhooks count only as far as they changed this workload's running pods"))
 }

@@ -3,6 +3,7 @@ package admission
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,14 +25,31 @@ var perPodLabels = []string{
 	corev1.LabelTopologyZone, corev1.LabelTopologyRegion,
 }
 
+func (d *Delta) addedLabels() map[string]string {
+	labels := d.got.Labels.Map()
+	maps.DeleteFunc(labels, func(key, _ string) bool { return d.foreseen.Labels.Has(key) || slices.Contains(perPodLabels, key) })
+	return labels
+}
+
+// IsEmpty reports whether it plainly adds nothing. It looks at each field that applyTo does.
+func (d *Delta) IsEmpty() bool {
+	got, foreseen := &d.got.Spec, &d.foreseen.Spec
+	return got.SchedulerName == foreseen.SchedulerName && maps.Equal(got.NodeSelector, foreseen.NodeSelector) &&
+		slices.Equal(d.got.Requests, d.foreseen.Requests) && slices.Equal(d.got.HostPorts(), d.foreseen.HostPorts()) &&
+		reflect.DeepEqual(got.Affinity, foreseen.Affinity) && len(added(got.TopologySpreadConstraints, foreseen.TopologySpreadConstraints, spreadID)) == 0 &&
+		len(added(got.Tolerations, foreseen.Tolerations, encode[corev1.Toleration])) == 0 && len(d.addedLabels()) == 0
+}
+
+func spreadID(s corev1.TopologySpreadConstraint) string {
+	return s.TopologyKey + string(s.WhenUnsatisfiable)
+}
+
 func (d *Delta) applyTo(pod *corev1.Pod) {
 	if d == nil {
 		return
 	}
 	got, foreseen, spec := d.got.Spec.DeepCopy(), &d.foreseen.Spec, &pod.Spec
-	labels := d.got.Labels.Map()
-	maps.DeleteFunc(labels, func(key, _ string) bool { return d.foreseen.Labels.Has(key) || slices.Contains(perPodLabels, key) })
-	fillIn(&pod.Labels, labels)
+	fillIn(&pod.Labels, d.addedLabels())
 
 	maps.DeleteFunc(got.NodeSelector, func(key, value string) bool {
 		was, found := foreseen.NodeSelector[key]
@@ -40,7 +58,6 @@ func (d *Delta) applyTo(pod *corev1.Pod) {
 	fillIn(&got.NodeSelector, spec.NodeSelector)
 	spec.NodeSelector = got.NodeSelector
 	spec.Tolerations = append(spec.Tolerations, added(got.Tolerations, foreseen.Tolerations, encode[corev1.Toleration])...)
-	spreadID := func(s corev1.TopologySpreadConstraint) string { return s.TopologyKey + string(s.WhenUnsatisfiable) }
 	spec.TopologySpreadConstraints = append(spec.TopologySpreadConstraints,
 		added(got.TopologySpreadConstraints, slices.Concat(foreseen.TopologySpreadConstraints, spec.TopologySpreadConstraints), spreadID)...)
 	if cmp.Or(got.SchedulerName, corev1.DefaultSchedulerName) != cmp.Or(foreseen.SchedulerName, corev1.DefaultSchedulerName) {

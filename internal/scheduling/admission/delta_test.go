@@ -26,7 +26,10 @@ func TestWhatAdmissionAddedIsCarriedOverAndWhatTheTemplateHadIsNot(t *testing.T)
 		{"a sidecar's request", st.CPU("1"), st.CPU("1500m"), st.CPU("1"), st.CPU("1500m")},
 	} {
 		pod := st.Pod(t, "a", c.edited)
-		NewDelta(state.NewPod(st.Pod(t, "a", c.admitted)), state.NewPod(st.Pod(t, "a", c.template))).applyTo(pod)
+		delta := NewDelta(state.NewPod(st.Pod(t, "a", c.admitted)), state.NewPod(st.Pod(t, "a", c.template)))
+		if delta.applyTo(pod); delta.IsEmpty() != (c.admitted == c.template) {
+			t.Errorf("%s: IsEmpty is %v", c.name, delta.IsEmpty())
+		}
 		if diff := gocmp.Diff(state.NewPod(st.Pod(t, "a", c.want)).Spec, state.NewPod(pod).Spec, cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)
 		}
