@@ -31,7 +31,9 @@ var options = sandbox.Options{
 	SchedulerConfig: `
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
-parallelism: 1`,
+parallelism: 1
+# An idle scheduler does not wait this out. A busy one then comes to pods of low priority too.
+podMaxBackoffSeconds: 60`,
 	// On a busy machine, preemption in the background can leave the preemptor out of the queue for good.
 	SchedulerFlags: []string{"--pod-max-in-unschedulable-pods-duration=5s", "--feature-gates=SchedulerAsyncPreemption=false"},
 	APIServerFlags: []string{

@@ -74,6 +74,10 @@ func (f fate) bearsOut(verdict whatif.Verdict) bool {
 	return verdict == whatif.Depends
 }
 
+func (f fate) isSafe() bool {
+	return f.bearsOut(whatif.Recovers) && !f.left && (f.ready == 0 || f.lowest > 0)
+}
+
 func isRowOf(row whatif.Row, l *workload) bool { return row.Name == l.name && row.Kind == l.kind }
 
 func (s *site) judgeWhatIf(ctx context.Context, c *whatIf) error {
@@ -100,6 +104,7 @@ func (s *site) judgeWhatIf(ctx context.Context, c *whatIf) error {
 
 func (c *whatIf) compareRow(row whatif.Row, f fate) {
 	c.require(f.bearsOut(row.Verdict), "%s is said to be %s, and came to %+v", row.Name, row.Verdict, f)
+	c.require(!row.Safe || f.isSafe(), "%s is said to be safe, and came to %+v", row.Name, f)
 	c.require(f.lowest >= row.Survivors, "%s has %d survivors, and fell to %d", row.Name, row.Survivors, f.lowest)
 	c.require(f.final >= row.Recovered, "%s has %d recovered, and ended with %d", row.Name, row.Recovered, f.final)
 	c.tally(true, rows)
@@ -132,15 +137,14 @@ func (c *whatIf) compareAnswer(fates map[string]fate) {
 	case whatif.Down, whatif.Blocked:
 		c.require(some(func(f fate) bool { return f.bearsOut(a.Verdict) }), "the answer is %s, and none is", a.Verdict)
 	}
-	outage := some(func(f fate) bool { return f.ready > 0 && f.lowest == 0 })
-	left := some(func(f fate) bool { return f.left })
-	c.require(!a.Safe || a.Verdict == whatif.Recovers && !outage && !left, "it is said to be safe, with the verdict %s, outage %t and left %t", a.Verdict, outage, left)
+	safe := !some(func(f fate) bool { return !f.isSafe() })
+	c.require(!a.Safe || safe, "the answer is safe, and not every workload was")
 	mustSucceed := c.question.Action == whatif.Drain && a.Counts.Blocked+a.Counts.Depends == 0
 	c.require(c.exitedZero || !mustSucceed, "nothing is blocked or depends, and the command did not succeed")
 	c.tally(true, whatIfs)
 	c.tally(true, "answer: "+string(a.Verdict))
 	c.tally(a.Counts.Depends > 0, "answer: has a row that depends")
 	c.tally(a.Safe, "answer: safe")
-	c.tally(a.Verdict == whatif.Recovers && !a.Safe && !outage, "answer: an outage was feared, and none came")
+	c.tally(a.Verdict == whatif.Recovers && !a.Safe && safe, "answer: recovers and not safe, and no harm came")
 	c.tally(len(c.happened.victims) > 0, "pods were preempted")
 }
