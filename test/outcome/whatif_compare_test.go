@@ -48,10 +48,7 @@ func (c *whatIf) fateOf(l *workload) fate {
 		elsewhere: count(c.before, func(pod *corev1.Pod) bool { return isReady(pod) && !c.affects(pod) }),
 	}
 	if c.question.Action == whatif.Drain && !f.perNode {
-		// A pod that has been deleted on a dead node never goes, and a command may say not to wait for it.
-		isLeft := func(pod *corev1.Pod) bool {
-			return c.affects(pod) && (isActive(pod) || !skipWaitFlag.MatchString(c.answer.Command))
-		}
+		isLeft := func(pod *corev1.Pod) bool { return c.affects(pod) && !c.skips(pod) }
 		f.left = count(c.after, isLeft) > 0
 		f.mayReturn = count(c.after, func(pod *corev1.Pod) bool { return isLeft(pod) && !ignoresCordon(pod) }) == 0
 		f.unevicted = count(c.after, func(pod *corev1.Pod) bool { return isLeft(pod) && c.happened.existed[pod.UID] }) > 0

@@ -145,17 +145,19 @@ func (s state) beingEvicted(c *whatIf, log drainLog, node string) []*corev1.Pod 
 	})
 }
 
+// skips is asked of a settled world, where only a dead node has terminating pods. They never go, and the command may say not to wait for them.
+func (c *whatIf) skips(pod *corev1.Pod) bool {
+	return !isActive(pod) && skipWaitFlag.MatchString(c.answer.Command)
+}
+
 // isStuck reports whether, with the world settled, the API server refuses to evict each pod that kubectl waits for, or no kubelet will remove it.
 func (s *site) isStuck(ctx context.Context, c *whatIf, log drainLog, node string) (bool, error) {
 	if err := s.settle(ctx); err != nil {
 		return false, err
 	}
-	waitedFor := s.now.beingEvicted(c, log, node)
+	waitedFor := slices.DeleteFunc(s.now.beingEvicted(c, log, node), c.skips)
 	for _, pod := range waitedFor {
 		if !isActive(pod) {
-			if skipWaitFlag.MatchString(c.answer.Command) {
-				return false, nil
-			}
 			continue
 		}
 		eviction := &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Name: pod.Name}, DeleteOptions: &metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}}}
