@@ -39,6 +39,8 @@ func TestLosingNodes(t *testing.T) {
 		{"a failing workload is no worse off", zones.With(deployment("web", small, "b1!")), lose("zone=b"), "web recovers 0/0/0", []string{"no worse off"}},
 		{"a failing pod's successor is not counted on", zones.With(deployment("web", small, "b1!", "b2", "a1")), lose("zone=b"), "web recovers 2/1/2", nil},
 		{"a dead node's pod comes back", zones.With(node("dead", "", ""), workload("StatefulSet", "db", "", small, "a1", "dead!")), lose("", "dead"), "db recovers 1/1/2", nil},
+		{"so does that of another node which has just died", zones.With(justDead, deployment("web", tolerating(300), "b1", "dead!"), deployment("other", tolerating(300), "dead!")),
+			lose("zone=b"), "web recovers 1/0/2", nil},
 		{"every node", zones.With(deployment("web", small, "a1")), lose("zone"), "web down 1/0/0", []string{"the cluster has no nodes"}},
 	})
 }

@@ -21,6 +21,13 @@ var (
 // zones has the nodes a1, a2, b1 and b2, each with 4 CPUs.
 var zones = node("a1", "zone: a", "").With(node("a2", "zone: a", ""), node("b1", "zone: b", ""), node("b2", "zone: b", ""))
 
+// justDead is a node whose pods have yet to be evicted.
+var justDead = node("dead", "", "").Replacing("effect: NoSchedule}", "effect: NoSchedule}, {key: node.kubernetes.io/unreachable, effect: NoExecute}")
+
+func tolerating(seconds int) string {
+	return fmt.Sprintf("tolerations: [{key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: %d}], %s", seconds, small)
+}
+
 var small = requests("cpu: 100m")
 
 func deployment(name, podSpec string, nodes ...string) world {

@@ -3,6 +3,7 @@ package simulate
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"berth/internal/i18n"
 	"berth/internal/scheduling/plugins"
@@ -14,6 +15,8 @@ type displacement struct {
 	// snapshot is its own. before is the cluster with the nodes that have been lost, if any have.
 	snapshot, before *state.Snapshot
 	pods             []*state.Pod
+	// expiring is pods on dead nodes, which are deleted meanwhile: in some runs first, and in others once all else has happened.
+	expiring []*state.Pod
 	// drained has the nodes in their order, where the pods go by a drain. Otherwise they all go at once.
 	drained []string
 	budgets map[*state.PodClass][]*state.BudgetStatus
@@ -107,8 +110,17 @@ func (d *displacement) play(ctx context.Context, shared *schedulers, run int) (*
 	if len(d.added) > 0 {
 		c.settle(ctx)
 	}
+	expire := sync.OnceFunc(func() {
+		for _, p := range d.expiring {
+			c.evict(p)
+		}
+		c.settle(ctx)
+	})
+	if run%2 == 1 && len(d.expiring) > 0 {
+		expire()
+	}
 	if draining != nil {
-		draining.run(ctx, d.drained)
+		draining.run(ctx, d.drained, expire)
 		return c, draining
 	}
 	for _, batch := range d.batches(run) {
@@ -117,6 +129,7 @@ func (d *displacement) play(ctx context.Context, shared *schedulers, run int) (*
 		}
 		c.settle(ctx)
 	}
+	expire()
 	return c, nil
 }
 

@@ -105,7 +105,7 @@ func (d *disruptions) addDrain(drain *drain) {
 	evicted := map[share]int{}
 	for _, p := range drain.guarded {
 		key := share{d.of(p), drain.budgets[p.PodClass][0]}
-		if evicted[key]++; evicted[key] > drain.mostAllowed(key.budget) {
+		if evicted[key]++; evicted[key] > drain.mostAllowed(key.budget, key.of.Ref) {
 			key.of.run.spared++
 		}
 	}

@@ -35,8 +35,11 @@ type drain struct {
 	guarded []*state.Pod
 }
 
-// health is how a budget's count of healthy pods has changed. gained counts those that were not ready at the start.
-type health struct{ change, gained int }
+// health is how a budget's count of healthy pods has changed. gained has those that were not ready at the start.
+type health struct {
+	change int
+	gained []*state.Pod
+}
 
 func newDrain(c *cluster, budgets map[*state.PodClass][]*state.BudgetStatus) *drain {
 	d := &drain{c: c, budgets: budgets, health: map[*state.BudgetStatus]*health{}}
@@ -44,10 +47,11 @@ func newDrain(c *cluster, budgets map[*state.PodClass][]*state.BudgetStatus) *dr
 	return d
 }
 
-// run gives up on a node once nothing more happens, as kubectl does at its timeout, and goes on to the next.
-func (d *drain) run(ctx context.Context, nodes []string) {
+// run gives up on a node once nothing more happens, as kubectl does at its timeout, and goes on to the next. wait is what happens before that.
+func (d *drain) run(ctx context.Context, nodes []string, wait func()) {
 	d.nodes = nodes
-	for d.c.settle(ctx); len(d.waiting) > 0 && ctx.Err() == nil; d.c.settle(ctx) {
+	d.c.settle(ctx)
+	for wait(); len(d.waiting) > 0 && ctx.Err() == nil; d.c.settle(ctx) {
 		for _, p := range d.waiting {
 			budgets := d.budgets[p.origin.PodClass]
 			block := Block{Pod: p.origin, Budgets: budgets, Healthy: d.healthy(budgets[0])}
@@ -131,14 +135,18 @@ func (d *drain) count(p *pod, was phase) {
 			d.health[b] = &health{}
 		}
 		if d.health[b].change += change; change > 0 && !p.origin.Ready {
-			d.health[b].gained++
+			d.health[b].gained = append(d.health[b].gained, p.origin)
 		}
 	}
 }
 
-// mostAllowed bounds the pods under a budget that have been down at once, however slowly their successors start.
-func (d *drain) mostAllowed(b *state.BudgetStatus) int {
-	return b.DisruptionsAllowed(b.Expected, b.Healthy+d.health[b].gained)
+// mostAllowed bounds how far a budget has let a workload's ready pods fall, however slowly their successors start.
+func (d *drain) mostAllowed(b *state.BudgetStatus, workload state.Ref) int {
+	healthy := b.Healthy
+	for _, p := range d.health[b].gained {
+		healthy += tally(false, p.Workload() != workload)
+	}
+	return b.DisruptionsAllowed(b.Expected, healthy)
 }
 
 // returned lists the new pods that are on the drained nodes in the end.

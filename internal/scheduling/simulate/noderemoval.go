@@ -15,7 +15,12 @@ type Removals struct {
 	added      []string
 	budgets    map[*state.PodClass][]*state.BudgetStatus
 	quotasUsed map[string][]quotaUse
+	// expiring is the pods that tolerate their dead node for a few minutes more.
+	expiring []*state.Pod
 }
+
+// defaultTolerationSeconds is how long admission lets a pod stay on a node that is down.
+const defaultTolerationSeconds = 300
 
 // NewRemovals takes the budgets that a drain may meet. added names the snapshot's nodes that have only just come.
 func NewRemovals(snapshot *state.Snapshot, budgets []state.DisruptionBudget, added []string) *Removals {
@@ -24,6 +29,13 @@ func NewRemovals(snapshot *state.Snapshot, budgets []state.DisruptionBudget, add
 		status := snapshot.StatusOf(&budgets[i])
 		for members := range status.Selected(snapshot) {
 			r.budgets[members.Class] = append(r.budgets[members.Class], &status)
+		}
+	}
+	for _, n := range state.Where(snapshot.Nodes(), snapshot.DownNodes().Has) {
+		for _, p := range n.Pods {
+			if !p.Terminating && isReplaced(p.PodClass) && evictsAfter(p.Spec.Tolerations, n.Object.Spec.Taints) <= defaultTolerationSeconds {
+				r.expiring = append(r.expiring, p)
+			}
 		}
 	}
 	return r
@@ -55,7 +67,25 @@ func (r *Removals) begin(nodes []*state.NodeInfo) *displacement {
 	for _, n := range nodes {
 		d.pods = append(d.pods, n.Pods...)
 	}
+	d.expiring = r.expiringWith(d.pods)
 	return d
+}
+
+// expiringWith gives the other expiring pods that share a workload or a budget with these. The rest would go whatever is asked.
+func (r *Removals) expiringWith(pods []*state.Pod) []*state.Pod {
+	if len(r.expiring) == 0 {
+		return nil
+	}
+	nodes, workloads, budgets := map[string]bool{}, map[state.Ref]bool{}, map[*state.BudgetStatus]bool{}
+	for _, p := range pods {
+		nodes[p.Node], workloads[p.Workload()] = true, true
+		for _, b := range r.budgets[p.PodClass] {
+			budgets[b] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.expiring), func(p *state.Pod) bool {
+		return nodes[p.Node] || !workloads[p.Workload()] && !slices.ContainsFunc(r.budgets[p.PodClass], func(b *state.BudgetStatus) bool { return budgets[b] })
+	})
 }
 
 func (r *Removals) finish(ctx context.Context, d *displacement) (Disruptions, error) {
