@@ -178,8 +178,10 @@ func countsTaintedDomain(s *simulate.Simulation, constraint *corev1.TopologySpre
 	}
 	topology := s.Snapshot.Topology(constraint.TopologyKey)
 	usable := state.NewBitset(len(topology.Values))
-	for _, n := range state.Where(s.Framework.Eligible(), topology.Covers) {
-		usable.Set(topology.DomainOf(n).Index)
+	for _, n := range s.Framework.Eligible() {
+		if topology.Covers(n) {
+			usable.Set(topology.DomainOf(n).Index)
+		}
 	}
 	return slices.ContainsFunc(s.Snapshot.Nodes(), func(n *state.NodeInfo) bool {
 		return s.Framework.Selects(n) && topology.Covers(n) && !usable.Test(topology.DomainOf(n).Index) &&

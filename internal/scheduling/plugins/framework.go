@@ -163,23 +163,25 @@ func (f *Framework) Diagnose(ctx context.Context) (fit []*state.NodeInfo, reject
 		filter *registered
 		key    string
 	}
-	groups := map[group]int{}
-	for _, n := range f.cycle.snapshot.Nodes() {
+	// Group 0 is the nodes that fit. All are counted first, since lists that grow would be most of a preview's garbage.
+	nodes, groups, sizes := f.cycle.snapshot.Nodes(), map[group]int32{}, []int{0}
+	groupOf, all := make([]int32, len(nodes)), []Rejection{{}}
+	for i, n := range nodes {
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		if f.runFilters(n, func(failing *registered) {
-			key := group{failing, failing.reasonKey(n)}
-			at, found := groups[key]
-			if !found {
-				at, rejected = len(rejected), append(rejected, Rejection{Plugin: failing.plugin, Reason: failing.reason(n)})
-				groups[key] = at
-			}
-			rejected[at].Nodes = append(rejected[at].Nodes, n)
-		}) {
-			fit = append(fit, n)
-		}
+		f.runFilters(n, func(failing *registered) {
+			groupOf[i] = memo(&groups, group{failing, failing.reasonKey(n)}, func(group) int32 {
+				all, sizes = append(all, Rejection{Plugin: failing.plugin, Reason: failing.reason(n)}), append(sizes, 0)
+				return int32(len(all) - 1)
+			})
+		})
+		sizes[groupOf[i]]++
 	}
+	for i, at := range groupOf {
+		all[at].Nodes = append(slices.Grow(all[at].Nodes, sizes[at]-len(all[at].Nodes)), nodes[i])
+	}
+	fit, rejected = all[0].Nodes, append(rejected, all[1:]...)
 	slices.SortStableFunc(rejected, func(a, b Rejection) int { return cmp.Compare(len(b.Nodes), len(a.Nodes)) })
 	return fit, rejected, nil
 }

@@ -3,7 +3,6 @@ package plugins
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -71,7 +70,7 @@ func (f *podAffinity) rejectedDomain(n *state.NodeInfo) state.Domain {
 
 func (f *podAffinity) reasonKey(n *state.NodeInfo) string {
 	at := f.unmet(n)
-	return strconv.Itoa(at) + strconv.FormatBool(f.counts[at].Covers(n))
+	return f.counts[at].reasonKey(at, n)
 }
 
 func (f *podAffinity) reason(n *state.NodeInfo) Reason {

@@ -17,6 +17,9 @@ type podAffinityScore struct {
 }
 
 func scoreInterPodAffinity(ctx context.Context, c *cycleState) scorer {
+	if c.ownRulesOnly && len(c.pod.Preferred) == 0 {
+		return nil
+	}
 	s := &podAffinityScore{cycle: c}
 	for _, term := range c.pod.Preferred {
 		c.followTerm(ctx, term.AffinityTerm, s.weights.of(c.snapshot, term.TopologyKey).counter(term.Weight))

@@ -3,7 +3,6 @@ package plugins
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -141,7 +140,7 @@ func (f *podTopologySpread) rejectedDomain(n *state.NodeInfo) state.Domain {
 
 func (f *podTopologySpread) reasonKey(n *state.NodeInfo) string {
 	at := f.unmet(n)
-	return strconv.Itoa(at) + strconv.FormatBool(f.spreads[at].counts.Covers(n))
+	return f.spreads[at].counts.reasonKey(at, n)
 }
 
 func (f *podTopologySpread) reason(n *state.NodeInfo) Reason {

@@ -24,8 +24,12 @@ func (f *Framework) Preferred(ctx context.Context, nodes []*state.NodeInfo, gone
 	}
 	own := f.cycle
 	own.ownRulesOnly = true
+	rules := newProfile(ctx, &own)
+	if len(rules) == 0 {
+		return nil, ctx.Err()
+	}
 	f.UpdateBound(gone, -1)
-	totals := newProfile(ctx, &own).total(ctx, nodes, &own.scratch)
+	totals := rules.total(ctx, nodes, &own.scratch)
 	f.UpdateBound(gone, 1)
 	top := slices.Max(totals)
 	if err := ctx.Err(); err != nil || top == slices.Min(totals) {

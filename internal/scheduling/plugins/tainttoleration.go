@@ -86,9 +86,13 @@ type taintScore struct {
 }
 
 func scoreTaintToleration(ctx context.Context, c *cycleState) scorer {
-	return taintScore{c.pod.Spec.Tolerations, c.selectNodes(ctx, selectionKey{plugin: string(corev1.TaintEffectPreferNoSchedule)}, func() state.NodeCondition {
+	tainted := c.selectNodes(ctx, selectionKey{plugin: string(corev1.TaintEffectPreferNoSchedule)}, func() state.NodeCondition {
 		return func(n *state.Node) bool { return countSoftTaints(n, nil) > 0 }
-	})}
+	})
+	if tainted.Empty() {
+		return nil
+	}
+	return taintScore{c.pod.Spec.Tolerations, tainted}
 }
 
 func countSoftTaints(n *state.Node, tolerations []corev1.Toleration) (untolerated int64) {

@@ -3,6 +3,7 @@ package plugins
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"berth/internal/scheduling/state"
@@ -86,6 +87,14 @@ func (c *topologyCounts) in(domain int) int {
 		return int(c.many[int32(domain)])
 	}
 	return 0
+}
+
+// reasonKey tells the nodes that fail the rule of this index by its counts from those that lack its key.
+func (c *topologyCounts) reasonKey(index int, n *state.NodeInfo) string {
+	if c.Covers(n) {
+		return strconv.Itoa(index)
+	}
+	return "no key " + strconv.Itoa(index)
 }
 
 // above lists the values of the domains that hold more pods than that.

@@ -25,8 +25,7 @@ type cluster struct {
 
 	// order has each pod that the run has made or followed.
 	order []*pod
-	// boundOn has the pods that the run has bound, by slot, and lowestBound their lowest priority.
-	boundOn     map[int][]*pod
+	// lowestBound is the lowest priority of the pods that it has bound.
 	lowestBound int32
 
 	queue        queue
@@ -46,11 +45,12 @@ type cluster struct {
 
 func newCluster(shared *schedulers, strategy strategy) *cluster {
 	clear(shared.followed)
+	clear(shared.boundOn)
 	shared.moves = shared.moves[:0]
 	return &cluster{
 		schedulers: shared, strategy: strategy, sync: func() bool { return false }, preempts: true,
-		boundOn: map[int][]*pod{}, lowestBound: math.MaxInt32,
-		quotas: newQuotas(shared),
+		lowestBound: math.MaxInt32,
+		quotas:      newQuotas(shared),
 	}
 }
 

@@ -22,10 +22,11 @@ type schedulers struct {
 	allowances map[[2]string]int
 	// quotasUsed is by namespace. It is counted on first use.
 	quotasUsed map[string][]quotaUse
-	// moves and followed are the present run's, and each takes over the memory of the last. followed finds a pod by
-	// any state of it that the plugins have heard of.
+	// These are the present run's, and each takes over the memory of the last. followed finds a pod by any state of it
+	// that the plugins have heard of, and boundOn has the pods that the run has bound, by slot.
 	moves    []move
 	followed map[*state.Pod]*pod
+	boundOn  map[int][]*pod
 	// heard counts the moves that the handle has been told of, and departures has the node of each of those that left one.
 	heard      int
 	departures []*state.NodeInfo
@@ -54,7 +55,7 @@ type move struct {
 func newSchedulers(snapshot *state.Snapshot, placed []*state.Pod) *schedulers {
 	return &schedulers{
 		snapshot: snapshot, handle: plugins.NewHandle(snapshot), search: search{order: snapshot.NodeOrder(), untried: snapshot.NodeSet(), candidates: snapshot.NodeSet()},
-		byTemplate: map[templateKey]*scheduler{}, followed: map[*state.Pod]*pod{}, placed: placed, allowances: map[[2]string]int{},
+		byTemplate: map[templateKey]*scheduler{}, followed: map[*state.Pod]*pod{}, boundOn: map[int][]*pod{}, placed: placed, allowances: map[[2]string]int{},
 	}
 }
 
