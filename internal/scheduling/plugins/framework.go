@@ -83,15 +83,6 @@ func (f *Framework) Capacity(n *state.NodeInfo) int64 { return f.resources.capac
 // Update is the Handle's.
 func (f *Framework) Update(p *state.Pod, n *state.NodeInfo, delta int) { f.cycle.Update(p, n, delta) }
 
-// Try is Update for this framework's filters alone, and takes far less. The pod must be of the snapshot, or have been
-// moved by Update. Try must take the move back before anything is scored, or another framework is used.
-func (f *Framework) Try(p *state.Pod, n *state.NodeInfo, delta int) {
-	f.cycle.updateNode(p, n, delta)
-	for _, count := range f.cycle.filterCounters[p.PodClass] {
-		count(p, n, delta)
-	}
-}
-
 // UpdateBound is Update for each of the pods that is on a node.
 func (f *Framework) UpdateBound(pods []*state.Pod, delta int) {
 	for p, n := range f.cycle.snapshot.Bound(pods) {

@@ -20,8 +20,8 @@ type Handle struct {
 	selections map[selectionKey]state.Bitset
 	// nodes has those that a pod has come to or left.
 	nodes bySlot[movedNode]
-	// rooms has each node's, by slot. It is nil until nodes are searched for room.
-	rooms []state.Compute
+	// rooms is empty until nodes are swept.
+	rooms []rooms
 
 	classes map[*state.PodClass]*movedClass
 	// unlisted is the classes that have moved and that the snapshot has no pod of. Each of the followers is asked about those.
@@ -80,6 +80,9 @@ func NewHandle(snapshot *state.Snapshot) *Handle {
 // Update notes that a pod has come to a node (+1) or left it (-1).
 func (h *Handle) Update(p *state.Pod, n *state.NodeInfo, delta int) {
 	h.updateNode(p, n, delta)
+	for _, r := range h.rooms {
+		r.update(p, n, delta)
+	}
 	class := h.classes[p.PodClass]
 	if class == nil {
 		class = h.addClass(p.PodClass)
@@ -97,10 +100,7 @@ func (h *Handle) updateNode(p *state.Pod, n *state.NodeInfo, delta int) {
 		moved = &movedNode{Usage: n.Clone()}
 		h.nodes.set(n, moved)
 	}
-	if moved.Update(p, delta); h.rooms != nil {
-		h.rooms[n.Slot] = moved.Room()
-	}
-	if p.HasClaims() {
+	if moved.Update(p, delta); p.HasClaims() {
 		moved.volumePods.update(p, delta)
 		h.binder.update(p, n, delta)
 	}
@@ -176,16 +176,6 @@ func (h *Handle) usage(n *state.NodeInfo) *state.Usage {
 		return &moved.Usage
 	}
 	return &n.Usage
-}
-
-func (h *Handle) allRooms() []state.Compute {
-	if h.rooms == nil {
-		h.rooms = make([]state.Compute, h.snapshot.Slots())
-		for _, n := range h.snapshot.Nodes() {
-			h.rooms[n.Slot] = h.usage(n).Room()
-		}
-	}
-	return h.rooms
 }
 
 // A selectionKey tells one condition on nodes from all others.

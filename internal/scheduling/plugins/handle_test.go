@@ -21,9 +21,12 @@ func judgements(t *testing.T, f *Framework) []string {
 	for _, r := range rejected {
 		lines = append(lines, fmt.Sprint(r.Plugin, r.Reason.Message.String(), state.Names(r.Nodes, 1000)))
 	}
-	full := f.cycle.snapshot.NodeSet()
-	f.FindFull(f.EligibleSet(), full)
-	return append(lines, fmt.Sprint(state.Names(f.cycle.snapshot.NodesIn(full), 1000)))
+	for _, find := range []func(among, full state.Bitset){f.FindFull, f.FindUnpreemptible} {
+		full := f.cycle.snapshot.NodeSet()
+		find(f.EligibleSet(), full)
+		lines = append(lines, fmt.Sprint(state.Names(f.cycle.snapshot.NodesIn(full), 1000)))
+	}
+	return lines
 }
 
 // rebuilt shares no slot and no memory with a snapshot.
@@ -54,7 +57,7 @@ func changeNode(t *testing.T, r *rapid.T, snapshot *state.Snapshot, name string)
 
 func TestFrameworksOfAForkThatHearOfMovesJudgeAsFreshOnes(t *testing.T) {
 	shapes := append(scoredShapes(t),
-		st.Pod(t, "a", "nodeSelector: {zone: z0}, "+st.Spread(corev1.LabelHostname, "a")), st.Pod(t, "b", "tolerations: [{operator: Exists}], "+st.CPU("3")),
+		st.Pod(t, "a", "nodeSelector: {zone: z0}, "+st.Spread(corev1.LabelHostname, "a")), st.Pod(t, "b", "priority: 5, tolerations: [{operator: Exists}], "+st.CPU("3")),
 		st.Pod(t, "b", st.Mounting("exclusive")), st.Pod(t, "a", st.Mounting("local")), st.Pod(t, "a", ebs("one")), st.Pod(t, "b", ebs("two")))
 	claims := map[string]state.Claim{
 		"data":      {NodeAffinity: new(state.AllOf(state.In("zone", "z0", "z3")))},

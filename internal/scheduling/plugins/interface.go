@@ -1,9 +1,6 @@
 package plugins
 
 import (
-	"context"
-	"iter"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"berth/internal/i18n"
@@ -19,29 +16,15 @@ type cycleState struct {
 	// selected is the nodes that match the pod's node selector and required node affinity, and tolerated those whose taints it tolerates.
 	selected, tolerated state.Bitset
 	volumes             *Volumes
+	// exclusive is the pod's claims that admit one pod, by name.
+	exclusive []exclusiveClaim
 	// devices is nil unless the pod claims devices that are known.
 	devices *dynamicResources
-	// filtering is true while the filters are prepared, and filterCounters has theirs by the class that they count.
-	filtering      bool
-	filterCounters map[*state.PodClass][]counter
+	// filtering is true while the filters are prepared.
+	filtering bool
+	counted   countedPods
 	// ownRulesOnly keeps the rules of other pods out of the scores.
 	ownRulesOnly bool
-}
-
-// follow is the Handle's, and keeps the counters of filters for Try.
-func (c *cycleState) follow(ctx context.Context, candidates iter.Seq[*state.Members], counterFor follower) {
-	if !c.filtering {
-		c.Handle.follow(ctx, candidates, counterFor)
-		return
-	}
-	c.Handle.follow(ctx, candidates, func(class *state.PodClass) counter {
-		count := counterFor(class)
-		if count != nil {
-			counters := memo(&c.filterCounters, class, func(*state.PodClass) []counter { return nil })
-			c.filterCounters[class] = append(counters, count)
-		}
-		return count
-	})
 }
 
 // A filter is one of the scheduler's, prepared for one pod.

@@ -48,16 +48,6 @@ func (f *nodeResources) passes(n *state.NodeInfo) bool {
 	return f.handle.usage(n).Room().Holds(f.Compute)
 }
 
-// FindFull adds to a set those of some nodes that lack the pod's resources. It takes far less than Fits for each.
-func (f *Framework) FindFull(among, full state.Bitset) {
-	rooms, wanted, others := f.cycle.allRooms(), f.resources.Compute, len(f.resources.OtherRequests) > 0
-	for slot := range among.All() {
-		if !rooms[slot].Holds(wanted) || others && !f.resources.passes(f.cycle.snapshot.NodeAt(slot)) {
-			full.Set(slot)
-		}
-	}
-}
-
 // capacity is how many such pods a node has room for.
 func (f *nodeResources) capacity(n *state.NodeInfo) int64 {
 	const plenty = 1 << 20

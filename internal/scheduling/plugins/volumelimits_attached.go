@@ -49,7 +49,8 @@ func (v *Volumes) BeforeDetach(try func()) (mattered bool) {
 // update is for a pod with volumes.
 func (b *binder) update(p *state.Pod, n *state.NodeInfo, delta int) {
 	for _, name := range p.Claims {
-		b.movedUsers[[2]string{p.Namespace, name}] += delta
+		users := b.usersOf(p.Namespace, name)
+		users.moved, users.moves = users.moved+delta, users.moves+1
 	}
 	a := &b.attached
 	if delete(a.nodes, n.Slot); a.preempting && delta < 0 {

@@ -12,40 +12,43 @@ import (
 )
 
 // volumeRestrictions wants no other pod to have a claim that is ReadWriteOncePod.
-type volumeRestrictions struct {
-	binder *binder
-	// claims is in order.
-	claims []exclusiveClaim
+type volumeRestrictions struct{ claims []exclusiveClaim }
+
+type exclusiveClaim struct {
+	name string
+	// stored counts the pods that mount it on the snapshot's nodes.
+	stored int
+	*claimUsers
 }
 
-// An exclusiveClaim has its namespace and name, and the number of pods that mount it on the snapshot's nodes.
-type exclusiveClaim struct {
-	key   [2]string
-	users int
+// claimUsers counts the moves of the pods that mount a claim. moved is those that came to a node, less those that left one.
+type claimUsers struct{ moves, moved int }
+
+func (b *binder) usersOf(namespace, claim string) *claimUsers {
+	return memo(&b.users, [2]string{namespace, claim}, func([2]string) *claimUsers { return &claimUsers{} })
 }
 
 func newVolumeRestrictions(_ context.Context, c *cycleState) filter {
-	var claims []exclusiveClaim
 	for _, m := range c.volumes.Shared[:len(c.pod.Claims)] { // the rest are made with the pod
 		if m.claim.ReadWriteOncePod {
-			claim := exclusiveClaim{key: [2]string{c.pod.Namespace, m.Name}}
+			claim := exclusiveClaim{name: m.Name, claimUsers: c.binder.usersOf(c.pod.Namespace, m.Name)}
 			for range c.snapshot.Bound(c.snapshot.ClaimUsers(c.pod.Namespace, m.Name)) {
-				claim.users++
+				claim.stored++
 			}
-			claims = append(claims, claim)
+			c.exclusive = append(c.exclusive, claim)
 		}
 	}
-	if claims == nil {
+	if c.exclusive == nil {
 		return nil
 	}
-	slices.SortFunc(claims, func(a, b exclusiveClaim) int { return strings.Compare(a.key[1], b.key[1]) })
-	return &volumeRestrictions{c.binder, claims}
+	slices.SortFunc(c.exclusive, func(a, b exclusiveClaim) int { return strings.Compare(a.name, b.name) })
+	return &volumeRestrictions{c.exclusive}
 }
 
 func (f *volumeRestrictions) inUse() string {
 	for _, claim := range f.claims {
-		if claim.users+f.binder.movedUsers[claim.key] > 0 {
-			return claim.key[1]
+		if claim.stored+claim.moved > 0 {
+			return claim.name
 		}
 	}
 	return ""

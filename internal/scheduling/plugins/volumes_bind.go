@@ -15,9 +15,11 @@ type binder struct {
 	all, none state.Bitset
 	// byName has the claims that outlive their pod, by namespace and name.
 	byName map[[2]string]*mountedClaim
-	// movedUsers counts the pods with a claim that have come to a node, less those that have left one.
-	movedUsers map[[2]string]int
-	attached   attachments
+	// rebindings counts the bindings that have been made or taken back.
+	rebindings int
+	// users is by namespace and name.
+	users    map[[2]string]*claimUsers
+	attached attachments
 
 	classes       map[string]*staticVolumes
 	requests      map[requestKey]*volumeRequest
@@ -27,7 +29,7 @@ type binder struct {
 }
 
 func newBinder(h *Handle) *binder {
-	return &binder{handle: h, snapshot: h.snapshot, storage: &h.snapshot.Objects.Storage, all: h.all, none: h.snapshot.NodeSet(), byName: map[[2]string]*mountedClaim{}, movedUsers: map[[2]string]int{}}
+	return &binder{handle: h, snapshot: h.snapshot, storage: &h.snapshot.Objects.Storage, all: h.all, none: h.snapshot.NodeSet(), byName: map[[2]string]*mountedClaim{}}
 }
 
 // A requestSet is the unbound claims of one pod, which compete for a node's static volumes.
@@ -136,4 +138,5 @@ func (v *Volumes) bind(c *mountedClaim, volume *staticVolume, n *state.NodeInfo)
 func (v *Volumes) rebound(n *state.NodeInfo) {
 	v.Use(v.replicas...)
 	delete(v.attached.nodes, n.Slot)
+	v.rebindings++
 }

@@ -34,7 +34,7 @@ type cluster struct {
 	replacements replacements
 	// victims is the stored pods that were preempted, and disrupted counts them by budget.
 	victims   []*state.Pod
-	disrupted map[[2]string]int
+	disrupted map[*allowance]int
 	// waited is set once a pod has found no free room or no volume, or has come close to that.
 	waited bool
 	// byChance is set if another run may get further than this one, even if it moves no pod.
@@ -67,7 +67,7 @@ func (c *cluster) settle(ctx context.Context) {
 	if c.strategy.slowStop || c.strategy.slowStart {
 		racers--
 	}
-	for ctx.Err() == nil {
+	for actors = append(actors, c.requeue); ctx.Err() == nil; {
 		if c.strategy.racing {
 			c.strategy.random.Shuffle(racers, func(i, j int) { actors[i], actors[j] = actors[j], actors[i] })
 		}
@@ -165,9 +165,9 @@ func (c *cluster) remove(p *pod) {
 	c.setPhase(p, gone)
 }
 
-// podsOn lists the pods that hold room on a node now.
+// podsOn lists the pods that hold room on a node now. The list is good until the next call.
 func (c *cluster) podsOn(n *state.NodeInfo, which func(*state.Pod) bool) []*state.Pod {
-	var pods []*state.Pod
+	pods := c.search.pods[:0]
 	for _, stored := range n.Pods {
 		if !which(stored) {
 			continue
@@ -183,6 +183,7 @@ func (c *cluster) podsOn(n *state.NodeInfo, which func(*state.Pod) bool) []*stat
 			pods = append(pods, p.Pod)
 		}
 	}
+	c.search.pods = pods
 	c.work += len(n.Pods) / 4
 	return pods
 }

@@ -65,12 +65,9 @@ func (c *cluster) hasSpareNodes(ctx context.Context, p *pod) bool {
 
 // findContested reports whether there is any such class.
 func (c *cluster) findContested(ctx context.Context, waiting, placed []*pod, tight, contested map[*state.PodClass]bool) bool {
-	var nodes []*state.NodeInfo
-	holders := map[*state.NodeInfo][]*pod{}
+	holders, yielding := map[*state.NodeInfo][]*pod{}, map[int32]state.Bitset{}
 	for _, p := range placed {
-		if holders[p.node] = append(holders[p.node], p); len(holders[p.node]) == 1 {
-			nodes = append(nodes, p.node)
-		}
+		holders[p.node] = append(holders[p.node], p)
 	}
 	// sought has, for each priority, the nodes that its contested pods could use.
 	sought, judged := map[int32]state.Bitset{}, map[*state.PodClass]bool{}
@@ -81,7 +78,12 @@ func (c *cluster) findContested(ctx context.Context, waiting, placed []*pod, tig
 		judged[p.PodClass] = true
 		s := c.schedulerOf(ctx, p)
 		usable := slices.Clone(s.framework.EligibleSet())
-		if usable.And(s.framework.Volumes().Allowed()); !slices.ContainsFunc(nodes, func(n *state.NodeInfo) bool { return usable.Has(n) && fitsWithout(s, p, n, holders[n]) }) {
+		if usable.And(s.framework.Volumes().Allowed()); yielding[p.Priority()] == nil {
+			yielding[p.Priority()] = c.yieldingNodes(placed, p.Priority())
+		}
+		candidates := c.search.candidates
+		copy(candidates, usable)
+		if candidates.And(yielding[p.Priority()]); !c.fitsAnyWithout(s, p, candidates, holders) {
 			continue
 		}
 		if contested[p.origin.PodClass] = true; sought[p.Priority()] != nil {
@@ -105,11 +107,31 @@ func yields(p *pod, priority int32) bool {
 	return p.Priority() <= priority || policy != nil && *policy == corev1.PreemptNever
 }
 
+func (c *cluster) yieldingNodes(placed []*pod, priority int32) state.Bitset {
+	nodes := c.snapshot.NodeSet()
+	for _, p := range placed {
+		if yields(p, priority) {
+			nodes.Set(p.node.Slot)
+		}
+	}
+	return nodes
+}
+
+func (c *cluster) fitsAnyWithout(s *scheduler, p *pod, candidates state.Bitset, holders map[*state.NodeInfo][]*pod) bool {
+	counted, _ := s.framework.CountedNodes()
+	for slot := candidates.Next(0); slot >= 0; slot = candidates.Next(slot + 1) {
+		if n := c.snapshot.NodeAt(slot); s.framework.LargeEnough(n) && !staysClosed(s.framework, n, counted, candidates) && fitsWithout(s, p, n, holders[n]) {
+			return true
+		}
+	}
+	return false
+}
+
 // fitsWithout reports whether a pending pod would have a node, had it come before other workloads' new pods there.
 func fitsWithout(s *scheduler, p *pod, n *state.NodeInfo, holders []*pod) bool {
 	move := func(delta int) (moved bool) {
 		for _, other := range holders {
-			if other.Owner != p.Owner && yields(other, p.Priority()) {
+			if yields(other, p.Priority()) && other.Owner != p.Owner {
 				s.framework.Try(other.Pod, n, delta)
 				moved = true
 			}

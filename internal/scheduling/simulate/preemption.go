@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"berth/internal/scheduling/plugins"
 	"berth/internal/scheduling/state"
 )
 
@@ -41,7 +42,7 @@ func (c *cluster) onlyAfterDetach(s *scheduler) bool {
 // bestCandidate is nil if preemption makes room on no node.
 func (c *cluster) bestCandidate(ctx context.Context, s *scheduler, p *pod) (best *candidate) {
 	c.beginSearch(s, p, s.unpreemptible)
-	for found := 0; found < c.strategy.candidates() && ctx.Err() == nil; {
+	for found, failed, swept := 0, 0, false; found < c.strategy.candidates() && ctx.Err() == nil; {
 		n := c.nextCandidate(c.anyPosition())
 		if n == nil {
 			break
@@ -50,6 +51,9 @@ func (c *cluster) bestCandidate(ctx context.Context, s *scheduler, p *pod) (best
 			if found++; best == nil || c.compare(next, best) < 0 {
 				best = next
 			}
+		} else if failed++; !swept && s.unpreemptible != nil && (c.sweptVictims || failed >= failuresBeforeSweep) {
+			c.sweep(s.framework.FindUnpreemptible, s.unpreemptible)
+			swept, c.sweptVictims = true, true
 		}
 	}
 	return best
@@ -70,7 +74,8 @@ func (c *cluster) preempt(ctx context.Context, s *scheduler, p *pod) *state.Node
 			c.victims = append(c.victims, victim.Pod)
 		}
 		c.victimMayReturn = c.victimMayReturn || mayReturn(c.snapshot, victim, p)
-		c.disrupt(victim)
+		c.spendBudgets(victim)
+		c.delete(victim)
 	}
 	return best.node
 }
@@ -84,26 +89,10 @@ func mayReturn(snapshot *state.Snapshot, victim, preemptor *pod) bool {
 	})
 }
 
-func (c *cluster) disrupt(victim *pod) {
-	for _, budget := range c.snapshot.BudgetsOver(victim.PodClass) {
-		if c.disrupted == nil {
-			c.disrupted = map[[2]string]int{}
-		}
-		c.disrupted[[2]string{budget.Namespace, budget.Name}] += tally(false, victim.isReady())
-	}
-	c.delete(victim)
-}
-
 // selectVictims takes every lower pod off a node, and puts back as many as leave room. It is nil if that makes none.
 func (c *cluster) selectVictims(s *scheduler, n *state.NodeInfo) *candidate {
 	f, priority := s.framework, s.framework.Pod().Priority()
-	if !f.HasDevices(n) {
-		return nil
-	}
-	if domain, closed := f.RejectedDomain(n); closed && !c.conflicting(s).Has(n) && !c.boundLower(n, priority) {
-		if c.lowestBound >= priority {
-			c.skipDomain(s, domain)
-		}
+	if _, counted := f.CountedNodes(); !f.HasDevices(n) || staysClosed(f, n, counted, c.search.candidates) {
 		return nil
 	}
 	lower := c.podsOn(n, func(other *state.Pod) bool { return other.Priority() < priority })
@@ -114,17 +103,17 @@ func (c *cluster) selectVictims(s *scheduler, n *state.NodeInfo) *candidate {
 	found := &candidate{node: n}
 	if len(lower) == 0 || !f.Fits(n) {
 		if found.victims = lower; f.Full(n) {
-			c.include(&s.unpreemptible, n)
+			c.snapshot.Include(&s.unpreemptible, n)
 		}
 		found.restore(s)
 		return nil
 	}
 	slices.SortStableFunc(lower, byImportance)
-	violating, others := c.splitByBudgets(lower)
-	for i, other := range slices.Concat(violating, others) {
+	violating := c.violatingFirst(lower)
+	for i, other := range lower {
 		if f.Try(other, n, 1); !f.Fits(n) {
 			f.Try(other, n, -1)
-			found.victims, found.violations = append(found.victims, other), found.violations+tally(false, i < len(violating))
+			found.victims, found.violations = append(found.victims, other), found.violations+tally(false, i < violating)
 		}
 	}
 	found.restore(s)
@@ -140,33 +129,24 @@ func (found *candidate) restore(s *scheduler) {
 	}
 }
 
-func (c *cluster) boundLower(n *state.NodeInfo, priority int32) bool {
-	return slices.ContainsFunc(c.boundOn[n.Slot], func(p *pod) bool { return p.Priority() < priority })
-}
-
-// conflicting gives the nodes on which preemption could open a closed domain.
-func (c *cluster) conflicting(s *scheduler) state.Bitset {
-	if s.conflicting == nil {
-		s.conflicting = c.snapshot.NodeSet()
-		for members := range s.framework.Conflicting() {
-			if members.Class.Priority() < s.framework.Pod().Priority() {
-				for _, n := range c.snapshot.Bound(members.Pods) {
-					s.conflicting.Set(n.Slot)
-				}
-			}
-		}
+// staysClosed reports whether a node is in a closed domain, and is not of those on which a pod could go and open that.
+// If so, it takes all such nodes of the domain from the candidates.
+func staysClosed(f *plugins.Framework, n *state.NodeInfo, opening, candidates state.Bitset) bool {
+	if opening != nil && opening.Has(n) {
+		return false
 	}
-	return s.conflicting
-}
-
-// skipDomain leaves, of a closed domain's candidates, only those with a conflicting pod.
-func (c *cluster) skipDomain(s *scheduler, domain state.Domain) {
-	if len(domain.Slots()) > 1 {
-		kept := slices.Clone(c.search.candidates)
-		kept.And(s.conflicting)
-		domain.RemoveFrom(c.search.candidates)
-		c.search.candidates.Or(kept)
+	domain, closed := f.RejectedDomain(n)
+	switch {
+	case !closed || len(domain.Slots()) == 1:
+	case opening == nil:
+		domain.RemoveFrom(candidates)
+	default:
+		kept := slices.Clone(candidates)
+		kept.And(opening)
+		domain.RemoveFrom(candidates)
+		candidates.Or(kept)
 	}
+	return closed
 }
 
 func byImportance(a, b *state.Pod) int {
@@ -174,28 +154,6 @@ func byImportance(a, b *state.Pod) int {
 		return order
 	}
 	return strings.Compare(a.Name, b.Name)
-}
-
-// splitByBudgets spends each budget's allowance on the pods in turn. Those that overdraw one violate it.
-func (c *cluster) splitByBudgets(pods []*state.Pod) (violating, others []*state.Pod) {
-	spent := map[[2]string]int{}
-	for _, p := range pods {
-		violates := false
-		for _, budget := range c.snapshot.BudgetsOver(p.PodClass) {
-			key := [2]string{budget.Namespace, budget.Name}
-			if _, known := c.allowances[key]; !known {
-				c.allowances[key] = budget.DisruptionsAllowed(c.snapshot.CountCovered(&budget, nil))
-			}
-			spent[key]++
-			violates = violates || c.disrupted[key]+spent[key] > c.allowances[key]
-		}
-		if violates {
-			violating = append(violating, p)
-		} else {
-			others = append(others, p)
-		}
-	}
-	return violating, others
 }
 
 // compare puts first the candidate that does the least harm. Start times decide only where nothing is left to chance.

@@ -9,15 +9,20 @@ import (
 )
 
 // A queue holds the pending pods. Those that would fail alike wait in one group, which is tried again only
-// once a pod has moved.
+// once a move may help it.
 type queue struct {
 	// arrived have no group yet.
 	arrived        []*pod
 	groups         map[groupKey]*group
 	active, failed []*group
-	// failedAt is the number of moves when the first of the failed groups failed.
+	// failedAt is the number of moves when the failed groups were last looked at, or the first of them failed.
 	failedAt int
+	// departures is the number of those then.
+	departures int
 }
+
+// With more failed groups than this, they wait for as many moves as they are, or until nothing else can happen.
+const backOffAbove = 32
 
 type groupKey struct {
 	scheduler *scheduler
@@ -32,13 +37,18 @@ type group struct {
 	pods     []*pod
 	// queued is true while it is active or has failed.
 	queued bool
+	// version is its framework's when it last failed.
+	version int
 }
 
 func (q *queue) add(p *pod) { q.arrived = append(q.arrived, p) }
 
 // prepare gives a pod's scheduler, as pods stand now and with that pod's volumes.
 func (c *cluster) prepare(s *scheduler, p *pod) *scheduler {
-	if c.hear(s); p.mounts == nil {
+	if c.hear(); s.run != c.closed {
+		s.schedulerRun = schedulerRun{run: c.closed}
+	}
+	if s.reopen(c.departures, len(c.snapshot.Nodes())); p.mounts == nil {
 		s.use(s.framework.Volumes().Shared)
 	} else {
 		s.use(p.mounts)
@@ -85,12 +95,35 @@ func (c *cluster) groupArrivals(ctx context.Context) {
 	q.arrived = q.arrived[:0]
 }
 
+// requeue gives another turn to the failed groups that a move bears on: it has left one of their nodes, or their rules count it.
+// It reports whether there were any.
+func (c *cluster) requeue() bool {
+	q, were := &c.queue, len(c.queue.active)
+	if len(q.failed) == 0 || q.failedAt == len(c.moves) {
+		return false
+	}
+	c.hear()
+	left := c.snapshot.NodeSet(c.departures[q.departures:]...)
+	q.failedAt, q.departures = len(c.moves), len(c.departures)
+	anyLeft := !left.Empty()
+	q.failed = slices.DeleteFunc(q.failed, func(g *group) bool {
+		f := g.scheduler.framework
+		retry := f.Version() != g.version || anyLeft && f.EligibleSet().Intersects(left)
+		if retry {
+			q.active = append(q.active, g)
+		}
+		return retry
+	})
+	slices.SortStableFunc(q.active[were:], func(a, b *group) int { return cmp.Compare(b.priority, a.priority) })
+	return len(q.active) > were
+}
+
 // scheduleNext tries one pod. It reports whether there was one to try.
 func (c *cluster) scheduleNext(ctx context.Context) bool {
 	q := &c.queue
-	if c.groupArrivals(ctx); len(q.failed) > 0 && q.failedAt < len(c.moves) && (len(q.active) == 0 || c.strategy.racing && len(q.failed) <= maxBystanders) {
-		slices.SortStableFunc(q.failed, func(a, b *group) int { return cmp.Compare(b.priority, a.priority) })
-		q.active, q.failed = append(q.active, q.failed...), q.failed[:0]
+	c.groupArrivals(ctx)
+	if few := len(q.failed) <= backOffAbove; (len(q.active) == 0 || few && c.strategy.racing) && (few || len(c.moves)-q.failedAt >= len(q.failed)) {
+		c.requeue()
 	}
 	if len(q.active) == 0 {
 		return false
@@ -108,8 +141,9 @@ func (c *cluster) scheduleNext(ctx context.Context) bool {
 		g.queued, q.active = false, q.active[1:]
 	case !c.schedule(ctx, c.prepare(g.scheduler, g.pods[0]), g.pods[0]):
 		if len(q.failed) == 0 {
-			q.failedAt = len(c.moves)
+			q.failedAt, q.departures = len(c.moves), len(c.departures)
 		}
+		g.version = g.scheduler.framework.Version()
 		q.active, q.failed = q.active[1:], append(q.failed, g)
 	case len(q.active) > 1 && q.active[1].priority == g.priority:
 		q.active = append(q.active[1:], g) // equal pods were made in turn

@@ -7,12 +7,17 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	gocmp "github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"berth/internal/kinds"
 	st "berth/internal/scheduling/schedulingtest"
@@ -20,19 +25,22 @@ import (
 )
 
 // An estate is a made-up cluster of three zones, whose Deployments have three priorities. A tenth each have a selector,
-// anti-affinity and a volume, and a hard spread.
+// anti-affinity and a volume, and a hard spread. A fifth have a budget, which preemption reads.
 type estate struct {
 	nodes, pods, workloads int
 	// cpu is what each pod requests, of a node's 16.
 	cpu string
 	// crowded has one namespace, a label that all pods share, and hundreds of distinct selectors and tolerations.
 	crowded bool
+	// local ties each volume to one node, so that a pod from nearly every node finds no other.
+	local bool
 }
 
 var estates = map[string]estate{
 	"medium":  {nodes: 1000, pods: 10_000, workloads: 1000, cpu: "100m"},
 	"large":   {nodes: 5000, pods: 150_000, workloads: 10_000, cpu: "100m"},
 	"crowded": {nodes: 5000, pods: 150_000, workloads: 10_000, cpu: "100m", crowded: true},
+	"local":   {nodes: 5000, pods: 150_000, workloads: 10_000, cpu: "100m", local: true},
 	// Two zones have too little room for the pods of the third.
 	"full": {nodes: 5000, pods: 150_000, workloads: 10_000, cpu: "400m"},
 }
@@ -54,11 +62,21 @@ func (e estate) build(t testing.TB) (*state.Snapshot, []*corev1.Pod) {
 	}
 	inRegion := new(state.AllOf(state.In(corev1.LabelTopologyRegion, "north")))
 	snapshot.Objects.Storage = state.Storage{StorageObjects: limitedStorage{}, Claim: func(_, name string) (state.Claim, bool) {
+		if i, _ := strconv.Atoi(strings.TrimPrefix(name, "app")); e.local {
+			return state.Claim{NodeAffinity: new(state.AllOf(state.In(corev1.LabelHostname, st.NodeName(i*e.pods/e.workloads%e.nodes))))}, true
+		}
 		return state.Claim{NodeAffinity: inRegion, Volume: state.CSIVolume{Driver: "files", Handle: name}}, true
 	}}
+	budgets := map[string][]state.DisruptionBudget{}
+	snapshot.Objects.Budgets = func(namespace string) []state.DisruptionBudget { return budgets[namespace] }
 	templates, random := make([]*corev1.Pod, e.workloads), rand.New(rand.NewPCG(1, 0))
 	for i := range templates {
-		templates[i] = e.template(t, i, random)
+		if templates[i] = e.template(t, i, random); i%5 == 0 {
+			budgets[templates[i].Namespace] = append(budgets[templates[i].Namespace], state.NewDisruptionBudget(&policyv1.PodDisruptionBudget{
+				ObjectMeta: metav1.ObjectMeta{Namespace: templates[i].Namespace, Name: fmt.Sprint("budget", i)},
+				Spec:       policyv1.PodDisruptionBudgetSpec{Selector: &metav1.LabelSelector{MatchLabels: templates[i].Labels}, MaxUnavailable: new(intstr.FromInt(1))},
+			}))
+		}
 		for at := i * e.pods / e.workloads; at < (i+1)*e.pods/e.workloads; at++ {
 			snapshot.SetPod(st.Running(templates[i], fmt.Sprint(templates[i].Labels["app"], "-", at), st.NodeName(at%e.nodes)))
 		}
@@ -83,7 +101,7 @@ func (e estate) template(t testing.TB, i int, random *rand.Rand) *corev1.Pod {
 		}
 	}
 	pod := st.Pod(t, app, spec)
-	if pod.Namespace = fmt.Sprint("team", i%(e.workloads/100)); e.crowded {
+	if pod.Namespace = fmt.Sprint("team", i/100); e.crowded {
 		pod.Namespace, pod.Labels["all"] = "ns", "alike"
 	}
 	return pod
@@ -113,20 +131,29 @@ func allocated(run func()) uint64 {
 	return after.TotalAlloc - before.TotalAlloc
 }
 
-func TestLosingAZoneGrowsInStepWithTheCluster(t *testing.T) {
-	for _, e := range []estate{{cpu: "100m", crowded: true}, {cpu: "1200m"}} {
+func TestRemovingAZoneGrowsInStepWithTheCluster(t *testing.T) {
+	for name, c := range map[string]struct {
+		estate
+		remove func(context.Context, testing.TB, *state.Snapshot) Disruptions
+	}{
+		"lost, in one namespace":             {estate{cpu: "100m", crowded: true}, loseZone},
+		"lost, with too little room":         {estate{cpu: "1200m"}, loseZone},
+		"drained, with spreads left pending": {estate{cpu: "100m"}, drainZone},
+	} {
 		cost := func(nodes int) (steps int, bytes uint64) {
-			e.nodes, e.pods, e.workloads = nodes, 10*nodes, nodes
-			snapshot, _ := e.build(t)
+			c.nodes, c.pods, c.workloads = nodes, 10*nodes, nodes
+			snapshot, _ := c.build(t)
+			if c.crowded {
+				c.remove(t.Context(), t, snapshot) // the snapshot remembers the selectors from now on
+			}
 			ctx := &st.Countdown{Context: t.Context(), Limit: math.MaxInt}
-			loseZone(ctx, t, snapshot) // the snapshot remembers the selectors from now on
-			ctx.Asked = 0
-			bytes = allocated(func() { loseZone(ctx, t, snapshot) })
-			return ctx.Asked, bytes
+			runs := 0
+			bytes = allocated(func() { runs = c.remove(ctx, t, snapshot).Disrupted[0].runs })
+			return ctx.Asked / runs, bytes / uint64(runs)
 		}
 		steps, bytes := cost(100)
 		if moreSteps, moreBytes := cost(800); moreSteps > 10*steps || moreBytes > 10*bytes {
-			t.Errorf("%+v: %d steps and %d bytes on 100 nodes, and %d and %d on 800", e, steps, bytes, moreSteps, moreBytes)
+			t.Errorf("%s: a run takes %d steps and %d bytes on 100 nodes, and %d and %d on 800", name, steps, bytes, moreSteps, moreBytes)
 		}
 	}
 }
@@ -153,7 +180,7 @@ func TestAnAnswerDoesNotDependOnTheOrderInWhichNodesAndPodsCame(t *testing.T) {
 
 // onEstates times a question, which is given the number of its turn.
 func onEstates(b *testing.B, ask func(b *testing.B, snapshot *state.Snapshot, templates []*corev1.Pod, turn int)) {
-	for _, name := range []string{"medium", "large", "crowded", "full"} {
+	for _, name := range []string{"medium", "large", "crowded", "local", "full"} {
 		b.Run(name, func(b *testing.B) {
 			snapshot, templates := estates[name].build(b)
 			b.ReportAllocs()
@@ -178,22 +205,44 @@ func BenchmarkLoseAZone(b *testing.B) {
 	})
 }
 
+func BenchmarkLoseMostNodes(b *testing.B) {
+	onEstates(b, func(b *testing.B, snapshot *state.Snapshot, _ []*corev1.Pod, _ int) {
+		if result, err := NewRemovals(snapshot, nil, nil).Lose(b.Context(), snapshot.Nodes()[len(snapshot.Nodes())/16:], nil); err != nil || result.MostPending == 0 {
+			b.Fatalf("%d pods are pending (%v)", result.MostPending, err)
+		}
+	})
+}
+
+func drainZone(ctx context.Context, t testing.TB, snapshot *state.Snapshot) Disruptions {
+	result, err := NewRemovals(snapshot, nil, nil).Drain(ctx, snapshot.NodesWith(corev1.LabelTopologyZone, "z1"))
+	if err != nil || result.MostPending == 0 {
+		t.Fatalf("%d pods are pending, though a cordoned zone counts in their spread (%v)", result.MostPending, err)
+	}
+	return result
+}
+
+func BenchmarkDrainAZone(b *testing.B) {
+	onEstates(b, func(b *testing.B, snapshot *state.Snapshot, _ []*corev1.Pod, _ int) {
+		drainZone(b.Context(), b, snapshot)
+	})
+}
+
 func oneNode(snapshot *state.Snapshot, turn int) []*state.NodeInfo {
 	return snapshot.Nodes()[turn%len(snapshot.Nodes()):][:1]
 }
 
 func BenchmarkDrainANode(b *testing.B) {
 	onEstates(b, func(b *testing.B, snapshot *state.Snapshot, _ []*corev1.Pod, turn int) {
-		if result, err := NewRemovals(snapshot, nil, nil).Drain(b.Context(), oneNode(snapshot, turn)); err != nil || result.MostPending > 0 {
-			b.Fatalf("%d pods are pending (%v)", result.MostPending, err)
+		if result, err := NewRemovals(snapshot, nil, nil).Drain(b.Context(), oneNode(snapshot, turn)); err != nil || len(result.Disrupted) == 0 {
+			b.Fatalf("%d workloads are disrupted (%v)", len(result.Disrupted), err)
 		}
 	})
 }
 
 func BenchmarkLoseANode(b *testing.B) {
 	onEstates(b, func(b *testing.B, snapshot *state.Snapshot, _ []*corev1.Pod, turn int) {
-		if result, err := NewRemovals(snapshot, nil, nil).Lose(b.Context(), oneNode(snapshot, turn), nil); err != nil || result.MostPending > 0 {
-			b.Fatalf("%d pods are pending (%v)", result.MostPending, err)
+		if result, err := NewRemovals(snapshot, nil, nil).Lose(b.Context(), oneNode(snapshot, turn), nil); err != nil || len(result.Disrupted) == 0 {
+			b.Fatalf("%d workloads are disrupted (%v)", len(result.Disrupted), err)
 		}
 	})
 }

@@ -25,8 +25,8 @@ type schedulerRun struct {
 	departures int
 	// allowed is what the volumes in use allow.
 	allowed state.Bitset
-	// preferred is what the run's strategy prefers, and conflicting the nodes of lower pods that close a domain.
-	preferred, conflicting state.Bitset
+	// preferred is what the run's strategy prefers.
+	preferred state.Bitset
 }
 
 // A search goes through the nodes for one pod. Each takes over the memory of the last.
@@ -35,6 +35,7 @@ type search struct {
 	// untried is the nodes that the pod could have and that have not failed, and candidates those of them that are still to be looked at.
 	untried, candidates state.Bitset
 	feasible            []*state.NodeInfo
+	pods                []*state.Pod
 }
 
 // reopen takes the nodes that pods have left out of those that are full.
@@ -87,14 +88,6 @@ func (c *cluster) nextCandidate(from int) *state.NodeInfo {
 
 func (c *cluster) anyPosition() int { return c.strategy.random.IntN(max(c.search.order.Len(), 1)) }
 
-// include adds a node to a set that may be nil.
-func (c *cluster) include(set *state.Bitset, n *state.NodeInfo) {
-	if *set == nil {
-		*set = c.snapshot.NodeSet()
-	}
-	set.Set(n.Slot)
-}
-
 // findNode gives a node that fits the pod, or nil.
 func (c *cluster) findNode(ctx context.Context, s *scheduler, p *pod) *state.NodeInfo {
 	if c.beginSearch(s, p, s.full); c.strategy.prefers != nil && p.pinned == nil {
@@ -138,8 +131,8 @@ func (c *cluster) choose(ctx context.Context, s *scheduler, p *pod) *state.NodeI
 		if c.ruleOut(s, n); ctx.Err() != nil {
 			return nil
 		}
-		if failed++; failed == failuresBeforeSweep {
-			c.ruleOutFull(s)
+		if failed++; failed == failuresBeforeSweep && s.full != nil {
+			c.sweep(s.framework.FindFull, s.full)
 		}
 		if random { // the nodes that are taken would otherwise grow into long runs
 			from = c.anyPosition()
@@ -158,7 +151,7 @@ func (c *cluster) choose(ctx context.Context, s *scheduler, p *pod) *state.NodeI
 // ruleOut takes a node that has failed, and with it all that would fail for the same reason.
 func (c *cluster) ruleOut(s *scheduler, n *state.NodeInfo) {
 	if c.search.untried.Clear(n.Slot); s.framework.Full(n) {
-		c.include(&s.full, n)
+		c.snapshot.Include(&s.full, n)
 	}
 	if domain, found := s.framework.RejectedDomain(n); found {
 		domain.RemoveFrom(c.search.untried)
@@ -169,15 +162,12 @@ func (c *cluster) ruleOut(s *scheduler, n *state.NodeInfo) {
 // failuresBeforeSweep is how many nodes fail one by one before the cluster is taken to be nearly full.
 const failuresBeforeSweep = 12
 
-// ruleOutFull takes all the nodes that lack the pod's resources at once.
-func (c *cluster) ruleOutFull(s *scheduler) {
-	if s.full == nil { // they have failed for other reasons
-		return
-	}
+// sweep takes at once all the nodes that find adds to a set.
+func (c *cluster) sweep(find func(among, full state.Bitset), full state.Bitset) {
 	c.work += c.search.untried.Count() / 32
-	s.framework.FindFull(c.search.untried, s.full)
-	c.search.untried.AndNot(s.full)
-	c.search.candidates.AndNot(s.full)
+	find(c.search.untried, full)
+	c.search.untried.AndNot(full)
+	c.search.candidates.AndNot(full)
 }
 
 // lastPlaces is the nodes that have room for one more such pod at most.

@@ -17,9 +17,8 @@ type schedulers struct {
 	byTemplate map[templateKey]*scheduler
 	search     search
 	// placed is the pending pods that runs place themselves, so that their nominations hold no room.
-	placed []*state.Pod
-	// allowances holds how many disruptions each budget allows, by namespace and name.
-	allowances map[[2]string]int
+	placed     []*state.Pod
+	allowances allowances
 	// quotasUsed is by namespace. It is counted on first use.
 	quotasUsed map[string][]quotaUse
 	// These are the present run's, and each takes over the memory of the last. followed finds a pod by any state of it
@@ -32,6 +31,8 @@ type schedulers struct {
 	departures []*state.NodeInfo
 	// closed counts the runs that have ended.
 	closed int
+	// sweptVictims is set once preemption has swept the nodes. The first sweep counts every pod, and the next take less than one failure.
+	sweptVictims bool
 	// victimMayReturn is set once a run has preempted a pod whose successor may have to be preempted again.
 	victimMayReturn bool
 	// work counts the nodes and pods that all runs have looked at.
@@ -55,7 +56,7 @@ type move struct {
 func newSchedulers(snapshot *state.Snapshot, placed []*state.Pod) *schedulers {
 	return &schedulers{
 		snapshot: snapshot, handle: plugins.NewHandle(snapshot), search: search{order: snapshot.NodeOrder(), untried: snapshot.NodeSet(), candidates: snapshot.NodeSet()},
-		byTemplate: map[templateKey]*scheduler{}, followed: map[*state.Pod]*pod{}, boundOn: map[int][]*pod{}, placed: placed, allowances: map[[2]string]int{},
+		byTemplate: map[templateKey]*scheduler{}, followed: map[*state.Pod]*pod{}, boundOn: map[int][]*pod{}, placed: placed,
 	}
 }
 
@@ -94,17 +95,14 @@ func (all *schedulers) schedulerFor(ctx context.Context, template *state.Pod, pi
 	return s
 }
 
-// hear brings the handle, and one scheduler, up to the run's last move.
-func (all *schedulers) hear(s *scheduler) {
+// hear brings the handle up to the run's last move.
+func (all *schedulers) hear() {
 	for _, m := range all.moves[all.heard:] {
 		if all.handle.Update(m.pod, m.node, m.delta); m.delta < 0 {
 			all.departures = append(all.departures, m.node)
 		}
 	}
-	if all.heard = len(all.moves); s.run != all.closed {
-		s.schedulerRun = schedulerRun{run: all.closed}
-	}
-	s.reopen(all.departures, len(all.snapshot.Nodes()))
+	all.heard = len(all.moves)
 }
 
 // undo takes back the run's moves.

@@ -26,6 +26,14 @@ func (s *Snapshot) NodeSet(nodes ...*NodeInfo) Bitset {
 	return set
 }
 
+// Include adds a node to a set, and makes the set if it is nil.
+func (s *Snapshot) Include(set *Bitset, n *NodeInfo) {
+	if *set == nil {
+		*set = s.NodeSet()
+	}
+	set.Set(n.Slot)
+}
+
 // Set adds a number.
 func (b Bitset) Set(i int) { b[uint(i)/wordSize] |= 1 << (uint(i) % wordSize) }
 

@@ -126,7 +126,13 @@ func (s *Snapshot) BudgetsOver(class *PodClass) []DisruptionBudget {
 	if s.Objects.Budgets == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(s.Objects.Budgets(class.Namespace)), func(b DisruptionBudget) bool { return !b.Covers(class.Namespace, class.Labels) })
+	var over []DisruptionBudget
+	for _, b := range s.Objects.Budgets(class.Namespace) {
+		if b.Covers(class.Namespace, &class.Labels) { // a slice would be copied to the heap
+			over = append(over, b)
+		}
+	}
+	return over
 }
 
 // CountCovered counts the pods under a budget, and those of them that are ready. It leaves out the

@@ -16,9 +16,6 @@ func (c Compute) Plus(other Compute, times int) Compute {
 	return Compute{c.CPU + other.CPU*int64(times), c.Memory + other.Memory*int64(times)}
 }
 
-// Holds reports whether it is no less than another amount, of either resource.
-func (c Compute) Holds(other Compute) bool { return other.CPU <= c.CPU && other.Memory <= c.Memory }
-
 // Compute picks CPU and memory.
 func (r Resources) Compute() Compute {
 	return Compute{r.Of(corev1.ResourceCPU), r.Of(corev1.ResourceMemory)}

@@ -65,10 +65,23 @@ func (u *Usage) Requested(name corev1.ResourceName) int64 {
 	}
 }
 
-// Room is the most CPU and memory that one more pod could request. It holds no request at all if no more pods may run.
-func (u *Usage) Room() Compute {
-	if u.pods >= u.allocatablePods {
-		return Compute{-1, -1}
-	}
-	return Compute{max(u.allocatableCompute.CPU-u.requestedCompute.CPU, 0), max(u.allocatableCompute.Memory-u.requestedCompute.Memory, 0)}
+// Room is what the pods leave free.
+func (u *Usage) Room() Room {
+	return Room{u.allocatableCompute.Plus(u.requestedCompute, -1), u.allocatablePods - u.pods}
+}
+
+// A Room is so much CPU and memory, for so many pods. Each is below zero on an overcommitted node.
+type Room struct {
+	compute Compute
+	pods    int64
+}
+
+// Holds reports whether one more pod fits, with these requests.
+func (r Room) Holds(wanted Compute) bool {
+	return r.pods > 0 && wanted.CPU <= max(r.compute.CPU, 0) && wanted.Memory <= max(r.compute.Memory, 0)
+}
+
+// Update counts a pod that has come (+1) or left (-1).
+func (r *Room) Update(p *Pod, delta int) {
+	r.compute, r.pods = r.compute.Plus(p.Compute, -delta), r.pods-int64(delta)
 }
