@@ -1,10 +1,7 @@
 import { Stack, Text } from '@mantine/core'
 import { targetKey } from '../api/object'
-import type { Schemas } from '../api/types'
 import { t as common } from '../common/text'
-import { ConsentNotice } from '../editor/Consent'
-import { Impact } from '../forecast/Impact'
-import { PolicyImpact } from '../karmada/PolicyPanel'
+import { type Confirmation, ConfirmationImpact, ConsentNotice } from '../editor/Consent'
 import classes from '../map/map.module.css'
 import { addressOf, type Row } from './job'
 import { t } from './text'
@@ -12,7 +9,7 @@ import { t } from './text'
 /** The data of a job's NeedsConfirmation. */
 export interface Disruptive {
   count: number
-  rows: (Row & { impact?: Schemas['Confirmation'] | Schemas['PolicyImpact'] })[]
+  rows: (Row & { impact?: Confirmation })[]
   grown?: boolean
 }
 
@@ -31,7 +28,7 @@ export function JobImpact({ impact: { count, rows, grown } }: { impact: Disrupti
           <Text size="sm" className={classes.clause}>
             {row.msg}
           </Text>
-          {impact && ('deleted' in impact ? <PolicyImpact impact={impact} /> : <Impact harm={impact} />)}
+          {impact && <ConfirmationImpact confirmation={impact} />}
         </Stack>
       ))}
       {count > shown.length && <Text size="sm">{common.more(count - shown.length)}</Text>}

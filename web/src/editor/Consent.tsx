@@ -5,6 +5,7 @@ import { Notice } from '../common/Notice'
 import { refusalTitles } from '../common/text'
 import { Impact, otherWarnings } from '../forecast/Impact'
 import { Warnings } from '../forecast/Warnings'
+import { PolicyImpact } from '../karmada/PolicyPanel'
 import classes from '../map/map.module.css'
 import { t } from './text'
 
@@ -18,7 +19,11 @@ export function ConsentNotice({ grown, children }: { grown?: boolean; children?:
   )
 }
 
-export function ConfirmationImpact({ confirmation }: { confirmation: Schemas['Confirmation'] }) {
+/** What needs confirmation: of a workload or a node, or of a Karmada policy. */
+export type Confirmation = Schemas['Confirmation'] | Schemas['PolicyImpact']
+
+export function ConfirmationImpact({ confirmation }: { confirmation: Confirmation }) {
+  if ('deleted' in confirmation) return <PolicyImpact impact={confirmation} />
   return (
     <>
       <Impact harm={confirmation} />

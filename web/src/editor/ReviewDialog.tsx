@@ -94,8 +94,8 @@ export default function ReviewDialog({ onClose }: { onClose: () => void }) {
 
 /** An outdated forecast gives way to the one that the write was refused for. */
 function Consequences({ preview, outdated }: { preview: Preview; outdated: boolean }) {
-  const { deleteStuckPods } = useEditor().draft
-  if (!preview.changed && !deleteStuckPods) return <Notice tone="neutral">{t.noChange}</Notice>
+  const { target, draft } = useEditor()
+  if (!preview.changed && !draft.deleteStuckPods) return <Notice tone="neutral">{t.noChange}</Notice>
   const { remedies } = offersOf(preview)
   return (
     <>
@@ -103,7 +103,7 @@ function Consequences({ preview, outdated }: { preview: Preview; outdated: boole
         <>
           <Title order={3}>{t.whatChanges}</Title>
           <Diff changes={preview.changes} />
-          <Restarts restarts={preview.restartsPods} rollout={preview.rollout} />
+          <Restarts target={target} restarts={preview.restartsPods} rollout={preview.rollout} />
         </>
       )}
       {!outdated && (

@@ -1,7 +1,6 @@
 import { Button, Group } from '@mantine/core'
 import type { ReactNode } from 'react'
 import { Notice, RefusalNotice } from '../common/Notice'
-import { PolicyImpact } from '../karmada/PolicyPanel'
 import { ConfirmationImpact, ConsentBox, ConsentNotice } from './Consent'
 import { isTooLong, ReasonInput } from './ReasonInput'
 import { t } from './text'
@@ -35,8 +34,8 @@ export function WriteFooter({ write, label, cancelLabel, disabled, hideRefusal, 
       {(refused ?? foreseen) && (
         <ConsentNotice grown={refused?.grown}>{refused ? 'msg' in refused && refused.msg : foreseen?.msg}</ConsentNotice>
       )}
-      {refused && ('deleted' in refused ? <PolicyImpact impact={refused} /> : <ConfirmationImpact confirmation={refused} />)}
-      <ReasonInput value={write.why} onChange={write.setWhy} />
+      {refused && <ConfirmationImpact confirmation={refused} />}
+      <ReasonInput value={write.reason} onChange={write.setReason} />
       {children}
       <ConsentBox consent={consent} />
       <Group justify="flex-end" gap="xs">
@@ -46,7 +45,7 @@ export function WriteFooter({ write, label, cancelLabel, disabled, hideRefusal, 
         <Button
           color={consent.asks ? 'red' : undefined}
           maw={420}
-          disabled={disabled || consent.waits || isTooLong(write.why)}
+          disabled={disabled || consent.waits || isTooLong(write.reason)}
           loading={write.isPending}
           onClick={(event) => event.detail < 2 && write.start()} // the first click of two may have been answered already
         >

@@ -4,8 +4,9 @@ import { flushSync } from 'react-dom'
 import { catchUp, wasWritten, type WriteOptions } from '../api/object'
 import { queryClient, refresh, writing } from '../api/queryClient'
 import type { Refusal } from '../api/refusal'
-import type { Result, Schemas, Target } from '../api/types'
+import type { Result, Target } from '../api/types'
 import { announceWrite } from './announceWrite'
+import type { Confirmation } from './Consent'
 import { useConsent } from './useConsent'
 
 /** Sends the write with these options. */
@@ -25,8 +26,8 @@ const newId = () => Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte)
  */
 export function useWrite(target: Target, dryRun: Pick<Result, 'confirmation'> | undefined, send: Send, onDone: () => void) {
   const foreseen = dryRun?.confirmation
-  const consent = useConsent<Schemas['Confirmation'] | Schemas['PolicyImpact']>(foreseen?.impactToken, dryRun)
-  const [why, setWhy] = useState('')
+  const consent = useConsent<Confirmation>(foreseen?.impactToken, dryRun)
+  const [reason, setReason] = useState('')
   /** The attempts whose replies were lost. */
   const [unanswered, setUnanswered] = useState<string[]>([])
 
@@ -42,7 +43,7 @@ export function useWrite(target: Target, dryRun: Pick<Result, 'confirmation'> | 
     mutationKey: writing,
     async mutationFn(id: string) {
       try {
-        return await send({ impactToken: consent.impactToken, reason: why.trim() || undefined, id })
+        return await send({ impactToken: consent.impactToken, reason: reason.trim() || undefined, id })
       } catch (refusal) {
         const ids = isLostReply(refusal as Refusal) ? [...unanswered, id] : unanswered
         setUnanswered(ids)
@@ -83,7 +84,7 @@ export function useWrite(target: Target, dryRun: Pick<Result, 'confirmation'> | 
     },
     foreseen,
     consent,
-    why,
-    setWhy,
+    reason,
+    setReason,
   }
 }
