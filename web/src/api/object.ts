@@ -9,6 +9,11 @@ const at = <Action extends string>(action: Action) =>
 
 export const targetKey = (t: Target) => JSON.stringify([t.cluster, t.group, t.kind.toLowerCase(), t.ns, t.name])
 
+/** Where a row of a cluster's list is, with none of its other fields. */
+export function targetIn(cluster: string, { group, version, kind, ns, name }: Omit<Target, 'cluster'>): Target {
+  return { cluster, group, version, kind, ns, name }
+}
+
 const objectKey = (target: Target) => ['live', target.cluster, 'object', target]
 
 /** The last version that this tab wrote, by object, so that no replica answers with an older one. */

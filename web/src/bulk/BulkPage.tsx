@@ -1,12 +1,11 @@
 import { Button, Group, Stack, Text } from '@mantine/core'
 import { useMutation } from '@tanstack/react-query'
-import { api, dataOf } from '../api/client'
 import type { Schemas } from '../api/types'
 import { RefusalNotice } from '../common/Notice'
 import { PageHead } from '../common/PageHead'
 import { queryOf } from '../workloads/filter'
 import { EditsPanel } from './EditsPanel'
-import { areNodes } from './job'
+import { areNodes, makePlan } from './job'
 import { PlanPanel } from './PlanPanel'
 import { TargetsPanel } from './TargetsPanel'
 import { t } from './text'
@@ -18,7 +17,7 @@ export default function BulkPage() {
   const nodes = areNodes(ticked)
   const edits = setup.edits.map((edit) => (everyTemplate && !nodes ? { ...edit, template: '*' } : edit))
   const request = { edits, ...(ticked.length > 0 ? { targets: ticked } : { clusters, ...queryOf(filter) }) }
-  const plan = useMutation({ mutationFn: (body: Schemas['BulkPlanRequest']) => dataOf(api.POST('/k8s/bulk/plan', { body })) })
+  const plan = useMutation({ mutationFn: (body: Schemas['BulkPlanRequest']) => makePlan(body) })
   // A plan is shown only while it is of what the form says.
   const fresh = JSON.stringify(plan.variables) === JSON.stringify(request)
   return (
@@ -55,6 +54,7 @@ export default function BulkPage() {
       {fresh && plan.data && (
         <PlanPanel
           key={plan.data.batch}
+          title={t.plan}
           plan={plan.data}
           edits={edits}
           excluded={setup.excluded}

@@ -25,15 +25,17 @@ import { Tally } from './Tally'
 import { t, wordsFor } from './text'
 
 interface Props {
+  title: string
   plan: Schemas['BulkPlan']
+  /** Of every row. There are none where each row has its own. */
   edits: Edit[]
   /** The keys of the rows that are left out. */
   excluded: string[]
   onExclude: (keys: string[]) => void
-  onStarted: () => void
+  onStarted?: () => void
 }
 
-export function PlanPanel({ plan, edits, excluded, onExclude, onStarted }: Props) {
+export function PlanPanel({ title, plan, edits, excluded, onExclude, onStarted }: Props) {
   const leftOut = new Set(excluded)
   const included = plan.rows.filter((row) => row.outcome !== 'unchanged' && !leftOut.has(targetKey(row)))
   const tick = (row: Row, key = targetKey(row)) =>
@@ -47,7 +49,7 @@ export function PlanPanel({ plan, edits, excluded, onExclude, onStarted }: Props
     )
   return (
     <Panel
-      title={t.plan}
+      title={title}
       action={
         <div role="status">
           <Tally counts={countsOf(plan.rows)} />
@@ -95,7 +97,7 @@ function Pools({ pools }: { pools: Schemas['BulkPool'][] }) {
 }
 
 /** A row keeps its refusal, so that neither a job nor an export takes it for one that was checked. */
-const asPlanned = (row: Row) => (row.outcome === 'refused' ? row : targetOf(row))
+const asPlanned = (row: Row) => (row.outcome === 'refused' ? row : { ...targetOf(row), edits: row.edits })
 
 function Launch({ plan, rows, edits, onStarted }: { rows: Row[] } & Pick<Props, 'plan' | 'edits' | 'onStarted'>) {
   const { batch, impactToken } = plan
@@ -125,7 +127,7 @@ function Launch({ plan, rows, edits, onStarted }: { rows: Row[] } & Pick<Props, 
         nodes={nodes}
         label={wordsFor(nodes).apply(changing.length)}
         onStarted={() => {
-          onStarted()
+          onStarted?.()
           return navigate(batchLink(cluster, batch))
         }}
       >

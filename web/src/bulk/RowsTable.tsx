@@ -9,6 +9,7 @@ import { t as common } from '../common/text'
 import { t as editor } from '../editor/text'
 import { warningLooks } from '../forecast/text'
 import map from '../map/map.module.css'
+import { EditSentence } from '../rules/Sentence'
 import { isNode } from '../shell/links'
 import { t as workloads } from '../workloads/text'
 import { ManagerTag } from '../workloads/WorkloadRow'
@@ -97,6 +98,11 @@ function Cells({ row, action }: { row: Row; action?: Action }) {
         </Group>
       </Table.Td>
       <Table.Td data-prose fz="xs">
+        {row.edits?.map((edit, i) => (
+          <div key={i}>
+            <EditSentence edit={edit} />
+          </div>
+        ))}
         {!row.warnings?.some(({ msg }) => msg === row.msg) && <div className={map.clause}>{row.msg}</div>}
         {row.stuckPods && <div>{row.stuckPods.msg}</div>}
         {row.warnings?.map(({ code, msg }) => (

@@ -1,4 +1,5 @@
 import { api, dataOf } from '../api/client'
+import { targetIn } from '../api/object'
 import type { Refusal } from '../api/refusal'
 import type { Schemas, Target } from '../api/types'
 import { isNode } from '../shell/links'
@@ -6,6 +7,9 @@ import { isNode } from '../shell/links'
 export type Row = Schemas['BulkRow']
 
 export type Action = Schemas['BatchAction']
+
+export const makePlan = (body: Schemas['BulkPlanRequest'], signal?: AbortSignal) =>
+  dataOf(api.POST('/k8s/bulk/plan', { body, signal }))
 
 /** Starts a job that goes on in the server. */
 export async function startJob(action: Action, body: Schemas['BulkApplyRequest'], deleteStuckPods: boolean) {
@@ -29,15 +33,7 @@ const isRecorded = (batch: string) =>
   )
 
 /** A row as a job takes it: where it is, and the state that the plan saw. */
-export const targetOf = ({ cluster, group, version, kind, ns, name, basis }: Row) => ({
-  cluster,
-  group,
-  version,
-  kind,
-  ns,
-  name,
-  basis,
-})
+export const targetOf = (row: Row) => ({ ...targetIn(row.cluster, row), basis: row.basis })
 
 export const addressOf = ({ cluster, kind, ns, name }: Row) => `${cluster} · ${kind} ${ns === '-' ? name : `${ns}/${name}`}`
 

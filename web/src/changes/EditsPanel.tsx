@@ -1,11 +1,13 @@
 import { Checkbox, Group, Stack } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
-import { History, Lock, Search, SearchX } from 'lucide-react'
+import { History, Search, SearchX } from 'lucide-react'
 import { useState } from 'react'
+import { targetIn } from '../api/object'
 import { meQuery, namespacesQuery } from '../api/reads'
 import type { Schemas } from '../api/types'
 import { Pager } from '../common/DataTable'
-import { Notice, StaleNotice } from '../common/Notice'
+import { Gaps } from '../common/Gaps'
+import { StaleNotice } from '../common/Notice'
 import { ObjectName } from '../common/ObjectName'
 import { Panel } from '../common/Panel'
 import { SettledInput } from '../common/SettledInput'
@@ -21,8 +23,6 @@ import { editsQuery, perPage } from './queries'
 import { t } from './text'
 
 type Row = Schemas['EditRow']
-
-const targetOf = (cluster: string, { group, version, kind, ns, name }: Row) => ({ cluster, group, version, kind, ns, name })
 
 export function EditsPanel() {
   const cluster = useCluster()
@@ -52,7 +52,7 @@ export function EditsPanel() {
           onChange={(event) => change({ batches: event.target.checked ? 'true' : '', page: '' })}
         />
         <StaleNotice read={list} />
-        {list.data && <Gaps list={list.data} />}
+        {list.data && <Gaps list={list.data} noAccess={t.someHidden} />}
       </Stack>
       {!list.data && <Awaiting read={list} />}
       {list.data?.count === 0 &&
@@ -78,7 +78,7 @@ export function EditsPanel() {
           onChange={(n) => change({ page: String(n) })}
         />
       )}
-      {undoing && <UndoDialog target={targetOf(cluster, undoing)} entry={undoing} onClose={() => setUndoing(undefined)} />}
+      {undoing && <UndoDialog target={targetIn(cluster, undoing)} entry={undoing} onClose={() => setUndoing(undefined)} />}
     </Panel>
   )
 }
@@ -86,26 +86,7 @@ export function EditsPanel() {
 function Subject({ row }: { row: Row }) {
   return (
     <Group gap="0 8px" align="baseline">
-      <ObjectName target={targetOf(useCluster(), row)} tab="history" />
+      <ObjectName target={targetIn(useCluster(), row)} tab="history" />
     </Group>
-  )
-}
-
-/** Says what the list leaves out, so that "no access" is never taken for "no edits". */
-function Gaps({ list: { gaps, warnings } }: { list: Schemas['EditList'] }) {
-  const failures = new Set([...gaps.filter((gap) => gap.reason !== 'Forbidden'), ...warnings].map(({ msg }) => msg))
-  return (
-    <>
-      {gaps.some((gap) => gap.reason === 'Forbidden') && (
-        <Notice tone="neutral" icon={Lock}>
-          {t.someHidden}
-        </Notice>
-      )}
-      {[...failures].map((msg) => (
-        <Notice key={msg} tone="warn">
-          {msg}
-        </Notice>
-      ))}
-    </>
   )
 }

@@ -59,6 +59,7 @@ const words = (noun: string, zh: string) => ({
       `另有 ${number(n)} 个${zh}因你无权查看或集群没有响应而未显示。`,
     ),
   what: tr('What it changes', '修改内容'),
+  ownEdits: tr('Each workload has edits of its own, which its row shows.', '每个工作负载有各自的修改，见其所在行。'),
   onlyUndo: tr(
     'Only this batch’s undo is recorded. Each workload’s history has what it changed.',
     '此批次只记录了撤销操作，修改内容见各工作负载的历史。',

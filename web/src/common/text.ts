@@ -29,6 +29,11 @@ export const t = {
   pods: (n: number) => tr(counted(n, 'pod'), `${number(n)} 个 Pod`),
   workloads: (n: number) => tr(counted(n, 'workload'), `${number(n)} 个工作负载`),
   more: (n: number) => tr(`and ${number(n)} more`, `另有 ${number(n)} 个`),
+  noAccessTo: (kinds: string[]) => tr(`No access to ${kinds.join(', ')}.`, `无权访问：${kinds.join('、')}。`),
+  someNamespaces: tr(
+    'You have no access to some namespaces, so their workloads are not listed.',
+    '你无权访问部分命名空间，其中的工作负载未列出。',
+  ),
   stale: tr('What you see is from the last read that worked.', '当前显示的是上一次成功读取的内容。'),
   unreachableHint: tr('Check that it is running, and your connection to it.', '请检查 Berth 是否在运行，以及网络连接是否正常。'),
 }

@@ -6,6 +6,7 @@ import { useState } from 'react'
 import { api, bodyOf, dataOf } from '../api/client'
 import type { Edit, Schemas } from '../api/types'
 import { Notice, RefusalNotice } from '../common/Notice'
+import { saveFile } from '../common/saveFile'
 import { Awaiting } from '../common/states'
 import { ExportedFile } from './ExportedFile'
 import { t } from './text'
@@ -63,9 +64,7 @@ export default function ExportPanel({ targets, edits }: ExportProps) {
 
 async function saveArchive(body: Schemas['ExportRequest']) {
   const archive = await bodyOf(api.POST('/k8s/bulk/export', { body, parseAs: 'blob', headers: { Accept: 'application/zip' } }))
-  const href = URL.createObjectURL(archive)
-  Object.assign(document.createElement('a'), { href, download: `berth-${body.format ?? ''}.zip` }).click()
-  URL.revokeObjectURL(href)
+  saveFile(`berth-${body.format ?? ''}.zip`, archive)
 }
 
 function Exported({ files, transformers, skipped, warnings }: Schemas['Export']) {

@@ -13,6 +13,8 @@ import { lastClusterKey, Shell } from './Shell'
 import { t } from './text'
 
 const ObjectPage = lazy(() => import('../editor/ObjectPage'))
+const FindingsPage = lazy(() => import('../findings/FindingsPage'))
+const PlanPage = lazy(() => import('../findings/PlanPage'))
 const NodesPage = lazy(() => import('../nodes/NodesPage'))
 const WhatIfPage = lazy(() => import('../whatif/WhatIfPage'))
 const BulkPage = lazy(() => import('../bulk/BulkPage'))
@@ -41,6 +43,8 @@ function Pages({ cluster }: { cluster: string }) {
       <Route index element={<Navigate to={home} replace />} />
       <Route path="workloads" element={<WorkloadsPage />} />
       <Route path="object/:group/:version/:kind/:ns/:name/:tab?" element={<ObjectPage />} />
+      <Route path="findings" element={<FindingsPage />} />
+      <Route path="findings/:code/plan" element={<PlanPage />} />
       <Route path="nodes" element={<NodesPage />} />
       <Route path="whatif" element={<WhatIfPage />} />
       <Route path="bulk" element={<BulkPage />} />

@@ -1,21 +1,25 @@
 import { ServerOff, TriangleAlert } from 'lucide-react'
 import { Link } from 'react-router'
-import type { Manager, Workload } from '../api/types'
+import type { Finding, Manager, Workload } from '../api/types'
 import { Tag } from '../common/Tag'
+import { t as common } from '../common/text'
+import { SeverityTag } from '../findings/SeverityTag'
+import { number } from '../i18n'
 import { lookOf } from '../rules/sections'
-import { objectLink } from '../shell/links'
+import { objectLink, pageLink } from '../shell/links'
 import { t } from './text'
 import classes from './workloads.module.css'
 
 interface Props {
   cluster: string
   workload: Workload
+  findings: Finding[] | null
   ticked: boolean
   onTick: (ticked: boolean) => void
 }
 
 /** Plain elements, since fifty of these are drawn on the first load and again at each change in the cluster. */
-export function WorkloadRow({ cluster, workload: w, ticked, onTick }: Props) {
+export function WorkloadRow({ cluster, workload: w, findings, ticked, onTick }: Props) {
   const link = objectLink({ cluster, ...w })
   return (
     <tr className={classes.row}>
@@ -43,12 +47,30 @@ export function WorkloadRow({ cluster, workload: w, ticked, onTick }: Props) {
         )}
       </td>
       <td>
+        <div className={classes.findings}>
+          {findings ? <FindingsBadge cluster={cluster} findings={findings} /> : <span className={classes.quiet}>{common.unknown}</span>}
+        </div>
+      </td>
+      <td>
         <Digest rules={w.rules} />
       </td>
       <td>
         <ManagerTag manager={w.managedBy} />
       </td>
     </tr>
+  )
+}
+
+function FindingsBadge({ cluster, findings }: { cluster: string; findings: Finding[] }) {
+  const [worst] = findings
+  if (!worst) return null
+  const { group, kind, ns, name, severity } = worst
+  const label = t.findingsOf(findings.length, severity)
+  const link = pageLink('findings', cluster, { workload: `${ns}/${name}`, ns, kind: group === 'core' ? kind : `${kind}.${group}` })
+  return (
+    <Link to={link} aria-label={label} title={[label, ...findings.map(({ msg }) => msg)].join('\n')}>
+      <SeverityTag severity={severity}>{number(findings.length)}</SeverityTag>
+    </Link>
   )
 }
 

@@ -1,10 +1,11 @@
 import { Group, Table, UnstyledButton } from '@mantine/core'
 import { ArrowDown, ArrowUp } from 'lucide-react'
-import { targetKey } from '../api/object'
+import { targetIn, targetKey } from '../api/object'
 import type { Target, Workload } from '../api/types'
 import { DataTable } from '../common/DataTable'
 import { t as common } from '../common/text'
 import { t } from './text'
+import { useFindings } from './useFindings'
 import { WorkloadRow } from './WorkloadRow'
 import classes from './workloads.module.css'
 
@@ -20,7 +21,8 @@ interface Props {
 const sortable = { name: common.name, ns: common.namespace, kind: common.kind, pending: t.pods }
 
 export function WorkloadTable({ cluster, rows, sort, onSort, ticked, onTick }: Props) {
-  const targetOf = ({ group, version, kind, ns, name }: Workload) => ({ cluster, group, version, kind, ns, name })
+  const targetOf = (row: Workload) => targetIn(cluster, row)
+  const findingsOf = useFindings(cluster, rows)
   const keyOf = (row: Workload) => targetKey(targetOf(row))
   const tickedKeys = new Set(ticked.map(targetKey))
   const tick = (some: Workload[], on: boolean) => {
@@ -35,6 +37,7 @@ export function WorkloadTable({ cluster, rows, sort, onSort, ticked, onTick }: P
     ...Object.entries(sortable).map(([column, label]) => (
       <SortHead key={column} column={column} label={label} sort={sort} onSort={onSort} />
     )),
+    t.findings,
     t.rules,
     t.managedBy,
   ]
@@ -45,6 +48,7 @@ export function WorkloadTable({ cluster, rows, sort, onSort, ticked, onTick }: P
           key={keyOf(row)}
           cluster={cluster}
           workload={row}
+          findings={findingsOf(keyOf(row))}
           ticked={tickedKeys.has(keyOf(row))}
           onTick={(on) => tick([row], on)}
         />

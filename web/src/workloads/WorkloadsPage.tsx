@@ -1,12 +1,13 @@
 import { Button, Stack } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
-import { Boxes, Layers, Lock, SearchX } from 'lucide-react'
+import { Boxes, Layers, SearchX } from 'lucide-react'
 import { useState } from 'react'
 import { useNavigate } from 'react-router'
 import { type WorkloadQuery, workloadsQuery } from '../api/reads'
-import type { Schemas, Target } from '../api/types'
+import type { Target } from '../api/types'
 import { bulkLink } from '../bulk/setup'
 import { Pager, perPage } from '../common/DataTable'
+import { Gaps } from '../common/Gaps'
 import { Notice, StaleNotice } from '../common/Notice'
 import { PageHead } from '../common/PageHead'
 import { Surface } from '../common/Panel'
@@ -58,26 +59,5 @@ export function WorkloadsPage() {
         )}
       </Surface>
     </Stack>
-  )
-}
-
-/** Says what the list leaves out, so that "no access" is never taken for "none". */
-function Gaps({ list: { gaps, warnings } }: { list: Schemas['WorkloadList'] }) {
-  const refused = gaps.filter((gap) => gap.reason === 'Forbidden')
-  const hidden = refused.filter((gap) => !gap.partial).map((gap) => gap.kind)
-  const failures = new Set([...gaps.filter((gap) => gap.reason !== 'Forbidden'), ...warnings].map(({ msg }) => msg))
-  return (
-    <>
-      {refused.length > 0 && (
-        <Notice tone="neutral" icon={Lock}>
-          {refused.length > hidden.length && t.someNamespaces} {hidden.length > 0 && t.noAccessTo(hidden)}
-        </Notice>
-      )}
-      {[...failures].map((msg) => (
-        <Notice key={msg} tone="warn">
-          {msg}
-        </Notice>
-      ))}
-    </>
   )
 }

@@ -1,4 +1,5 @@
-import { number, tr } from '../i18n'
+import type { Severity } from '../api/types'
+import { counted, number, tr } from '../i18n'
 
 export const t = {
   title: tr('Workloads', '工作负载'),
@@ -37,11 +38,12 @@ export const t = {
     'If you have rights in one namespace, type its name above.',
     '如果你只在某个命名空间有权限，请在上方输入其名称。',
   ),
-  noAccessTo: (kinds: string[]) => tr(`No access to ${kinds.join(', ')}.`, `无权访问：${kinds.join('、')}。`),
-  someNamespaces: tr(
-    'You have no access to some namespaces, so their workloads are not listed.',
-    '你无权访问部分命名空间，其中的工作负载未列出。',
-  ),
+  findings: tr('Findings', '风险'),
+  findingsOf: (n: number, worst: Severity) =>
+    tr(
+      `${counted(n, 'finding')}, at worst ${{ error: 'an error', warning: 'a warning', info: 'a note' }[worst]}`,
+      `${number(n)} 项风险，最严重的为${{ error: '错误', warning: '警告', info: '提示' }[worst]}`,
+    ),
   tick: (name: string) => tr(`Select ${name}`, `选择 ${name}`),
   tickAll: tr('Select all on this page', '选择本页全部'),
   changeTicked: (n: number) => tr(`Change ${number(n)} selected…`, `修改所选的 ${number(n)} 项…`),
