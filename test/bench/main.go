@@ -30,7 +30,7 @@ var groups = [][]row{
 	{{"read", readRules}},
 	{{"edit", oneEdit}, {"five", fiveEdits}, {"five-remote", fiveEditsRemote}},
 	{{"list", listPage}},
-	{{"preview", previewLarge}, {"routes", otherRoutes}, {"findings-large", findingsLarge}, {"browser", inBrowser}, {"browser-whatif", whatIfInBrowser}},
+	{{"preview", previewLarge}, {"routes", otherRoutes}, {"findings-large", findingsLarge}, {"browser", inBrowser}, {"browser-whatif", whatIfInBrowser}, {"browser-findings", findingsInBrowser}},
 	{{"remote", previewsRemote}, {"reset", resetConnections}, {"preview-small", previewSmall}, {"findings", findingsMedium}, {"guarded", guardedEditRemote}},
 	{{"lose-small", loseZoneMedium}},
 	{{"lose", loseZonesLarge}, {"drain", drainLarge}},

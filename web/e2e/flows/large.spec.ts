@@ -1,5 +1,6 @@
 // The pages on a cluster of 5,000 nodes.
 import { button, choose, field } from '../support/editor'
+import { groupOf } from '../support/findings'
 import { expect, expectAccessible, test } from '../support/test'
 import { answer, cells, counts, inAddress, nodeMap, question, rows } from '../support/whatif'
 
@@ -47,4 +48,23 @@ test('What if shows that it works on each node, and stops when the question chan
   expect(inAddress(page, 'nodes')).toBe('node-4999')
   await page.goBack()
   await expect(cells(page)).toHaveText([/^node-4999/])
+})
+
+test('Findings draws one page of a group at a time, and keeps it in the address', async ({ page }) => {
+  await page.goto('/findings?cluster=large&severity=warning')
+  const group = groupOf(page, 'SingleZone')
+  await expect(group).toContainText(/1–10 of \d{3}/)
+  await expect(page.locator('tbody tr')).toHaveCount(10)
+  const names = group.getByRole('table').getByRole('link')
+  const first = await names.allInnerTexts()
+  await button(group, 'Page 2').click()
+  await page.reload()
+  await expect(group).toContainText('11–20 of')
+  expect((await names.allInnerTexts()).filter((name) => !first.includes(name))).toHaveLength(10)
+  await expectAccessible(page)
+  await group.getByRole('button', { expanded: true }).press('Enter')
+  await expect(page.getByRole('table')).toHaveCount(0)
+
+  await page.goto('/workloads?cluster=large')
+  await expect(page.getByRole('row', { name: 'app-048' }).getByRole('link', { name: /finding/ })).toBeVisible()
 })

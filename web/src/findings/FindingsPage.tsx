@@ -25,6 +25,7 @@ export default function FindingsPage() {
   const { cluster, query, filtered } = useView()
   const read = useQuery(findingsQuery(cluster, { ...query, perPage: 1 }))
   const list = read.data
+  const mildest = list?.codes.at(-1)
   const download = useMutation({
     mutationFn: () => bodyOf(getFindings(cluster, { ...query, format: 'csv' }, { parseAs: 'blob' })),
     onSuccess: (csv) => saveFile('berth-findings.csv', csv),
@@ -68,7 +69,7 @@ export default function FindingsPage() {
           {list.codes.map((group, i) => (
             <CodeGroup key={group.code} group={group} checkedAt={read.dataUpdatedAt} startsOpen={i === 0 || list.count <= mostToOpen} />
           ))}
-          {list.codes[0] && <HowToSilence code={list.codes[0].code} />}
+          {mildest && <HowToSilence code={mildest.code} />}
         </>
       ) : (
         <Surface>
@@ -80,7 +81,7 @@ export default function FindingsPage() {
 }
 
 function NoFindings({ list, filtered }: { list: Schemas['FindingList']; filtered: boolean }) {
-  if (list.gaps.length + list.warnings.length > 0)
+  if (list.gaps.length > 0 || list.warnings.some(({ code }) => code !== 'UnknownIgnoreCode'))
     return <Blank icon={TriangleAlert} tone="warn" title={t.incomplete} hint={t.incompleteHint} />
   return filtered ? <Blank icon={SearchX} title={t.noMatch} /> : <Blank icon={CircleCheck} tone="good" title={t.none} />
 }

@@ -5,11 +5,12 @@ import { targetIn, targetKey } from '../api/object'
 import type { Fix, Schemas, Target } from '../api/types'
 import { t as bulk } from '../bulk/text'
 import { DataTable, Pager } from '../common/DataTable'
+import { Gaps } from '../common/Gaps'
 import { ObjectName } from '../common/ObjectName'
 import { Awaiting } from '../common/states'
 import { Tag } from '../common/Tag'
-import { t as common } from '../common/text'
 import { FixLink } from '../editor/FixLink'
+import { t as editor } from '../editor/text'
 import rules from '../rules/rules.module.css'
 import { useCluster } from '../shell/links'
 import classes from './findings.module.css'
@@ -39,24 +40,22 @@ export function FindingsTable({ group, checkedAt, page: asked, onPage }: Props) 
   })
   if (!read.data) return <Awaiting read={read} rows={Math.min(count, 3)} />
   const mixed = group[group.severity] < count
-  const head = [bulk.workload, !cluster && common.cluster, mixed && t.severity, t.wrong, fixable && t.fix]
   return (
     <div className={classes.rows} aria-busy={read.isPlaceholderData || undefined}>
-      <DataTable label={title} head={head} wraps>
+      <Gaps list={{ gaps: [], warnings: read.data.warnings.filter((warning) => warning.code === 'FixesSkipped') }} />
+      <DataTable label={title} head={[bulk.workload, t.wrong, fixable && t.fix]} wraps>
         {read.data.rows.map((row) => {
           const target = targetIn(row.cluster ?? inBar, row)
           return (
             <Table.Tr key={`${targetKey(target)}${row.template ?? ''}${row.msg}`}>
               <Table.Td>
                 <ObjectName target={target} />
-                {row.template && <Tag>{row.template}</Tag>}
+                <div className={classes.tags}>
+                  {mixed && <SeverityTag severity={row.severity}>{t.severities[row.severity]}</SeverityTag>}
+                  {row.cluster && <Tag title={row.cluster}>{row.cluster}</Tag>}
+                  {row.template && <Tag title={editor.template}>{row.template}</Tag>}
+                </div>
               </Table.Td>
-              {!cluster && <Table.Td>{row.cluster}</Table.Td>}
-              {mixed && (
-                <Table.Td>
-                  <SeverityTag severity={row.severity}>{t.severities[row.severity]}</SeverityTag>
-                </Table.Td>
-              )}
               <Table.Td data-prose>{row.msg}</Table.Td>
               {fixable && (
                 <Table.Td data-prose>

@@ -8,11 +8,11 @@ export const t = {
   scopes: { one: tr('This cluster', '当前集群'), all: tr('All clusters', '所有集群') },
   severity: tr('Severity', '严重程度'),
   anySeverity: tr('All', '全部'),
-  severities: { error: tr('Error', '错误'), warning: tr('Warning', '警告'), info: tr('Note', '提示') },
+  severities: { error: tr('Error', '错误'), warning: tr('Warning', '警告'), info: tr('Info', '提示') },
   counts: {
     error: (n: number) => tr(counted(n, 'error'), `${number(n)} 个错误`),
     warning: (n: number) => tr(counted(n, 'warning'), `${number(n)} 个警告`),
-    info: (n: number) => tr(counted(n, 'note'), `${number(n)} 个提示`),
+    info: (n: number) => tr(`${number(n)} info`, `${number(n)} 个提示`),
   },
   onlyOf: (workload: string) => tr(`Only the findings of ${workload} are shown.`, `仅显示 ${workload} 的风险。`),
   showAll: tr('Show all', '显示全部'),
@@ -32,7 +32,7 @@ export const t = {
   ),
   wrong: tr('What is wrong', '问题'),
   fix: tr('Best fix', '最佳修复方案'),
-  noFix: tr('No edit of its rules fixes this.', '无法通过修改其规则来修复。'),
+  noFix: tr('No edit was found that fixes this.', '未找到可修复此问题的修改。'),
   otherFixes: (n: number) => tr(counted(n, 'other fix', 'other fixes'), `另有 ${number(n)} 个方案`),
   fixAll: (n: number) => tr(`Fix all ${number(n)}…`, `修复全部 ${number(n)} 项…`),
   silence: tr('To silence a finding', '如何忽略某项风险'),
@@ -49,7 +49,7 @@ export const t = {
   plan: tr('The plan', '计划'),
   planAgain: tr('Plan again', '重新生成计划'),
   unfixed: (n: number) =>
-    tr(`The plan leaves out ${counted(n, 'finding')} that no edit fixes.`, `有 ${number(n)} 项风险无法通过修改规则修复，未列入计划。`),
+    tr(`The plan leaves out ${counted(n, 'finding')} for which no edit was found.`, `有 ${number(n)} 项风险未找到可用的修改，未列入计划。`),
   firstOnly: (taken: number, of: number) =>
     tr(
       `One batch takes the first ${number(taken)} of ${number(of)} findings. Plan again after it, or narrow the filters.`,

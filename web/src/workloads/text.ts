@@ -41,7 +41,7 @@ export const t = {
   findings: tr('Findings', '风险'),
   findingsOf: (n: number, worst: Severity) =>
     tr(
-      `${counted(n, 'finding')}, at worst ${{ error: 'an error', warning: 'a warning', info: 'a note' }[worst]}`,
+      `${counted(n, 'finding')}, at worst ${{ error: 'an error', warning: 'a warning', info: 'info' }[worst]}`,
       `${number(n)} 项风险，最严重的为${{ error: '错误', warning: '警告', info: '提示' }[worst]}`,
     ),
   tick: (name: string) => tr(`Select ${name}`, `选择 ${name}`),
