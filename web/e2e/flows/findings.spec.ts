@@ -16,10 +16,6 @@ test('a finding that is fixed in the editor disappears', async ({ page, staging 
   await expect(groupOf(page, 'UnknownLabel')).toContainText('disc')
   await button(page, 'Draft the fix').first().press('Enter')
   await expect(page.getByRole('note').filter({ hasText: 'The fix is in the draft' })).toBeVisible()
-  const drafted = await region(page, 'Draft').getByRole('status').innerText()
-  await page.reload()
-  await expect(region(page, 'Draft').getByRole('status')).toHaveText(drafted)
-  await expect(page.getByText('You already have a draft here')).toBeHidden()
   await apply(page)
   expect(app.preferences()).not.toContain('disc')
   await page.goBack()
@@ -43,13 +39,16 @@ test('a fix asks before it touches a draft', async ({ page, staging }) => {
   await expect(affinity).not.toContainText(drafted)
 
   const question = await bringFix()
+  await expect(question).toBeVisible()
+  await expectAccessible(page)
   await button(question, 'Add to draft').click()
-  await expect(question).toContainText('In the draft')
+  await expect(page.getByText('The fix is in the draft')).toBeVisible()
+  await page.reload()
   await expect(spread).toContainText(drafted)
   await expect(affinity).toContainText(drafted)
-  await expectAccessible(page)
+  await expect(question).toBeHidden()
 
-  await button(question, 'Replace my draft with the fix').click()
+  await button(await bringFix(), 'Replace my draft with the fix').click()
   await expect(spread).not.toContainText(drafted)
   await apply(page)
   expect(app.pod('topologySpreadConstraints')).toBeUndefined()
@@ -65,6 +64,7 @@ test('one batch gives each workload its own fix, and is undone as one', async ({
   await page.goto(inStaging(stem))
   await page.getByRole('link', { name: 'Fix all 3…' }).click()
   await expect(rowOf(page, `${stem}-1`)).toContainText('pool')
+  await expect(rowOf(page, leftOut.name)).toContainText('Restarts pods')
   await page.getByLabel(`Include ${leftOut.name}`).uncheck()
   await expectAccessible(page)
   await button(page, 'Apply to 2 workloads').click()
@@ -93,7 +93,8 @@ test('the badge comes after the table, moves nothing, and leads to the findings 
   const release = await asked
   await expect(page.getByRole('row')).toHaveCount(3)
   await page.evaluate(() => document.fonts.ready)
-  const boxes = () => page.getByRole('cell').evaluateAll((cells) => cells.map((cell) => JSON.stringify(cell.getBoundingClientRect())))
+  const boxes = () =>
+    page.getByRole('cell').evaluateAll((cells) => cells.map((cell) => JSON.stringify(cell.getBoundingClientRect())))
   const before = await boxes()
   await release()
   const badges = page.getByRole('link', { name: /^1 finding, at worst a/ })
@@ -104,7 +105,8 @@ test('the badge comes after the table, moves nothing, and leads to the findings 
   await badges.first().click()
   await expect(groupOf(page, 'UnknownLabel').getByRole('link')).toHaveText([app.name])
   await button(page, 'Show all').click()
-  await expect(groupOf(page, 'NoNodeFits')).toContainText('trainer')
+  await field(page, 'Search by name').fill(app.name)
+  await expect(groupOf(page, 'UnknownLabel').getByRole('table').getByRole('link')).toHaveText([app.name, namesake.name])
 })
 
 test('follows many changes with one read, and counts what is silenced', async ({ page, staging }) => {
@@ -145,7 +147,10 @@ test('covers all clusters, downloads them, and says which one does not answer', 
   const downloaded = page.waitForEvent('download')
   await button(page, 'Download CSV').click()
   const lines = readFileSync(await (await downloaded).path(), 'utf8').split('\n')
-  expect(lines.filter((line) => line.includes(name))).toEqual([expect.stringContaining('production'), expect.stringContaining('staging')])
+  expect(lines.filter((line) => line.includes(name))).toEqual([
+    expect.stringContaining('production'),
+    expect.stringContaining('staging'),
+  ])
 
   await draftFix(page, name)
   await expect(button(page, /^Cluster /)).toHaveText('production')
@@ -172,7 +177,12 @@ test.describe('with rights in one namespace', () => {
 
 test('shows the demo’s risks worst first, filters by severity, and fits a phone in Chinese and in the dark', async ({ page }) => {
   await page.goto('/findings?cluster=production')
-  const risks = { SingleNode: 'reviews', SingleZone: 'recommendations', BudgetBlocksDrain: 'rabbitmq', ScaleOutBlocked: 'catalog' }
+  const risks = {
+    SingleNode: 'reviews',
+    SingleZone: 'recommendations',
+    BudgetBlocksDrain: 'rabbitmq',
+    ScaleOutBlocked: 'catalog',
+  }
   for (const [code, name] of Object.entries(risks)) await expect(groupOf(page, code)).toContainText(name)
   await expect(page.getByRole('region').first()).toContainText(/\d errors?/)
   await expectAccessible(page)
@@ -183,7 +193,10 @@ test('shows the demo’s risks worst first, filters by severity, and fits a phon
   await button(page, 'Use the dark theme').click()
   await button(page, '中文').click()
   await page.setViewportSize({ width: 360, height: 700 })
-  for (const address of ['/findings?cluster=production&all=true', '/findings/SingleNode/plan?cluster=production']) {
+  for (const address of [
+    '/findings?cluster=production&all=true&pages=SingleNode.1',
+    '/findings/SingleNode/plan?cluster=production',
+  ]) {
     await page.goto(address)
     await expect(rowOf(page, 'reviews').first()).toContainText(/\p{Script=Han}/u)
     await expect(page.locator('[aria-busy]')).toHaveCount(0)

@@ -3,7 +3,8 @@ import { deploy, uniqueName } from './editor'
 import type { Cluster } from './world'
 
 /** The group of the Findings page that has this code. */
-export const groupOf = (page: Page, code: string) => page.getByRole('region').filter({ has: page.getByText(code, { exact: true }) })
+export const groupOf = (page: Page, code: string) =>
+  page.getByRole('region').filter({ has: page.getByText(code, { exact: true }) })
 
 /** A Deployment with one preference, for a node label that is mistyped. */
 export function deployMistyped(cluster: Cluster, name = uniqueName('typo'), key = 'disc', value = 'nvme') {

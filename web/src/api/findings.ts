@@ -29,4 +29,5 @@ export const findingsQuery = (cluster: string | undefined, query: FindingsQuery)
     queryFn: ({ signal }) => readFindings(cluster, { ...query, quick: true }, signal),
     refetchInterval: ({ state }) => pollEvery[state.isInvalidated ? 'changed' : 'quiet'],
     staleTime: pollEvery.changed,
+    refetchOnMount: 'always', // the user may be back from fixing one
   })

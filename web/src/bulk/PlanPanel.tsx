@@ -62,7 +62,11 @@ export function PlanPanel({ title, plan, edits, excluded, onExclude, onStarted }
             {msg}
           </Notice>
         ))}
-        {plan.pools.length > 0 && <Pools pools={plan.pools} />}
+        {plan.pools.length > 0 && (
+          <div style={{ overflowX: 'auto' }} tabIndex={0} role="group" aria-label={t.room}>
+            <Pools pools={plan.pools} />
+          </div>
+        )}
         {plan.count === 0 ? <Blank icon={SearchX} title={t.noTargets} /> : <RowsTable rows={plan.rows} tick={tick} />}
         {plan.count > 0 && <Launch plan={plan} rows={included} edits={edits} onStarted={onStarted} />}
       </Stack>
@@ -75,7 +79,7 @@ function Pools({ pools }: { pools: Schemas['BulkPool'][] }) {
     <DataTable label={t.room} head={[t.pool, common.cluster, t.placed, t.resources]}>
       {pools.map(({ cluster, pool, nodes, workloads, replicas, placeable, demand, room }, i) => (
         <Table.Tr key={i}>
-          <Table.Td>
+          <Table.Td miw={180}>
             {pool}
             <Text size="xs" c="dimmed">{`${common.nodes(nodes)} · ${common.workloads(workloads)}`}</Text>
           </Table.Td>

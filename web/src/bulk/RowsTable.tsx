@@ -94,6 +94,7 @@ function Cells({ row, action }: { row: Row; action?: Action }) {
               {wordFor(mark, isNode(row), action)}
             </Tag>
           ))}
+          {row.outcome === 'change' && row.restartsPods && <Tag>{editor.restarts}</Tag>}
           {row.needsConfirmation && <Tag tone="danger">{editor.destructive}</Tag>}
         </Group>
       </Table.Td>

@@ -53,7 +53,11 @@ function Details({ batch }: { batch: FollowedBatch }) {
       <StatusPanel batch={batch} onOrder={onOrder} />
       <div className={classes.columns}>
         <Panel title={t.what}>
-          {batch.edits.length > 0 ? <EditList edits={batch.edits} /> : <Notice tone="neutral">{batch.rows.some((row) => row.edits) ? t.ownEdits : t.onlyUndo}</Notice>}
+          {batch.edits.length > 0 ? (
+            <EditList edits={batch.edits} />
+          ) : (
+            <Notice tone="neutral">{batch.rows.some((row) => row.edits) ? t.ownEdits : t.onlyUndo}</Notice>
+          )}
         </Panel>
         <Panel title={t.who}>
           {batch.jobs.map((job, i) => (

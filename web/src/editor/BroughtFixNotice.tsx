@@ -43,7 +43,7 @@ export function BroughtFixNotice() {
   }
   return (
     <Notice tone="warn" icon={Wrench} title={t.draftExists}>
-      <FixButton edits={fix.edits} deleteStuckPods={fix.deleteStuckPods} advice={fix.summary} stored />
+      <FixButton edits={fix.edits} deleteStuckPods={fix.deleteStuckPods} advice={fix.summary} onTaken={() => setAsking(false)} />
       <Group gap="xs" mt="xs">
         <Button size="xs" variant="default" onClick={() => setFix(undefined)}>
           {t.keepDraft}

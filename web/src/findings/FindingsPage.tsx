@@ -57,7 +57,12 @@ export default function FindingsPage() {
               {t.checked(list.workloads, read.dataUpdatedAt)}
               {list.ignored > 0 && ` · ${t.silenced(list.ignored)}`}
             </Text>
-            <Button variant="subtle" size="compact-xs" aria-busy={read.isFetching || undefined} onClick={() => void read.refetch()}>
+            <Button
+              variant="subtle"
+              size="compact-xs"
+              aria-busy={read.isFetching || undefined}
+              onClick={() => void read.refetch()}
+            >
               {read.isFetching ? t.checking : t.checkAgain}
             </Button>
           </Group>
@@ -67,7 +72,12 @@ export default function FindingsPage() {
             </Surface>
           )}
           {list.codes.map((group, i) => (
-            <CodeGroup key={group.code} group={group} checkedAt={read.dataUpdatedAt} startsOpen={i === 0 || list.count <= mostToOpen} />
+            <CodeGroup
+              key={group.code}
+              group={group}
+              checkedAt={read.dataUpdatedAt}
+              startsOpen={i === 0 || list.count <= mostToOpen}
+            />
           ))}
           {mildest && <HowToSilence code={mildest.code} />}
         </>

@@ -49,7 +49,10 @@ export const t = {
   plan: tr('The plan', '计划'),
   planAgain: tr('Plan again', '重新生成计划'),
   unfixed: (n: number) =>
-    tr(`The plan leaves out ${counted(n, 'finding')} for which no edit was found.`, `有 ${number(n)} 项风险未找到可用的修改，未列入计划。`),
+    tr(
+      `The plan leaves out ${counted(n, 'finding')} for which no edit was found.`,
+      `有 ${number(n)} 项风险未找到可用的修改，未列入计划。`,
+    ),
   firstOnly: (taken: number, of: number) =>
     tr(
       `One batch takes the first ${number(taken)} of ${number(of)} findings. Plan again after it, or narrow the filters.`,

@@ -8,7 +8,11 @@ export function useView() {
   const inBar = useCluster()
   const [view, change] = useUrlState([...filterKeys, 'severity', 'workload', 'all', 'pages'])
   const { severity, workload, all, pages, ...filter } = view
-  const query: FindingsQuery = { ...queryOf(filter), severity: severity || undefined, workload: workload ? [workload] : undefined }
+  const query: FindingsQuery = {
+    ...queryOf(filter),
+    severity: severity || undefined,
+    workload: workload ? [workload] : undefined,
+  }
   // Each group that was opened, paged or closed is there as CODE.PAGE. A closed one is on page 0.
   const paged = new Map([...pages.matchAll(/([A-Za-z]+)\.(\d+)/g)].map(([, code, page]) => [code, Number(page)]))
   return {

@@ -16,10 +16,11 @@ interface Props extends Offer {
   best?: boolean
   /** It is a fix of the stored rules, so the draft may hold it already, or not go with it. */
   stored?: boolean
+  onTaken?: () => void
 }
 
 /** Edits that the server suggests, one click from the draft. */
-export function FixButton({ edits, deleteStuckPods, advice, best, stored }: Props) {
+export function FixButton({ edits, deleteStuckPods, advice, best, stored, onTaken }: Props) {
   const { target, scheduling, draft, frozen, withEdits } = useEditor()
   const hasEdits = edits.length > 0
   const take = useMutation({
@@ -27,6 +28,7 @@ export function FixButton({ edits, deleteStuckPods, advice, best, stored }: Prop
       if (hasEdits) await draft.propose(withEdits(edits))
       if (deleteStuckPods) draft.setDeleteStuckPods(true)
     },
+    onSuccess: onTaken,
   })
   const offered = (hasEdits || !!deleteStuckPods) && !edits.some(({ section }) => lockOf(scheduling, section))
   // The server rewrites a draft's edits, so a fix is in the draft if adding it makes no difference.

@@ -38,7 +38,15 @@ export function Shell({ children }: { children: ReactNode }) {
   useEffect(() => {
     scrollTo(0, 0)
   }, [pathname])
-  const pages = ['workloads', 'findings', 'nodes', 'whatif', 'bulk', 'changes', ...(hasKarmada ? (['karmada'] as const) : [])] as const
+  const pages = [
+    'workloads',
+    'findings',
+    'nodes',
+    'whatif',
+    'bulk',
+    'changes',
+    ...(hasKarmada ? (['karmada'] as const) : []),
+  ] as const
   return (
     <>
       <header className={classes.bar}>
@@ -69,7 +77,12 @@ export function Shell({ children }: { children: ReactNode }) {
           {me && <UserMenu me={me} />}
         </Group>
       </header>
-      <main className={classes.main} data-fluid={['changes', 'findings', 'whatif'].includes(page) || undefined} ref={main} tabIndex={-1}>
+      <main
+        className={classes.main}
+        data-fluid={['changes', 'findings', 'whatif'].includes(page) || undefined}
+        ref={main}
+        tabIndex={-1}
+      >
         <CrashGuard key={page}>
           <Suspense fallback={<Loading />}>{children}</Suspense>
         </CrashGuard>

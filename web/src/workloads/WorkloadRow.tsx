@@ -48,7 +48,11 @@ export function WorkloadRow({ cluster, workload: w, findings, ticked, onTick }: 
       </td>
       <td>
         <div className={classes.findings}>
-          {findings ? <FindingsBadge cluster={cluster} findings={findings} /> : <span className={classes.quiet}>{common.unknown}</span>}
+          {findings ? (
+            <FindingsBadge cluster={cluster} findings={findings} />
+          ) : (
+            <span className={classes.quiet}>{common.unknown}</span>
+          )}
         </div>
       </td>
       <td>
@@ -66,7 +70,11 @@ function FindingsBadge({ cluster, findings }: { cluster: string; findings: Findi
   if (!worst) return null
   const { group, kind, ns, name, severity } = worst
   const label = t.findingsOf(findings.length, severity)
-  const link = pageLink('findings', cluster, { workload: `${ns}/${name}`, ns, kind: group === 'core' ? kind : `${kind}.${group}` })
+  const link = pageLink('findings', cluster, {
+    workload: `${ns}/${name}`,
+    ns,
+    kind: group === 'core' ? kind : `${kind}.${group}`,
+  })
   return (
     <Link to={link} aria-label={label} title={[label, ...findings.map(({ msg }) => msg)].join('\n')}>
       <SeverityTag severity={severity}>{number(findings.length)}</SeverityTag>
