@@ -114,7 +114,7 @@ test('follows many changes with one read, and counts what is silenced', async ({
   await page.clock.install()
   await page.goto(inStaging(app.name))
   await expect(rowOf(page, app.name)).toBeVisible()
-  await page.clock.pauseAt(Date.now() + 5_000)
+  await page.clock.pauseAt(Date.now() + 30_000)
   const reads: string[] = []
   page.on('request', (request) => request.url().includes('/findings?') && reads.push(request.url()))
   for (const replicas of [2, 3, 1]) app.patch({ spec: { replicas } })
