@@ -49,7 +49,7 @@ func (f *Framework) CountedNodes() (all, lower state.Bitset) {
 }
 
 // Try is Update for this framework's filters alone, and takes far less. The pod must be of the snapshot, or have been
-// moved by Update. Try must take the move back before anything is scored, or another framework is used.
+// moved by Update. The move must be taken back, by Try, before anything is scored, or another framework is used.
 func (f *Framework) Try(p *state.Pod, n *state.NodeInfo, delta int) {
 	f.cycle.updateNode(p, n, delta)
 	for _, count := range f.cycle.counted.counters[p.PodClass] {

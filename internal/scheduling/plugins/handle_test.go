@@ -55,6 +55,38 @@ func changeNode(t *testing.T, r *rapid.T, snapshot *state.Snapshot, name string)
 	snapshot.SetNode(state.NewNode(node))
 }
 
+// moveAndCheck holds Try, Version and CountedNodes against what a move does to the verdicts of each framework.
+func moveAndCheck(r *rapid.T, handle *Handle, frameworks []*Framework, at placement, delta int) {
+	verdicts := func(f *Framework) []*state.NodeInfo { return state.Where(f.Eligible(), f.Fits) }
+	elsewhere := func(nodes []*state.NodeInfo) []*state.NodeInfo {
+		return state.Where(nodes, func(n *state.NodeInfo) bool { return n != at.node })
+	}
+	for _, f := range frameworks {
+		before := verdicts(f)
+		if delta < 0 {
+			_, closed := f.RejectedDomain(at.node)
+			f.Try(at.pod, at.node, -1)
+			tried := verdicts(f)
+			if counted, _ := f.CountedNodes(); closed && slices.Contains(tried, at.node) && (counted == nil || !counted.Has(at.node)) {
+				r.Fatal("a pod opens a domain from a node that is not counted")
+			}
+			f.Try(at.pod, at.node, 1)
+			defer func() {
+				if !slices.Equal(tried, verdicts(f)) {
+					r.Fatal("Try and Update differ")
+				}
+			}()
+		}
+		version := f.Version()
+		defer func() {
+			if f.Version() == version && !slices.Equal(elsewhere(before), elsewhere(verdicts(f))) {
+				r.Fatal("the verdict on another node has changed, and the version has not")
+			}
+		}()
+	}
+	handle.Update(at.pod, at.node, delta)
+}
+
 func TestFrameworksOfAForkThatHearOfMovesJudgeAsFreshOnes(t *testing.T) {
 	shapes := append(scoredShapes(t),
 		st.Pod(t, "a", "nodeSelector: {zone: z0}, "+st.Spread(corev1.LabelHostname, "a")), st.Pod(t, "b", "priority: 5, tolerations: [{operator: Exists}], "+st.CPU("3")),
@@ -87,7 +119,7 @@ func TestFrameworksOfAForkThatHearOfMovesJudgeAsFreshOnes(t *testing.T) {
 				after.SetPod(p)
 			}
 			if n := before.NodeOf(p); n != nil {
-				handle.Update(p, n, delta)
+				moveAndCheck(r, handle, slices.Collect(maps.Values(frameworks)), placement{p, n}, delta)
 			}
 			if at := rapid.IntRange(0, 3*len(shapes)).Draw(r, "framework"); at < len(shapes) {
 				frameworks[at], _ = handle.NewFramework(t.Context(), state.NewPod(shapes[at]), false)

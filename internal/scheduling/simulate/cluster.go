@@ -67,7 +67,8 @@ func (c *cluster) settle(ctx context.Context) {
 	if c.strategy.slowStop || c.strategy.slowStart {
 		racers--
 	}
-	for actors = append(actors, c.requeue); ctx.Err() == nil; {
+	actors = append(actors, c.requeue) // groups that back off come last
+	for ctx.Err() == nil {
 		if c.strategy.racing {
 			c.strategy.random.Shuffle(racers, func(i, j int) { actors[i], actors[j] = actors[j], actors[i] })
 		}

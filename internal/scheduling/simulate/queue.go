@@ -15,18 +15,17 @@ type queue struct {
 	arrived        []*pod
 	groups         map[groupKey]*group
 	active, failed []*group
-	// failedAt is the number of moves when the failed groups were last looked at, or the first of them failed.
-	failedAt int
-	// departures is the number of those then.
-	departures int
+	// failedAt and departures count the run's moves and departures when the failed groups were last looked at, or the first of them failed.
+	failedAt, departures int
 }
 
-// With more failed groups than this, they wait for as many moves as they are, or until nothing else can happen.
+// backOffAbove is the most failed groups that are looked at after every move. More wait for one move for each of them,
+// or until nothing else can happen.
 const backOffAbove = 32
 
 type groupKey struct {
 	scheduler *scheduler
-	// volumes is the nodes that a replica's own allow.
+	// volumes is the key of the nodes that a replica's own volumes allow.
 	volumes string
 	pinned  *state.NodeInfo
 }
