@@ -4,7 +4,8 @@ import { onBench, report, timeLoads } from '../support/timing'
 test.use(onBench)
 
 test('times What if', async ({ browser }) => {
-  const time = (query: string, shown = '[aria-label=Summary]') => timeLoads(browser, `/whatif?cluster=sandbox&${query}`, shown, 1)
+  const time = (query: string, shown = '[aria-label=Summary]') =>
+    timeLoads(browser, `/whatif?cluster=sandbox&${query}`, shown, 1, 3)
   const drain = 'action=drain&nodes=ip-10-0-0-17.internal'
   report({
     map: await time(drain, '[role=status]:has(svg path[data-tone])'),

@@ -33,9 +33,9 @@ export async function nanoseconds(page: Page) {
 }
 
 /** Loads a page several times, each until so many elements match a selector. */
-export async function timeLoads(browser: Browser, path: string, selector: string, count: number) {
+export async function timeLoads(browser: Browser, path: string, selector: string, count: number, loads = 7) {
   const samples = []
-  while (samples.length < 8) {
+  while (samples.length <= loads) {
     const page = await browser.newPage() // with a context, and so a cache, of its own
     await page.addInitScript(measureNextChange, selector)
     await page.goto(path)
