@@ -41,12 +41,14 @@ func TestLosingNodes(t *testing.T) {
 		{"a dead node's pod comes back", zones.With(node("dead", "", ""), workload("StatefulSet", "db", "", small, "a1", "dead!")), lose("", "dead"), "db recovers 1/1/2", nil},
 		{"so does that of another node which has just died", zones.With(justDead, deployment("web", tolerating(300), "b1", "dead!"), deployment("other", tolerating(300), "dead!")),
 			lose("zone=b"), "web recovers 1/0/2", nil},
+		{"a template that has no ready pod is not counted on", zones.With(node("dead", "", ""), workload("StatefulSet", "db", "", small, "dead!")), lose("", "dead"), "db recovers 0/0/0", nil},
 		{"every node", zones.With(deployment("web", small, "a1")), lose("zone"), "web down 1/0/0", []string{"the cluster has no nodes"}},
 	})
 }
 
 func TestDisplacedPodsCompeteForRoom(t *testing.T) {
 	oneFree := zones.With(deployment("full", big, "a1"), priorityClass("high", 1000))
+	twoEqual := plainNodes("a1", "b1").With(priorityClass("high", 1000), deployment("first", requests("cpu: 1"), "a1"), deployment("second", requests("cpu: 1"), "a1"), deployment("x", urgent, "b1"))
 	run(t, []scenario{
 		{"either of two may get the room", oneFree.With(deployment("x", big, "b1"), deployment("z", big, "b2")), lose("zone=b"),
 			"x depends 1/0/0; z depends 1/0/0", []string{"there is not room for all pods", "which nodes the scheduler chooses"}},
@@ -55,6 +57,10 @@ func TestDisplacedPodsCompeteForRoom(t *testing.T) {
 			"z down 1/0/0; x recovers 1/0/1", nil},
 		{"preemption takes down a workload on another node", oneFree.With(deployment("x", urgent, "b1", "b2")), lose("zone=b"),
 			"full down 1/0/0; x recovers 2/0/2", []string{"pods of higher priority preempt 1 of its pods"}},
+		{"either of two equal pods may be the victim", twoEqual, lose("", "b1"), "first depends 1/0/0; second depends 1/0/0; x recovers 1/0/1", nil},
+		{"a budget that the loss has spent sends the scheduler elsewhere",
+			plainNodes("a1", "a2", "b1").With(priorityClass("high", 1000), deployment("web", big, "a1", "b1"), budget("web", "maxUnavailable: 1", "web"),
+				deployment("pair", requests("cpu: 2"), "a2", "a2"), deployment("x", urgent, "b1")), lose("", "b1"), "web degraded 2/0/0; pair depends 2/0/0; x recovers 1/0/1", nil},
 		{"a small pod may spoil the only node for a large one", zones.With(deployment("full", big, "a1"), deployment("large", requests("cpu: 4"), "b1"), deployment("web", requests("cpu: 1"), "b2")),
 			lose("zone=b"), "large depends 1/0/0; web recovers 1/0/1", nil},
 		{"a quota that is overdrawn refuses the new pod", zones.With(deployment("web", small, "a1", "b1"), object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 1}}")), lose("zone=b"),
@@ -74,8 +80,9 @@ func TestWhatControllersMakeAgain(t *testing.T) {
 		{"a parallel one does not", zones.With(database(parallel, "a1!*", "a2*", "b1*")), lose("zone=b"), "db recovers 2/1/2", nil},
 		{"an ordered set comes back one by one", zones.With(database("", "b1*", "b2*", "b1*")), lose("zone=b"), "db recovers 3/0/3", nil},
 		{"it goes on to the ordinals that it lacks", zones.With(database("", "b1*", "*").Replacing("spec: {replicas: 2", "spec: {replicas: 3")), lose("", "b1"), "db recovers 1/0/3", nil},
+		{"its one failing pod may be well elsewhere", zones.With(database("", "b1!*", "b2*")), lose("zone=b"), "db depends 1/0/0", []string{"whether a new pod gets ready"}},
 		{"a pod comes back from the revision that is being rolled out", zones.With(rollingOut(database("", "a1*", "b1*", "a2!*"), "db-2")), lose("zone=b"),
-			"db degraded 2/1/1", []string{"latest revision, whose pods are failing"}},
+			"db degraded 2/1/1", []string{"latest revision, of which no pod is ready"}},
 		{"no fix reaches a pod below the partition", zones.With(workload("StatefulSet", "db", "updateStrategy: {rollingUpdate: {partition: 1}}", inZoneB, "b1", "b2")), lose("zone=b"),
 			"db down 2/0/0", []string{"[] []\n"}},
 		{"a Job retries", zones.With(job("backoffLimit: 1", "a1", "b1")), lose("zone=b"), "report recovers 2/1/2", nil},

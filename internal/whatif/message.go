@@ -63,6 +63,8 @@ func (q *inquiry) whatDepends(ctx context.Context, j *judged, why i18n.Text) i18
 	}
 	if len(on) == 0 && j.Block != nil {
 		on = append(on, i18n.T("the order in which pods go and come back"))
+	} else if len(on) == 0 && j.Shortfall != nil && j.Shortfall.Failing {
+		on = append(on, i18n.T("whether a new pod gets ready"))
 	} else if len(on) == 0 {
 		on = append(on, i18n.T("which nodes the scheduler chooses, and when"))
 	}
@@ -108,7 +110,7 @@ func (q *inquiry) whyMissing(ctx context.Context, j *judged, whyPending i18n.Tex
 	case s.Attachment != nil:
 		return i18n.T("the volume of claim %s attaches to one node at a time, and a pod keeps it on another", s.Attachment.Claim)
 	case s.Failing && s.Updated:
-		return i18n.T("a new pod is of the StatefulSet's latest revision, whose pods are failing")
+		return i18n.T("a new pod is of the StatefulSet's latest revision, of which no pod is ready")
 	case s.Failing:
 		return i18n.T("a new pod is no more ready than the one that it replaces")
 	case s.Pod.Owner.Kind == "":

@@ -86,5 +86,5 @@ func (q *inquiry) assumptions(chosen nodeSet) (all []i18n.Text) {
 	if len(q.Add) > 0 {
 		all = append(all, i18n.T("The added nodes are ready, and run their DaemonSets, before anything else happens."))
 	}
-	return append(all, i18n.T("Replicas stay as they are, and a new pod gets ready unless others of its template are failing."))
+	return append(all, i18n.T("Replicas stay as they are, and a new pod gets ready unless its template has a failing pod or no ready one."))
 }

@@ -19,6 +19,8 @@ type fate struct {
 	left, unevicted bool
 	// mayReturn is said of pods that a cordon does not keep off a node. They recover even there, though that is not safe.
 	mayReturn bool
+	// isJob serves nobody, and so has no outage.
+	isJob bool
 	// perNode is said of DaemonSets and static pods, and elsewhere counts the ready pods on the other nodes.
 	perNode   bool
 	elsewhere int
@@ -29,6 +31,11 @@ func controllerKind(pod *corev1.Pod) string {
 		return owner.Kind
 	}
 	return ""
+}
+
+func (c *whatIf) wasThere(pod *corev1.Pod) bool {
+	was := named[*corev1.Pod](c.before, pod.Name)
+	return was != nil && was.UID == pod.UID && c.affects(was)
 }
 
 func ignoresCordon(pod *corev1.Pod) bool {
@@ -44,14 +51,14 @@ func (c *whatIf) fateOf(l *workload) fate {
 	}
 	f := fate{
 		ready: count(c.before, isReady), lowest: c.happened.lowest[l.name], final: count(c.after, isReady), placedBefore: placed(c.before), placed: placed(c.after),
-		perNode:   l.isPerNode(),
+		perNode: l.isPerNode(), isJob: l.kind == job,
 		elsewhere: count(c.before, func(pod *corev1.Pod) bool { return isReady(pod) && !c.affects(pod) }),
 	}
 	if c.question.Action == whatif.Drain && !f.perNode {
 		isLeft := func(pod *corev1.Pod) bool { return c.affects(pod) && !c.skips(pod) }
 		f.left = count(c.after, isLeft) > 0
 		f.mayReturn = count(c.after, func(pod *corev1.Pod) bool { return isLeft(pod) && !ignoresCordon(pod) }) == 0
-		f.unevicted = count(c.after, func(pod *corev1.Pod) bool { return isLeft(pod) && c.happened.existed[pod.UID] }) > 0
+		f.unevicted = count(c.after, func(pod *corev1.Pod) bool { return isLeft(pod) && c.wasThere(pod) }) > 0
 	}
 	return f
 }
@@ -72,7 +79,7 @@ func (f fate) bearsOut(verdict whatif.Verdict) bool {
 }
 
 func (f fate) isSafe() bool {
-	return f.bearsOut(whatif.Recovers) && !f.left && (f.ready == 0 || f.lowest > 0)
+	return f.bearsOut(whatif.Recovers) && !f.left && (f.ready == 0 || f.lowest > 0 || f.isJob)
 }
 
 func isRowOf(row whatif.Row, l *workload) bool { return row.Name == l.name && row.Kind == l.kind }

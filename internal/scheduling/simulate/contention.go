@@ -29,7 +29,10 @@ func (c *cluster) contention(ctx context.Context, contested map[*state.PodClass]
 	judged := map[*state.PodClass]bool{}
 	for _, p := range c.order {
 		switch class := p.PodClass; {
-		case p.stored != nil || p.origin == nil || !p.active() || ctx.Err() != nil:
+		case p.origin == nil || !p.active() || ctx.Err() != nil:
+		case p.stored != nil:
+			// Another pod that was pending might have had its place.
+			found.close = found.close || p.stored.Pending() && p.node != nil && !c.hasSpareNodes(ctx, p)
 		case p.node == nil:
 			found.tight[class], waiting = true, append(waiting, p)
 		default:

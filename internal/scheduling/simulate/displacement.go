@@ -95,7 +95,7 @@ func (d *displacement) play(ctx context.Context, shared *schedulers, run int) (*
 	wanted := shared.snapshot.NodeSet()
 	copy(wanted, d.wanted)
 	c := newCluster(shared, strategyFor(run, len(d.pods), wanted))
-	c.replacements.before = d.before
+	c.replacements.before, c.strategy.anyVictim, c.strategy.budgetsSpent = d.before, run > 0, run%4 > 1
 	d.others.join(c)
 	for _, p := range d.others.pods {
 		if p.Pending() {

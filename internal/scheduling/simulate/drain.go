@@ -149,10 +149,10 @@ func (d *drain) mostAllowed(b *state.BudgetStatus, workload state.Ref) int {
 	return b.DisruptionsAllowed(b.Expected, healthy)
 }
 
-// returned lists the new pods that are on the drained nodes in the end.
+// returned lists the pods that have come to the drained nodes, and are there in the end.
 func (d *drain) returned() (pods []*pod) {
 	for _, p := range d.c.order {
-		if p.stored == nil && p.origin != nil && p.active() && p.node != nil && p.node.Object.Spec.Unschedulable && slices.Contains(d.nodes, p.Node) {
+		if (p.stored == nil || p.stored.Pending()) && p.origin != nil && p.active() && p.node != nil && p.node.Object.Spec.Unschedulable && slices.Contains(d.nodes, p.Node) {
 			pods = append(pods, p)
 		}
 	}

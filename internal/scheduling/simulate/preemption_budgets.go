@@ -51,7 +51,7 @@ func (c *cluster) violatingFirst(pods []*state.Pod) int {
 	others := slices.DeleteFunc(pods, func(p *state.Pod) (violates bool) {
 		for _, budget := range c.allowances.over(c.snapshot, p.PodClass) {
 			spent[budget]++
-			violates = violates || c.disrupted[budget]+spent[budget] > budget.disruptions
+			violates = violates || c.strategy.budgetsSpent || c.disrupted[budget]+spent[budget] > budget.disruptions
 		}
 		if violates {
 			violating = append(violating, p)

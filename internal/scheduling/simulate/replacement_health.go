@@ -10,17 +10,16 @@ import (
 type revisionHealth struct{ ready, failing int }
 
 // willFail reports whether a pod of this class, which is the stored one or replaces it, will not get ready on any node.
-// One failing pod may have a cause of its own. Several and no ready one, or the first of a rollout, show a fault of the template.
+// Several failing pods and no ready one, or the first of a later revision, show a fault of the template. With less to go by, it may or may not.
 func (c *cluster) willFail(stored *state.Pod, class *state.PodClass) bool {
 	if stored.Ready && class == stored.PodClass {
 		return false
 	}
 	health := c.healthOf(class)
-	if health.ready > 0 || health.failing == 0 {
+	if health.ready > 0 {
 		return class == stored.PodClass && !c.strategy.heals && c.isFailing(stored)
 	}
-	controller := c.snapshot.ControllerOf(class)
-	return health.failing > 1 || controller != nil && controller.Rolling || !c.strategy.heals
+	return health.failing > 1 || health.failing == 1 && class != stored.PodClass || !c.strategy.heals
 }
 
 func (c *cluster) healthOf(class *state.PodClass) revisionHealth {

@@ -24,6 +24,9 @@ type strategy struct {
 	heals bool
 	// provisions lets a StatefulSet's new ordinals have volumes, on any node.
 	provisions bool
+	// anyVictim puts victims of equal priority in any order: the scheduler goes by start times, which Berth does not keep.
+	// budgetsSpent has them meet budgets that allow nothing, as a loss or a drain may have left them.
+	anyVictim, budgetsSpent bool
 }
 
 // A choice is a way to choose among the nodes that fit.
