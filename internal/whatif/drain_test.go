@@ -32,6 +32,8 @@ func TestBudgetsInADrain(t *testing.T) {
 			"debug down 1/0/0; web blocked 2/2/2", []string{"another pod under it has gone"}},
 		{"on one node either may go first", zones.With(bare("debug", "b1", small), deployment("web", small, "a1", "b1"), budget("both", "minAvailable: 2", "debug", "web")), drain("zone=b"),
 			"debug down 1/0/0; web depends 2/1/2", []string{"the order in which pods go"}},
+		{"any of several may be the first", plainNodes("a").With(deployment("v", small, "a"), deployment("w", small, "a"), deployment("x", small, "a"), deployment("z", small, "a"),
+			budget("all", "maxUnavailable: 1", "v", "w", "x", "z")), drain("", "a"), "v depends 1/0/0; w depends 1/0/0; x depends 1/0/0; z depends 1/0/0", nil},
 		{"an unready pod waits for a healthy budget", crashing.With(budget("web", "minAvailable: 1", "web")), drain("zone=b"), "web blocked 0/0/0", nil},
 		{"unless its policy lets it go", crashing.With(budget("web", "minAvailable: 1, unhealthyPodEvictionPolicy: AlwaysAllow", "web")), drain("zone=b"), "web recovers 0/0/0", nil},
 		{"it goes free where the budget is just met", zones.With(deployment("web", small, "a1", "b1!"), budget("web", "minAvailable: 1", "web")), drain("zone=b"), "web recovers 1/1/1", nil},

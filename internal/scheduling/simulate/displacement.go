@@ -59,6 +59,7 @@ func (d *displacement) simulate(ctx context.Context) {
 		end := d.add(ctx, c, drain)
 		if run < contestedRuns && ctx.Err() == nil {
 			found := c.contention(ctx, contested)
+			found.close = found.close || drain != nil && drain.raced()
 			if c.ample, c.waited = !found.close, c.waited || found.close; run == 0 {
 				d.likely, d.tight, d.wanted = end, found.tight, found.wanted
 			}

@@ -33,6 +33,8 @@ type drain struct {
 	blocks []Block
 	// guarded is the ready pods that a budget has let go.
 	guarded []*state.Pod
+	// refused has the budgets that have made a pod wait.
+	refused map[*state.BudgetStatus]bool
 }
 
 // health is how a budget's count of healthy pods has changed. gained has those that were not ready at the start.
@@ -42,7 +44,7 @@ type health struct {
 }
 
 func newDrain(c *cluster, budgets map[*state.PodClass][]*state.BudgetStatus) *drain {
-	d := &drain{c: c, budgets: budgets, health: map[*state.BudgetStatus]*health{}}
+	d := &drain{c: c, budgets: budgets, health: map[*state.BudgetStatus]*health{}, refused: map[*state.BudgetStatus]bool{}}
 	c.sync, c.watch = d.sync, d.count
 	return d
 }
@@ -91,6 +93,7 @@ func (d *drain) sync() bool {
 // evict reports whether the Eviction API has let the pod go.
 func (d *drain) evict(p *pod) bool {
 	if p.origin != nil && p.active() && p.isRunning() && !d.allows(p) {
+		d.refused[d.budgets[p.origin.PodClass][0]] = true
 		return false
 	}
 	if p.stored != nil && p.isReady() && len(d.budgets[p.PodClass]) > 0 {
@@ -138,6 +141,20 @@ func (d *drain) count(p *pod, was phase) {
 			d.health[b].gained = append(d.health[b].gained, p.origin)
 		}
 	}
+}
+
+// raced reports whether pods have waited for a budget that several workloads share. Another order could block others.
+func (d *drain) raced() bool {
+	for b := range d.refused {
+		workloads := map[state.Ref]bool{}
+		for members := range b.Selected(d.c.snapshot) {
+			workloads[members.Pods[0].Workload()] = true
+		}
+		if len(workloads) > 1 && d.health[b] != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // mostAllowed bounds how far a budget has let a workload's ready pods fall, however slowly their successors start.

@@ -108,11 +108,9 @@ func (c *cluster) selectVictims(s *scheduler, n *state.NodeInfo) *candidate {
 		found.restore(s)
 		return nil
 	}
-	if c.strategy.anyVictim {
+	if slices.SortStableFunc(lower, byImportance); c.strategy.anyVictim {
 		c.strategy.random.Shuffle(len(lower), func(i, j int) { lower[i], lower[j] = lower[j], lower[i] })
 		slices.SortStableFunc(lower, func(a, b *state.Pod) int { return cmp.Compare(b.Priority(), a.Priority()) })
-	} else {
-		slices.SortStableFunc(lower, byImportance)
 	}
 	violating := c.violatingFirst(lower)
 	for i, other := range lower {
