@@ -54,6 +54,9 @@ func TestTheBindingThatIsPrintedCuresWhatIsReported(t *testing.T) {
 		}
 	}
 
+	if !strings.Contains(bare.Binding(), "horizontalpodautoscalers") {
+		t.Errorf("the binding lacks what findings read:\n%s", bare.Binding())
+	}
 	manifest := filepath.Join(t.TempDir(), "binding.yaml")
 	must(t, os.WriteFile(manifest, []byte(bare.Binding()), 0o600))
 	_, err = box.Kubectl(t.Context(), "apply", "-f", manifest)

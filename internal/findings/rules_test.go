@@ -33,13 +33,13 @@ func quota(pods string) world {
 }
 
 // edited has pods of an earlier revision, which did not have the rules that the template has now.
-func edited(kind, spec, podSpec string, nodes ...string) world {
-	return workload(kind, "web", spec, small, nodes...).With(workload(kind, "web", spec, podSpec, nodes...)[:1].Replacing("updatedReplicas", "collisionCount", "status: {", "status: {observedGeneration: 1, "))
+func edited(kind, podSpec string, nodes ...string) world {
+	return workload(kind, "web", "", small, nodes...).With(workload(kind, "web", "", podSpec, nodes...)[:1].Replacing("updatedReplicas", "collisionCount", "status: {", "status: {observedGeneration: 1, "))
 }
 
 // reverted has a sound template, and a pending pod of one that fits no node.
 func reverted(kind string) world {
-	return edited(kind, "", small, "").Replacing(`nodeName: "", `+small, requests("cpu: 64"))
+	return edited(kind, small, "").Replacing(`nodeName: "", `+small, requests("cpu: 64"))
 }
 
 var (
@@ -85,15 +85,15 @@ var ruleCases = map[problem.Code][]ruleCase{
 		{name: "a Deployment replaces such a pod", world: zones.With(reverted("Deployment"))},
 	},
 	problem.RolloutStalls: {
-		{"there is no room to surge", zones.With(edited("Deployment", "", small+", "+st.AntiAffinity(zone, "web"), "a1", "b1")), "RolloutStalls:error", "no old pod may go", "Let one pod be down at a time."},
-		{"the new pods find no node", zones.With(edited("Deployment", "", requests("cpu: 64"), "a1", "b1")), "NoNodeFits:error RolloutStalls:error", "stalled with 2 of 2 pods ready", ""},
+		{"there is no room to surge", zones.With(edited("Deployment", small+", "+st.AntiAffinity(zone, "web"), "a1", "b1")), "RolloutStalls:error", "no old pod may go", "Let one pod be down at a time."},
+		{"the new pods find no node", zones.With(edited("Deployment", requests("cpu: 64"), "a1", "b1")), "NoNodeFits:error RolloutStalls:error", "stalled with 2 of 2 pods ready", ""},
 		{"a pod is unwell", zones.With(web(small, "a1", "b1!")), "RolloutStalls:warning", "web-1 is not ready", ""},
-		{name: "it is under way", world: zones.With(edited("Deployment", "", small, "a1", "b1"))},
+		{name: "it is under way", world: zones.With(edited("Deployment", small, "a1", "b1"))},
 	},
 	problem.RolloutMayStall: {
-		{"the new pod may land beside the volume", zones.With(disk, edited("Deployment", "", small+mounted, "a1").Replacing(`nodeName: "a1"`, `nodeName: "a1"`+mounted)), "RolloutMayStall:warning",
+		{"the new pod may land beside the volume", zones.With(disk, edited("Deployment", small+mounted, "a1").Replacing(`nodeName: "a1"`, `nodeName: "a1"`+mounted)), "RolloutMayStall:warning",
 			"attaches to one node at a time", "Let one pod be down at a time."},
-		{name: "there is one node", world: nodesIn("a", "a1").With(disk, edited("Deployment", "", small+mounted, "a1").Replacing(`nodeName: "a1"`, `nodeName: "a1"`+mounted))},
+		{name: "there is one node", world: nodesIn("a", "a1").With(disk, edited("Deployment", small+mounted, "a1").Replacing(`nodeName: "a1"`, `nodeName: "a1"`+mounted))},
 	},
 	problem.NextRolloutStalls: {
 		{"a pod on each node", nodesIn("a", "a1", "a2").With(web(apart, "a1", "a2")), "NextRolloutStalls:error", "the next restart would stall", "Let one pod be down at a time."},
@@ -199,7 +199,7 @@ var ruleCases = map[problem.Code][]ruleCase{
 		{"a new taint", zones.With(gpu, web(small, "gpu", "b1")), "RuleViolated:info", "dedicated=gpu", ""},
 		{name: "a skew of one", world: zones.With(web(evenly, "a1", "a2", "b1"))},
 		{name: "a cordon", world: zones.With(node("a1", zone+": a", "{key: node.kubernetes.io/unschedulable, effect: NoSchedule}"), spreadOut)},
-		{name: "old pods, which are being replaced", world: zones.With(edited("Deployment", "", selecting(zone+": b"), "a1"))},
+		{name: "old pods, which are being replaced", world: zones.With(edited("Deployment", selecting(zone+": b"), "a1"))},
 	},
 	problem.BudgetBlocksDrain: {
 		{"all must stay", zones.With(budget("pdb", "minAvailable: 2"), spreadOut), "BudgetBlocksDrain:warning", "pdb (minAvailable: 2) allows no eviction even with every pod ready (2); set maxUnavailable: 1", ""},

@@ -29,7 +29,7 @@ func (o *object) everyRead() map[string]call {
 		"full preview":   func() *harness.Response { return o.post("preview_scheduling", "{"+tolerateSpot+"}") },
 		"preview":        func() *harness.Response { return o.post("preview_scheduling?quick=true", "{}") },
 	}
-	for _, route := range []string{"workloads", "kinds", "namespaces", "nodes", "suggestions"} {
+	for _, route := range []string{"workloads", "kinds", "namespaces", "nodes", "suggestions", "findings"} {
 		reads[route] = func() *harness.Response { return o.berth.Get(cluster + "/" + route) }
 	}
 	return reads

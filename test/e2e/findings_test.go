@@ -62,6 +62,33 @@ func TestANextRolloutThatIsSaidToStallDoes(t *testing.T) {
 	f.awaitFindings("")
 }
 
+// Only the whole object and its revisions show that the pending pod is of an earlier template.
+func TestAFindingTellsAStuckPodFromOneOfThePresentTemplate(t *testing.T) {
+	f := newFleet(t)
+	f.nodes("a")
+	app := f.running(1, "StatefulSet", "db", "replicas: 1", "")
+	app.patch("{spec: {template: {spec: {nodeSelector: {nowhere: at-all}}}}}")
+	f.runsOn("db", "pending")
+	f.awaitFindings("&severity=error", "db NoNodeFits")
+	app.patch("{spec: {template: {spec: {nodeSelector: {nowhere: null}}}}}")
+	fix := f.awaitFindings("", "db PodMustBeDeleted").At("rows.0.fixes.0")
+	harness.Same(t, []any{harness.At(fix, "deleteStuckPods"), harness.At(fix, "edits")}, "[true, []]")
+}
+
+func TestAKubeconfigThatCannotListAllPodsHasTheFindingsOfItsNamespace(t *testing.T) {
+	f := newFleet(t)
+	f.nodes("a")
+	app, user, kubeconfig := f.running(2, "Deployment", "shop", "replicas: 2", ""), unique("narrow"), t.TempDir()+"/kubeconfig"
+	f.nodes("b")
+	f.bindRules(t, "", "User", user, listNodes)
+	f.bindRules(t, f.ns, "User", user, `{apiGroups: ["", apps], resources: ["*"], verbs: ["*"]}`)
+	must(t, sandbox.WriteKubeconfig(kubeconfig, map[string]*rest.Config{"sandbox": f.cluster.User(user)}))
+	app.granted(user)
+	reply := f.startBerth(t, harness.Options{Kubeconfigs: []string{kubeconfig}}).Get(clusterFindings + "?ns=" + f.ns).OK(t)
+	harness.Same(t, []any{column(reply, "code"), reply.At("warnings.0.code"), reply.At("warnings.1.code"), reply.At("warnings.2.code")},
+		"[[SingleNode], PlacementUnknown, BudgetsUnknown, AutoscalersUnknown]")
+}
+
 func TestOneBatchFixesEachWorkloadInItsOwnWay(t *testing.T) {
 	f := newFleet(t)
 	for _, name := range []string{"cart", "shop"} {
