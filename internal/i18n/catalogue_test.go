@@ -59,6 +59,9 @@ func collectCalls(t *testing.T, file *ast.File, formats map[string]bool) {
 			continue
 		}
 		selector, ok := call.Fun.(*ast.SelectorExpr)
+		if own, isName := call.Fun.(*ast.Ident); isName && file.Name.Name == "i18n" {
+			selector, ok = &ast.SelectorExpr{X: file.Name, Sel: own}, true
+		}
 		if !ok {
 			continue
 		}

@@ -6,3 +6,4 @@
 "must be true or false": "必须是 true 或 false"
 "must hold at least one edit": "至少须包含一项编辑"
 "The identity provider refused the sign-in (%.40s). Start it again.": "身份提供方拒绝了登录（%.40s）。请重新登录。"
+"%s.": "%s。"
