@@ -4,18 +4,25 @@ import { expect, expectAccessible, test } from '../support/test'
 
 const editor = '/object/apps/v1/Deployment/shop/search/rules?cluster=production'
 
-test('the first load of the heaviest page is under 400 kB', async ({ page }) => {
-  await page.goto(editor)
-  await expect(button(page, /^general-a/)).toBeVisible()
-  const bytes = await page.evaluate(async () => {
-    await document.fonts.ready
-    return performance
-      .getEntries()
-      .reduce((sum, entry) => sum + (entry instanceof PerformanceResourceTiming ? entry.transferSize : 0), 0)
+const heaviest = [
+  { name: 'the editor', address: editor, last: /^general-a/ },
+  { name: 'Findings', address: '/findings?cluster=production', last: 'Draft the fix' },
+]
+
+for (const { name, address, last } of heaviest) {
+  test(`the first load of ${name} is under 400 kB`, async ({ page }) => {
+    await page.goto(address)
+    await expect(button(page, last).first()).toBeVisible()
+    const bytes = await page.evaluate(async () => {
+      await document.fonts.ready
+      return performance
+        .getEntries()
+        .reduce((sum, entry) => sum + (entry instanceof PerformanceResourceTiming ? entry.transferSize : 0), 0)
+    })
+    expect(bytes).toBeGreaterThan(100_000)
+    expect(bytes).toBeLessThan(400_000)
   })
-  expect(bytes).toBeGreaterThan(100_000)
-  expect(bytes).toBeLessThan(400_000)
-})
+}
 
 test('speaks Chinese, in the dark, and fits 1280 px', async ({ page }) => {
   await page.goto(editor)
