@@ -1,9 +1,9 @@
 import { Button, Group } from '@mantine/core'
-import { Wrench } from 'lucide-react'
 import { useId } from 'react'
 import { useNavigate } from 'react-router'
 import type { Fix, Target } from '../api/types'
 import { objectLink } from '../shell/links'
+import { fixLook } from './fixLook'
 import { t } from './text'
 
 /** A fix, and a button that opens the editor with it drafted. It is not in the address, so no link from outside can draft edits. */
@@ -16,10 +16,7 @@ export function FixLink({ target, fix, best }: { target: Target; fix: Fix; best?
     <Group gap="xs" wrap="nowrap" justify="space-between" align="flex-start">
       <span id={id}>{fix.summary}</span>
       <Button
-        size="compact-xs"
-        flex="none"
-        variant={best ? 'filled' : 'default'}
-        leftSection={<Wrench size={12} />}
+        {...fixLook(best)}
         aria-describedby={id}
         onClick={() => void navigate(objectLink(target, tab, { template }), { state: { fix } })}
       >

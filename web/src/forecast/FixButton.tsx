@@ -1,11 +1,12 @@
 import { Button, Group, Stack } from '@mantine/core'
 import { hashKey, useMutation, useQuery } from '@tanstack/react-query'
-import { Check, Wrench } from 'lucide-react'
+import { Check } from 'lucide-react'
 import { useId } from 'react'
 import { draftQuery } from '../api/object'
 import { RefusalNotice } from '../common/Notice'
 import { Tag } from '../common/Tag'
 import { lockOf, useEditor } from '../editor/context'
+import { fixLook } from '../editor/fixLook'
 import { t } from '../editor/text'
 import { EditSentence } from '../rules/Sentence'
 import type { Offer } from './offers'
@@ -50,15 +51,7 @@ export function FixButton({ edits, deleteStuckPods, advice, best, stored, onTake
           </Tag>
         )}
         {offered && !taken && (
-          <Button
-            size="compact-xs"
-            flex="none"
-            variant={best ? 'filled' : 'default'}
-            leftSection={<Wrench size={12} />}
-            aria-describedby={id}
-            disabled={frozen || trial.isError}
-            onClick={() => take.mutate()}
-          >
+          <Button {...fixLook(best)} aria-describedby={id} disabled={frozen || trial.isError} onClick={() => take.mutate()}>
             {t.addToDraft}
           </Button>
         )}
