@@ -308,6 +308,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/k8s/cluster/{cluster}/findings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what is at risk among a cluster's workloads, with fixes */
+        get: operations["listFindings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/k8s/cluster/{cluster}/karmada/members": {
         parameters: {
             query?: never;
@@ -459,6 +476,23 @@ export interface paths {
         get: operations["listSuggestions"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/k8s/cluster/{cluster}/whatif": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Show what goes down, degrades or moves if some nodes are lost or drained */
+        post: operations["whatIf"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1570,6 +1604,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/k8s/findings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what is at risk in all the clusters that the caller may use */
+        get: operations["listFleetFindings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/k8s/presets": {
         parameters: {
             query?: never;
@@ -1650,7 +1701,7 @@ export interface components {
             /** @description The number of rows. */
             count: number;
             counts: components["schemas"]["BatchCounts"];
-            /** @description Empty if only the batch's undo is recorded. */
+            /** @description Those for every target. Empty if each row has its own, or only the batch's undo is recorded. */
             edits: components["schemas"]["Edit"][];
             /** @description The number of rows left out, because the caller may not get their objects or their cluster is down. */
             hidden: number;
@@ -1729,7 +1780,7 @@ export interface components {
         BulkApplyRequest: {
             /** @description From the plan. */
             batch: string;
-            /** @description The plan's edits. A recorded batch needs none. */
+            /** @description The plan's edits. A recorded batch needs none, nor do targets that have edits of their own. */
             edits?: components["schemas"]["Edit"][];
             /** @description From the plan or a refusal. It allows the job if its impact has not grown since, and wins over confirm. */
             impactToken?: string;
@@ -1769,7 +1820,8 @@ export interface components {
         };
         BulkPlanRequest: {
             clusters?: string[];
-            edits: components["schemas"]["Edit"][];
+            /** @description For every workload. Targets that have edits of their own need none. */
+            edits?: components["schemas"]["Edit"][];
             /** @description A kind in any letter case, singular or plural, or several with commas. KIND.GROUP tells namesakes apart. */
             kind?: string;
             /** @description A namespace, or several with commas. */
@@ -1824,6 +1876,8 @@ export interface components {
             basis?: string;
             /** @description The context's name. */
             cluster: string;
+            /** @description Edits for this target alone, such as a finding's fix. They follow those of the request. */
+            edits?: components["schemas"]["Edit"][];
             /** @description The API group; core for the core group. */
             group: string;
             /** @description In any letter case, singular or plural. */
@@ -2124,7 +2178,8 @@ export interface components {
             objects: number;
         };
         ExportRequest: {
-            edits: components["schemas"]["Edit"][];
+            /** @description For every target. Targets that have edits of their own need none. */
+            edits?: components["schemas"]["Edit"][];
             /**
              * @description The default is kubectl.
              * @enum {string}
@@ -2165,6 +2220,85 @@ export interface components {
             /** @description Which of a request's edits holds the field, counted from 0. */
             edit?: number | null;
             field: string;
+            msg: string;
+        };
+        Finding: {
+            /** @description Only in the findings of all clusters. */
+            cluster?: string;
+            /** @example SingleZone */
+            code: string;
+            /** @description The best first. Each was simulated: it removes the finding, and brings no error. */
+            fixes: components["schemas"]["Fix"][];
+            /** @description "core" for the core group. */
+            group: string;
+            kind: string;
+            /** @description What is wrong. Where no edit helps, it says what would. */
+            msg: string;
+            name: string;
+            ns: string;
+            /** @enum {string} */
+            severity: "error" | "warning" | "info";
+            /** @description Only if the object has several pod templates. */
+            template?: string;
+            version: string;
+        };
+        FindingCodeCounts: {
+            /** @example SingleZone */
+            code: string;
+            count: number;
+            error: number;
+            /** @description Whether findings of this code can have fixes. */
+            fixable: boolean;
+            info: number;
+            /**
+             * @description The worst among them.
+             * @enum {string}
+             */
+            severity: "error" | "warning" | "info";
+            /** @description What the code means, in a few words. */
+            title: string;
+            warning: number;
+            /** @description Why it matters, in one sentence. */
+            why: string;
+        };
+        FindingCounts: {
+            error: number;
+            info: number;
+            warning: number;
+        };
+        FindingGap: {
+            /** @description Only in the findings of all clusters. */
+            cluster?: string;
+            group: string;
+            kind: string;
+            msg: string;
+            /** @description True if the kind is listed in some namespaces. */
+            partial: boolean;
+            /** @description Forbidden, or why the list failed. */
+            reason: components["schemas"]["Reason"];
+        };
+        FindingList: {
+            /** @description The codes that have findings, the worst first. */
+            codes: components["schemas"]["FindingCodeCounts"][];
+            /** @description The total before paging. */
+            count: number;
+            /** @description Kinds that were not listed in full. */
+            gaps: components["schemas"]["FindingGap"][];
+            /** @description Findings that an annotation silences. */
+            ignored: number;
+            /** @description The worst first; then by code, cluster, namespace and name. */
+            rows: components["schemas"]["Finding"][];
+            severities: components["schemas"]["FindingCounts"];
+            /** @description What else could not be seen, so that findings may be missing. */
+            warnings: components["schemas"]["FindingWarning"][];
+            /** @description Workloads that were examined. */
+            workloads: number;
+        };
+        FindingWarning: {
+            /** @description Only in the findings of all clusters. */
+            cluster?: string;
+            /** @example NoNodeFits */
+            code: string;
             msg: string;
         };
         Fix: {
@@ -2459,6 +2593,10 @@ export interface components {
             taints: components["schemas"]["NodeTaint"][];
             /** @description The node is cordoned. */
             unschedulable: boolean;
+        };
+        NodeAddition: {
+            count: number;
+            like: string;
         };
         NodeAffinity: {
             /** @description True if the key is a field of the node (metadata.name) rather than a label. */
@@ -2882,6 +3020,13 @@ export interface components {
             /** @example 0 */
             status: number;
         };
+        "Reply-FindingList": {
+            data: components["schemas"]["FindingList"];
+            /** @example success */
+            msg: string;
+            /** @example 0 */
+            status: number;
+        };
         "Reply-Grant": {
             data: components["schemas"]["Grant"];
             /** @example success */
@@ -3080,6 +3225,13 @@ export interface components {
         };
         "Reply-Suggestions": {
             data: components["schemas"]["Suggestions"];
+            /** @example success */
+            msg: string;
+            /** @example 0 */
+            status: number;
+        };
+        "Reply-WhatIf": {
+            data: components["schemas"]["WhatIf"];
             /** @example success */
             msg: string;
             /** @example 0 */
@@ -3416,6 +3568,119 @@ export interface components {
             /** @example NoNodeFits */
             code: string;
             msg: string;
+        };
+        WhatIf: {
+            /** @description What the answer takes for granted. */
+            assumptions: string[];
+            /** @description For a drain: the command that was simulated, with the flags that these pods need. */
+            command?: string;
+            /** @description The rows before paging, and the workloads that you may not list. */
+            count: number;
+            counts: components["schemas"]["WhatIfCounts"];
+            /** @description Pods that leave those nodes, and how many of their successors find no node, in the worst case. */
+            displaced: number;
+            /** @description With each: one answer for each value of the label, the worst first. Together they hold at most 10,000 rows. */
+            groups: components["schemas"]["WhatIfGroup"][];
+            hidden: number;
+            /** @description Where the new pods of all the rows are likely to land. Empty in a group. */
+            landing: components["schemas"]["Occupancy"][];
+            nodeCount: number;
+            /** @description The nodes that are lost or drained, by name, and how many. A group names the first 200. */
+            nodes: string[];
+            /** @description What else to know before you do it. */
+            notes: string[];
+            pending: number;
+            rows: components["schemas"]["WhatIfRow"][];
+            /** @description Whether every workload recovers on other nodes, and keeps a ready pod throughout. */
+            safe: boolean;
+            summary: string;
+            /**
+             * @description The worst of all the workloads. It is degraded also where some must lose pods, and only the scheduler decides which.
+             * @enum {string}
+             */
+            verdict: "down" | "degraded" | "blocked" | "depends" | "recovers";
+            /** @description What Berth or the caller could not see. */
+            warnings: components["schemas"]["Warning"][];
+        };
+        WhatIfCounts: {
+            blocked: number;
+            degraded: number;
+            depends: number;
+            down: number;
+            /** @description Those of recovers that have an outage on the way or, of groups, that are not safe. */
+            outages: number;
+            recovers: number;
+        };
+        WhatIfGroup: {
+            /** @description For a drain: the command that was simulated, with the flags that these pods need. */
+            command?: string;
+            /** @description The rows before paging, and the workloads that you may not list. */
+            count: number;
+            counts: components["schemas"]["WhatIfCounts"];
+            /** @description Pods that leave those nodes, and how many of their successors find no node, in the worst case. */
+            displaced: number;
+            hidden: number;
+            /** @description Where the new pods of all the rows are likely to land. Empty in a group. */
+            landing: components["schemas"]["Occupancy"][];
+            nodeCount: number;
+            /** @description The nodes that are lost or drained, by name, and how many. A group names the first 200. */
+            nodes: string[];
+            /** @description What else to know before you do it. */
+            notes: string[];
+            pending: number;
+            rows: components["schemas"]["WhatIfRow"][];
+            /** @description Whether every workload recovers on other nodes, and keeps a ready pod throughout. */
+            safe: boolean;
+            summary: string;
+            value: string;
+            /**
+             * @description The worst of all the workloads. It is degraded also where some must lose pods, and only the scheduler decides which.
+             * @enum {string}
+             */
+            verdict: "down" | "degraded" | "blocked" | "depends" | "recovers";
+        };
+        WhatIfQuestion: {
+            /** @enum {string} */
+            action: "lose" | "drain";
+            /** @description Nodes that are added beforehand. */
+            add?: components["schemas"]["NodeAddition"][];
+            /**
+             * @description A label. The nodes with each of its values are asked about in turn: all of them, unless selector or nodes is given.
+             * @example topology.kubernetes.io/zone
+             */
+            each?: string;
+            /** @description Names of nodes, beside those that the selector matches. */
+            nodes?: string[];
+            /**
+             * @description A label selector on nodes.
+             * @example topology.kubernetes.io/zone=b
+             */
+            selector?: string;
+        };
+        WhatIfRow: {
+            /** @description Edits that place its pods on the nodes that are left, or spread them so that not all are lost at once, each simulated, the best first. They are sought for the first 50 such rows of a reply. */
+            fixes: components["schemas"]["Fix"][];
+            /** @description "core" for the core group. */
+            group: string;
+            kind: string;
+            /** @description Where its new pods are likely to land: the first 20 nodes by name, and how many. An added node is named NODE+1, NODE+2 and so on. */
+            landing: components["schemas"]["Occupancy"][];
+            landingCount: number;
+            msg: string;
+            name: string;
+            /** @description Such as data that is lost with a pod, or a mark that asks an autoscaler not to evict it. */
+            notes: string[];
+            ns: string;
+            /** @description Its ready pods now, at the worst moment, and in the end. Where the scheduler's choice matters, each is the worst case. */
+            ready: number;
+            recovered: number;
+            /** @description Whether it recovers on other nodes, and keeps a ready pod throughout. */
+            safe: boolean;
+            survivors: number;
+            /** @enum {string} */
+            verdict: "down" | "degraded" | "blocked" | "depends" | "recovers";
+            /** @description Absent for a kind that Berth cannot edit. */
+            version?: string;
         };
         Workload: {
             /** @description The release of Berth that last edited it. */
@@ -4076,6 +4341,68 @@ export interface operations {
             };
         };
     };
+    listFindings: {
+        parameters: {
+            query?: {
+                /** @description A result's resourceVersion. The list is no older than it. */
+                after?: string;
+                /** @description A code in any letter case, or several with commas. */
+                code?: string;
+                /** @description csv gives every row, unless a page is asked for. */
+                format?: "json" | "csv";
+                /** @description A kind in any letter case, singular or plural, or several with commas. KIND.GROUP tells namesakes apart. */
+                kind?: string;
+                /** @description A namespace, or several with commas. */
+                ns?: string;
+                /** @description Counted from 1. */
+                page?: number;
+                /** @description Only workloads with wanted pods that are not ready, or with a pod that has no node. */
+                pending?: boolean;
+                /** @description Rows on a page. */
+                perPage?: number;
+                /** @description Part of a name. */
+                q?: string;
+                /** @description Search for no fixes, which is faster. */
+                quick?: boolean;
+                /** @description A key, or key=value, that any of its rules mentions. */
+                references?: string;
+                /** @description A node selector: some pod of the workload runs on a node that matches. */
+                runningOn?: string;
+                /** @description A label selector on the workload's own labels. */
+                selector?: string;
+                /** @description error, warning or info, or several with commas. */
+                severity?: string;
+                /** @description Only these workloads, each as NAMESPACE/NAME. */
+                workload?: string[];
+            };
+            header?: never;
+            path: {
+                /** @description The context's name. */
+                cluster: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply-FindingList"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     listMembers: {
         parameters: {
             query?: {
@@ -4417,6 +4744,49 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Reply-Suggestions"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    whatIf: {
+        parameters: {
+            query?: {
+                /** @description Counted from 1. */
+                page?: number;
+                /** @description Rows on a page. */
+                perPage?: number;
+                /** @description Keeps the rows that have this in their namespace/name. The summary and the counts by verdict are still of all. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The context's name. */
+                cluster: string;
+            };
+            cookie?: never;
+        };
+        /** @description nodes */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WhatIfQuestion"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply-WhatIf"];
                 };
             };
             default: {
@@ -7817,6 +8187,63 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Reply-Rows-Cluster"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listFleetFindings: {
+        parameters: {
+            query?: {
+                /** @description A code in any letter case, or several with commas. */
+                code?: string;
+                /** @description csv gives every row, unless a page is asked for. */
+                format?: "json" | "csv";
+                /** @description A kind in any letter case, singular or plural, or several with commas. KIND.GROUP tells namesakes apart. */
+                kind?: string;
+                /** @description A namespace, or several with commas. */
+                ns?: string;
+                /** @description Counted from 1. */
+                page?: number;
+                /** @description Only workloads with wanted pods that are not ready, or with a pod that has no node. */
+                pending?: boolean;
+                /** @description Rows on a page. */
+                perPage?: number;
+                /** @description Part of a name. */
+                q?: string;
+                /** @description Search for no fixes, which is faster. */
+                quick?: boolean;
+                /** @description A key, or key=value, that any of its rules mentions. */
+                references?: string;
+                /** @description A node selector: some pod of the workload runs on a node that matches. */
+                runningOn?: string;
+                /** @description A label selector on the workload's own labels. */
+                selector?: string;
+                /** @description error, warning or info, or several with commas. */
+                severity?: string;
+                /** @description Only these workloads, each as NAMESPACE/NAME. */
+                workload?: string[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply-FindingList"];
                 };
             };
             default: {
