@@ -74,6 +74,7 @@ func (f fate) bearsOut(verdict whatif.Verdict) bool {
 		return f.final < f.ready && !f.unevicted
 	case whatif.Blocked:
 		return f.left
+	case whatif.Depends:
 	}
 	return verdict == whatif.Depends
 }
@@ -140,6 +141,7 @@ func (c *whatIf) compareAnswer(fates map[string]fate) {
 		c.require(some(func(f fate) bool { return f.final < f.ready }), "the answer is degraded, and none has fewer ready pods")
 	case whatif.Down, whatif.Blocked:
 		c.require(some(func(f fate) bool { return f.bearsOut(a.Verdict) }), "the answer is %s, and none is", a.Verdict)
+	case whatif.Depends:
 	}
 	safe := !some(func(f fate) bool { return !f.isSafe() })
 	c.require(!a.Safe || safe, "the answer is safe, and not every workload was")
