@@ -109,7 +109,7 @@ func (d *displacement) play(ctx context.Context, shared *schedulers, run int) (*
 		draining = newDrain(c, d.budgets)
 	}
 	if len(d.added) > 0 {
-		c.settle(ctx)
+		c.settleBeforeLoss(ctx)
 	}
 	expire := sync.OnceFunc(func() {
 		for _, p := range d.expiring {

@@ -25,7 +25,7 @@ func (c *cluster) stopPods() bool {
 	for _, p := range pods {
 		if p.node != nil && p.node.Down {
 			c.quotas.release(p.PodClass) // once its grace period is over
-		} else {
+		} else if !c.replacements.keeps(p) {
 			c.remove(p)
 		}
 	}

@@ -34,9 +34,12 @@ func unbound(p *state.Pod) *state.Pod {
 // replacements plays the controllers of the workloads that are not being rolled out.
 type replacements struct {
 	// before is the cluster with the nodes that have been lost, if any have.
-	before  *state.Snapshot
-	ordered map[*state.Controller]*orderedSet
-	jobs    map[*state.Controller]*job
+	before *state.Snapshot
+	// notYetLost is set while those nodes are still there. kept has the pods on them that have been followed by then.
+	notYetLost bool
+	kept       map[*pod]bool
+	ordered    map[*state.Controller]*orderedSet
+	jobs       map[*state.Controller]*job
 	// revisions has the health of each class's revision, as it was at the start.
 	revisions map[*state.PodClass]revisionHealth
 }
@@ -96,11 +99,33 @@ func (c *cluster) createOrWait(successor *pod) {
 
 // evict deletes a pod of the snapshot. The pod garbage collector has done so for one whose node is gone.
 func (c *cluster) evict(stored *state.Pod) {
-	if p := c.follow(stored); p.node != nil {
+	p := c.follow(stored)
+	if p.node != nil {
 		c.delete(p)
-	} else if replacedAt(p.PodClass) == terminating && !stored.Terminating {
+		return
+	}
+	if c.replacements.kept[p] {
+		c.kubelets.terminating = append(c.kubelets.terminating, p)
+	}
+	if replacedAt(p.PodClass) == terminating && !stored.Terminating {
 		c.replace(p)
 	}
+}
+
+// settleBeforeLoss lets pods take the added nodes, while those of the lost ones stay as they were.
+func (c *cluster) settleBeforeLoss(ctx context.Context) {
+	c.replacements.notYetLost, c.replacements.kept = c.replacements.before != nil, map[*pod]bool{}
+	c.settle(ctx)
+	c.replacements.notYetLost = false
+}
+
+// keeps reports whether a pod that is about to stop is on a node which has yet to be lost. It then stays until it is evicted.
+func (r *replacements) keeps(p *pod) bool {
+	if !r.notYetLost || p.node != nil || p.stored == nil || r.before.NodeOf(p.stored) == nil {
+		return false
+	}
+	r.kept[p] = true
+	return true
 }
 
 // pinnedNode names the node of a DaemonSet's pod, which its affinity holds while it is pending.

@@ -59,7 +59,7 @@ func (set *orderedSet) firstUnready(c *cluster) int {
 	for ordinal := set.first; ; ordinal++ {
 		p := set.pods[ordinal]
 		// A pod on a lost node may pass for ready until the garbage collector comes to it.
-		stale := p != nil && c.strategy.racing && p.phase == terminating && p.node == nil && p.Ready
+		stale := p != nil && (c.strategy.racing || c.replacements.notYetLost) && p.phase == terminating && p.node == nil && p.Ready
 		if !p.isReady() && !stale {
 			return ordinal
 		}
