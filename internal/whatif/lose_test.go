@@ -85,6 +85,8 @@ func TestWhatControllersMakeAgain(t *testing.T) {
 			"db degraded 2/1/1", []string{"latest revision, of which no pod is ready"}},
 		{"no fix reaches a pod below the partition", zones.With(workload("StatefulSet", "db", "updateStrategy: {rollingUpdate: {partition: 1}}", inZoneB, "b1", "b2")), lose("zone=b"),
 			"db down 2/0/0", []string{"[] []\n"}},
+		{"nor does any get through a failing rollout", zones.With(rollingOut(workload("StatefulSet", "db", parallel, inZoneB, "b1", "b2", "b2!"), "db-2")), lose("zone=b"),
+			"db depends 2/0/0", []string{"[] []\n"}},
 		{"a Job retries", zones.With(job("backoffLimit: 1", "a1", "b1")), lose("zone=b"), "report recovers 2/1/2", nil},
 		{"a Job with no retries fails whole", zones.With(job("backoffLimit: 0", "a1", "b1")), lose("zone=b"), "report down 2/0/0", []string{"backoffLimit"}},
 		{"unless it ignores disruptions", zones.With(job("backoffLimit: 0, podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}", "a1", "b1")),

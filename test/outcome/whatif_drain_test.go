@@ -128,9 +128,9 @@ func (s *site) followDrain(ctx context.Context, c *whatIf, kubectl *sandbox.Proc
 		if err != nil {
 			return nil, err
 		}
-		if stuckAt[ahead[0]] = stuck && moment() == judged; !stuckAt[ahead[0]] {
+		if !stuck || moment() != judged {
 			delete(stuckAt, ahead[0])
-		} else if len(ahead) == 1 || !goesOn {
+		} else if stuckAt[ahead[0]] = true; len(ahead) == 1 || !goesOn {
 			return stuckAt, nil
 		}
 	}
@@ -168,6 +168,14 @@ func (s *site) isStuck(ctx context.Context, c *whatIf, log drainLog, node string
 		} else if !apierrors.IsTooManyRequests(err) && !strings.Contains(err.Error(), "more than one PodDisruptionBudget") {
 			return false, err
 		}
+	}
+	// A refusal may be for the very eviction that kubectl has under way. That shows in the budget first, and then in the pod.
+	budgets, err := s.Client.PolicyV1().PodDisruptionBudgets(s.name).List(ctx, metav1.ListOptions{})
+	if err != nil || slices.ContainsFunc(budgets.Items, func(b policyv1.PodDisruptionBudget) bool { return len(b.Status.DisruptedPods) > 0 }) {
+		return false, err
+	}
+	if current, err := s.hasAllPods(ctx); !current {
+		return false, err
 	}
 	// While it waits, the tolerations of a dead node run out. If that changes anything, the drain is judged anew.
 	return len(waitedFor) > 0, s.endTolerations(ctx, func(pod *corev1.Pod) bool { return c.happened.existed[pod.UID] && c.happened.expire(pod) })

@@ -58,6 +58,8 @@ type Shortfall struct {
 	Ordered bool
 	// Failing is true where it starts and does not get ready. Updated is true if it is of a later revision than the pod that it replaces.
 	Failing, Updated bool
+	// FailingRollout is true where its rollout is under way and has a failing pod, so that no edit would get through.
+	FailingRollout bool
 	// After gives the cluster as that run left it, with no pod for those that found no node.
 	After func() *state.Snapshot
 }

@@ -154,7 +154,7 @@ func (run *loss) shortfall(c *cluster) *Shortfall {
 	if failed := c.jobHasFailed(run.last.origin); p == nil || failed {
 		return &Shortfall{Pod: run.last.origin, JobFailed: failed}
 	}
-	s := &Shortfall{Pod: p.template}
+	s := &Shortfall{Pod: p.template, FailingRollout: c.rolloutIsFailing(p.origin)}
 	switch {
 	case slices.Contains(c.quotas.waiting, p):
 		s.Quota = c.quotas.exceeded(p.template.PodClass)

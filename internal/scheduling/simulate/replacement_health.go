@@ -1,6 +1,8 @@
 package simulate
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 
 	"berth/internal/scheduling/state"
@@ -41,6 +43,18 @@ func (c *cluster) healthOf(class *state.PodClass) revisionHealth {
 	}
 	c.replacements.revisions[class] = health
 	return health
+}
+
+func (c *cluster) rolloutIsFailing(of *state.Pod) bool {
+	if controller := c.snapshot.ControllerOf(of.PodClass); controller == nil || !controller.Rolling {
+		return false
+	}
+	for members := range c.snapshot.OwnedBy(of.Namespace, of.Workload().Owner()) {
+		if slices.ContainsFunc(members.Pods, c.isFailing) {
+			return true
+		}
+	}
+	return false
 }
 
 // isFailing reports whether a stored pod is not ready, though its node and its volumes would let it be.
