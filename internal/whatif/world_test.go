@@ -34,8 +34,9 @@ func deployment(name, podSpec string, nodes ...string) world {
 	return workload("Deployment", name, "", podSpec, nodes...)
 }
 
-func bare(name, on, podSpec string) world {
-	return world{fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: %s, labels: {app: %[1]s}}, spec: {nodeName: %s, %s}, status: {phase: Running, conditions: [{type: Ready, status: "True"}]}}`, name, on, podSpec)}
+// bare is a pod named debug.
+func bare(on, podSpec string) world {
+	return world{fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: debug, labels: {app: debug}}, spec: {nodeName: %s, %s}, status: {phase: Running, conditions: [{type: Ready, status: "True"}]}}`, on, podSpec)}
 }
 
 func budget(name, spec string, apps ...string) world {

@@ -111,7 +111,7 @@ func (s *Source) Unfinished(ctx context.Context, namespace string) (objects []*k
 // ReplicaSets lists live, since no cache holds them.
 func (s *Source) ReplicaSets(ctx context.Context, deployment *kinds.Object) (sets []*kinds.Object) {
 	kind := appsv1.SchemeGroupVersion.WithKind("ReplicaSet")
-	own := refTo(kind, "", "").Resource.In(deployment.Namespace())
+	own := refTo(kind, "", "").In(deployment.Namespace())
 	own.LabelSelector = metav1.FormatLabelSelector(deployment.Templates[0].Selector())
 	_ = s.api.ListObjects(ctx, k8s.Caller{AsKubeconfig: true}, own, func(set *k8s.Object) { // the Deployment speaks for them otherwise
 		sets = append(sets, s.options.Catalogue.Inspect(kind, set.Content()))
