@@ -3,7 +3,6 @@ package outcome
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -89,7 +88,7 @@ var errEndless = errors.New("the scheduler goes on preempting")
 
 // keepsPreempting is asked of a world that has not settled.
 func (t *trial) keepsPreempting() bool {
-	if t.happened == nil || t.said.Rollout == nil || !strings.Contains(fmt.Sprint(t.said.Rollout.DependsOn), "preempted again") {
+	if t.happened == nil || !strings.Contains(strings.Join(t.transcript, " "), "preempted again") {
 		return false
 	}
 	t.happened.mutex.Lock()

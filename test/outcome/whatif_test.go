@@ -88,7 +88,10 @@ func (s *site) loseOrDrain(ctx context.Context, last bool) (*trial, error) {
 		steps = append(steps, restore)
 	}
 	for _, step := range steps {
-		if err := step(ctx, c); err != nil || len(c.mismatches) > 0 {
+		if err := step(ctx, c); err != nil && c.keepsPreempting() {
+			c.tallies = []string{"not compared, as the scheduler went on preempting, as Berth had warned"}
+			return c.trial, errEndless
+		} else if err != nil || len(c.mismatches) > 0 {
 			return c.trial, err
 		}
 	}
