@@ -89,7 +89,7 @@ func loseZonesLarge(b *bench) ([]result, error) {
 	}{
 		{"  each zone in turn", ofEach(whatif.Lose, zoneKey, zoneOf)},
 		{"  two zones", e.sparing(func(int) bool { return true }, false)},
-		{"  two and a half, so that room runs out", e.sparing(func(node int) bool { return node < e.nodes/2 }, true)},
+		{"  two and a quarter, so that room runs out", e.sparing(func(node int) bool { return node < e.nodes*3/4 }, true)},
 	} {
 		took, err := b.timeWhatIf(berth, e, other.scenario, largeWhatIfs)
 		if err != nil {

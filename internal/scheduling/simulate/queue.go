@@ -15,6 +15,8 @@ type queue struct {
 	arrived        []*pod
 	groups         map[groupKey]*group
 	active, failed []*group
+	// last is the one that was last tried.
+	last *group
 	// failedAt and departures count the run's moves and departures when the failed groups were last looked at, or the first of them failed.
 	failedAt, departures int
 }
@@ -22,6 +24,10 @@ type queue struct {
 // backOffAbove is the most failed groups that are looked at after every move. More wait for one move for each of them,
 // or until nothing else can happen.
 const backOffAbove = 32
+
+// maxInTurn is the most active groups that take turns, pod by pod. More are served one whole group after another,
+// which keeps each one's plugins in the processor's cache.
+const maxInTurn = 256
 
 type groupKey struct {
 	scheduler *scheduler
@@ -127,11 +133,13 @@ func (c *cluster) scheduleNext(ctx context.Context) bool {
 	if len(q.active) == 0 {
 		return false
 	}
-	if c.strategy.racing {
+	inTurn := len(q.active) <= maxInTurn
+	if c.strategy.racing && (inTurn || q.active[0] != q.last) {
 		at := c.strategy.random.IntN(len(q.active))
 		q.active[0], q.active[at] = q.active[at], q.active[0]
 	}
 	g := q.active[0]
+	q.last = g
 	for len(g.pods) > 0 && g.pods[0].phase != pending {
 		g.pods = g.pods[1:]
 	}
@@ -144,7 +152,7 @@ func (c *cluster) scheduleNext(ctx context.Context) bool {
 		}
 		g.version = g.scheduler.framework.Version()
 		q.active, q.failed = q.active[1:], append(q.failed, g)
-	case len(q.active) > 1 && q.active[1].priority == g.priority:
+	case inTurn && len(q.active) > 1 && q.active[1].priority == g.priority:
 		q.active = append(q.active[1:], g) // equal pods were made in turn
 	}
 	return true

@@ -60,23 +60,24 @@ func newSchedulers(snapshot *state.Snapshot, placed []*state.Pod) *schedulers {
 	}
 }
 
-// Runs go on until they have done so much work between them. They stop early if no pod has ever had to wait, or room is ample.
+// Runs go on until they have done so much work between them. They stop early if no pod has ever had to wait, if room
+// is ample, or if the first alone has had tens of thousands of pods.
 const (
-	ampleRuns, minRuns, quietRuns, maxRuns = 2, 4, 8, 256
-	workOfRuns                             = 30_000
+	fewestRuns, minRuns, quietRuns, maxRuns = 2, 4, 8, 256
+	workOfRuns, podsOfHugeRun               = 30_000, 40_000
 )
 
 // repeat makes as many runs as could end differently, and as it can afford. It closes each. If the choice of
 // nodes is known not to matter, one run in which no pod waits is enough.
 func (all *schedulers) repeat(ctx context.Context, anyChoice bool, play func(run int) *cluster) {
-	waited, ample, limit := false, true, 0
+	waited, ample, huge, limit := false, true, false, 0
 	for run := 0; run < maxRuns && ctx.Err() == nil; run++ {
 		c := play(run)
 		if c.close(); run == 0 {
-			limit = all.work + workOfRuns
+			limit, huge = all.work+workOfRuns, len(c.order) > podsOfHugeRun
 		}
 		waited, ample, all.work = waited || c.waited, ample && c.ample, all.work+len(c.order)
-		if len(c.moves) == 0 && !c.byChance || !waited && (anyChoice || run+1 >= quietRuns) || ample && run+1 >= ampleRuns || run+1 >= minRuns && all.work > limit {
+		if len(c.moves) == 0 && !c.byChance || !waited && (anyChoice || run+1 >= quietRuns) || (ample || huge) && run+1 >= fewestRuns || run+1 >= minRuns && all.work > limit {
 			return
 		}
 	}
