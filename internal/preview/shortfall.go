@@ -13,7 +13,7 @@ import (
 
 // WhyPending words why a pod that a controller has made finds no node on a snapshot, to follow "because". It is zero if it finds one.
 func WhyPending(ctx context.Context, src source.Source, snapshot *state.Snapshot, pod *state.Pod) i18n.Text {
-	s, err := simulate.RunPod(ctx, snapshot, pod)
+	s, err := simulate.RunPods(ctx, snapshot, pod, 1)
 	if err != nil || len(s.Placed) > 0 {
 		return i18n.Text{}
 	}

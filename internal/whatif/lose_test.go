@@ -132,3 +132,22 @@ func TestPools(t *testing.T) {
 		{"and not in the lost zone either", zones.With(database("", "a1", "b1"), autoscaler), lose("zone=b"), "db degraded 2/1/1", nil},
 	})
 }
+
+// The outcome oracle showed each of these to be wrong once.
+func TestPodsThatWereWaiting(t *testing.T) {
+	shared := st.Mounting("data") + ", " + requests("cpu: 3")
+	spread := "topologySpreadConstraints: [{topologyKey: zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}], " + small
+	run(t, []scenario{
+		{"one gets the volume that a lost pod had", plainNodes("a", "b").With(world{st.Disk("data")}, deployment("web", shared, "b", "a!").Unmounted()), lose("", "b"), "web recovers 1/0/1", nil},
+		{"one that a lost pod kept away races for the added node", node("a1", "zone: a", "").With(deployment("web", big, "a1"), deployment("shy", st.AntiAffinity("zone", "web")+", "+big, "")),
+			adding(lose("", "a1"), "a1", 1), "web depends 1/0/0", nil},
+		{"one that a quota refused may be made first", zones.With(object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 2}}"), deployment("other", small, "b2"),
+			database("podManagementPolicy: Parallel", "b1").Replacing("spec: {replicas: 1", "spec: {replicas: 2")), lose("zone=b"), "db depends 1/0/0; other depends 1/0/0", nil},
+		{"a DaemonSet loses nothing with a pod on an added node", plainNodes("a").With(priorityClass("high", 1000), workload("DaemonSet", "agent", "", requests("cpu: 2")), deployment("web", urgent, "a")),
+			adding(lose("", "a"), "a", 2), "web recovers 1/0/1", nil},
+		{"a pending pod holds the quota that a fix's rollout needs", zones.With(object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 2}}"),
+			workload("Deployment", "web", "strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}", spread, "a1", "b1")), drain("zone=b"), "web degraded 2/1/1", []string{", and let one pod be down at a time."}},
+		{"no spread is offered over a label that all nodes share", node("a1", "zone: a, site: one", "").With(node("b1", "zone: b, site: one", ""), deployment("web", small, "b1", "b1")),
+			lose("site=one,zone=b"), "web recovers 2/0/2", []string{"] Fix: Prefer to spread the pods over zone."}},
+	})
+}

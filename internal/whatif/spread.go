@@ -25,24 +25,32 @@ func (set nodeSet) spreadKeys() (keys []string) {
 	})
 }
 
-// spreadFixes gives the spreads whose rollout, on today's nodes, finishes with a pod beyond the nodes that would be lost.
+// spreadFixes gives the spreads over the first key for which there are any.
 func (q *inquiry) spreadFixes(ctx context.Context, object *kinds.Object, set nodeSet) (fixes []preview.Fix) {
-	keys := set.spreadKeys()
 	templates, _ := q.survey().Templates(ctx, object, true) // one that cannot be read gets no fix
-	if len(keys) == 0 || len(templates) != 1 || templates[0].Snapshot == nil {
+	if len(templates) != 1 || templates[0].Snapshot == nil {
 		return nil
 	}
-	lost := map[string]bool{}
-	for _, n := range set.nodes {
-		lost[n.Name] = true
+	for _, key := range set.spreadKeys() {
+		if fixes = provenSpreads(ctx, templates[0], key, set.nodes[0].Object.Labels[key]); len(fixes) > 0 {
+			break
+		}
 	}
-	for _, fix := range templates[0].SpreadOver(keys[0]) {
-		fixed := templates[0].With(&fix)
+	return fixes
+}
+
+// provenSpreads gives those whose rollout, on today's nodes, finishes with a pod in another domain than the lost one.
+func provenSpreads(ctx context.Context, template *preview.Present, key, lost string) (fixes []preview.Fix) {
+	elsewhere := func(n *state.NodeInfo) bool {
+		value, labelled := n.Object.Labels[key]
+		return labelled && value != lost
+	}
+	for _, fix := range template.SpreadOver(key) {
+		fixed := template.With(&fix)
 		if fixed == nil || !fixed.Side.ReplacesPods() {
 			continue
 		}
-		trial := fixed.Played(ctx)
-		if trial != nil && trial.Sound() && len(trial.Result().Preempted) == 0 && slices.ContainsFunc(trial.Result().Landing, func(n *state.NodeInfo) bool { return !lost[n.Name] }) {
+		if trial := fixed.Played(ctx); trial != nil && trial.Sound() && len(trial.Result().Preempted) == 0 && slices.ContainsFunc(trial.Result().Landing, elsewhere) {
 			fix.Placeable = len(trial.Simulation().Placed)
 			fixes = append(fixes, fix)
 		}

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"berth/internal/i18n"
-	"berth/internal/scheduling/plugins"
 	"berth/internal/scheduling/state"
 )
 
@@ -22,10 +21,15 @@ type displacement struct {
 	budgets map[*state.PodClass][]*state.BudgetStatus
 	// added is nodes that have just come, and that pending pods may take first.
 	added []*state.NodeInfo
+	// whole is the cluster with those, before any node is removed or cordoned.
+	whole *state.Snapshot
 	// quotasUsed saves counting them again, if it is set.
 	quotasUsed map[string][]quotaUse
 
 	others bystanders
+	// early is those of the others that find a node before any is removed. unmounted have a node, and wait for a displaced pod's volume.
+	early     map[*state.Pod]bool
+	unmounted []*state.Pod
 	// tight is the classes that had few nodes to spare in the likely run, and wanted the nodes that they took.
 	tight  map[*state.PodClass]bool
 	wanted state.Bitset
@@ -50,9 +54,7 @@ func (d *displacement) simulate(ctx context.Context) {
 	shared := newSchedulers(d.snapshot, nil)
 	shared.quotasUsed, d.disruptions = d.quotasUsed, newDisruptions(d.snapshot)
 	d.pods = slices.SortedStableFunc(slices.Values(d.pods), byImportance)
-	if d.snapshot.HasUnsettled() {
-		d.others = shared.findBystanders(ctx, d.reach(ctx, shared))
-	}
+	d.findOthers(ctx, shared)
 	worst, mostPending, contested := 0, 0, map[*state.PodClass]bool{}
 	shared.repeat(ctx, false, func(run int) *cluster {
 		c, drain := d.play(ctx, shared, run)
@@ -97,20 +99,12 @@ func (d *displacement) play(ctx context.Context, shared *schedulers, run int) (*
 	copy(wanted, d.wanted)
 	c := newCluster(shared, strategyFor(run, len(d.pods), wanted))
 	c.replacements.before, c.strategy.anyVictim, c.strategy.budgetsSpent = d.before, run > 0, run%4 > 1
-	d.others.join(c)
-	for _, p := range d.others.pods {
-		if p.Pending() {
-			c.follow(p).failing = c.willFail(p, p.PodClass)
-		}
-	}
 	c.addRefused(state.Ref{})
 	var draining *drain
 	if d.drained != nil {
 		draining = newDrain(c, d.budgets)
 	}
-	if len(d.added) > 0 {
-		c.settleBeforeLoss(ctx)
-	}
+	d.joinOthers(ctx, c)
 	expire := sync.OnceFunc(func() {
 		for _, p := range d.expiring {
 			c.evict(p)
@@ -145,29 +139,6 @@ func (d *displacement) batches(run int) [][]*state.Pod {
 		batches[at] = append(batches[at], p)
 	}
 	return batches
-}
-
-// reach takes in the nodes that the pods leave, those that are added, and all that their successors may go to.
-func (d *displacement) reach(ctx context.Context, shared *schedulers) reach {
-	r, slots, seen := reach{own: d.pods}, d.snapshot.NodeSet(d.added...), map[*plugins.Framework]bool{}
-	for _, p := range d.pods {
-		if n := d.snapshot.NodeOf(p); n != nil {
-			slots.Set(n.Slot)
-		}
-		if !isReplaced(p.PodClass) {
-			continue
-		}
-		f := shared.schedulerFor(ctx, successorOf(d.snapshot, p), false).framework
-		if ctx.Err() != nil {
-			return r
-		}
-		if !seen[f] {
-			seen[f], r.frameworks = true, append(r.frameworks, f)
-			slots.Or(f.EligibleSet())
-		}
-	}
-	r.freed = state.Where(d.snapshot.Nodes(), slots.Has)
-	return r
 }
 
 // scaleUp lets pools add nodes to the run that left the most pods pending.
@@ -211,6 +182,9 @@ func (d *displacement) scaleUp(ctx context.Context, today *schedulers, run int) 
 
 func (d *displacement) addDoubts(shared *schedulers) {
 	for _, of := range d.all {
+		if len(d.added) > 0 && of.Short && of.Class.StaysOnNode() {
+			of.DependsOn = append(of.DependsOn, i18n.T("its pods on the added nodes"))
+		}
 		if of.template == nil {
 			continue
 		}

@@ -60,7 +60,7 @@ type Shortfall struct {
 	Failing, Updated bool
 	// FailingRollout is true where its rollout is under way and has a failing pod, so that no edit would get through.
 	FailingRollout bool
-	// After gives the cluster as that run left it, with no pod for those that found no node.
+	// After gives the cluster as that run left it.
 	After func() *state.Snapshot
 }
 
@@ -75,6 +75,11 @@ func newEnding(c *cluster) *ending {
 	return &ending{pods, sync.OnceValue(func() *state.Snapshot {
 		after := snapshot.Fork()
 		commit(pods, after, "")
+		for _, p := range pods {
+			if p.stored == nil && p.origin != nil && p.phase == pending {
+				after.SetPod(&state.Pod{PodClass: p.PodClass, Name: p.origin.Name, Claims: p.Claims, Created: p.origin.Created})
+			}
+		}
 		return after
 	})}
 }

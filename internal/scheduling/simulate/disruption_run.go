@@ -25,6 +25,8 @@ func (d *disruptions) add(ctx context.Context, c *cluster, drain *drain) *ending
 	for _, p := range c.order {
 		if p.origin != nil {
 			d.addPod(ctx, c, p)
+		} else if p.isReady() { // a quota had kept it from being made
+			d.of(p.Pod).run.gained++
 		}
 	}
 	for _, p := range c.unmade() {
@@ -111,11 +113,14 @@ func (d *disruptions) addDrain(drain *drain) {
 	}
 }
 
-// isTouched leaves out a DaemonSet that only wants fewer pods than it did.
+// isTouched leaves out a DaemonSet that only wants fewer pods than it did, or loses no ready one.
 func (of *Disruption) isTouched(snapshot *state.Snapshot) bool {
 	run := &of.run
-	if run.deleted == 0 || !run.last.StaysOnNode() || run.orphans < run.deleted {
+	if run.deleted == 0 || !run.last.StaysOnNode() {
 		return run.deleted > 0 || run.block != nil
+	}
+	if run.lost == 0 || run.orphans < run.deleted {
+		return run.lost > 0
 	}
 	for members := range snapshot.OwnedBy(of.Namespace, of.Owner()) {
 		for p, n := range snapshot.Bound(members.Pods) {
@@ -124,7 +129,7 @@ func (of *Disruption) isTouched(snapshot *state.Snapshot) bool {
 			}
 		}
 	}
-	return of.Kind != "Node" && run.lost > 0
+	return of.Kind != "Node"
 }
 
 // add reports whether the present run leaves the workload short.

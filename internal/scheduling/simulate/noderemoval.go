@@ -63,7 +63,7 @@ func (r *Removals) Drain(ctx context.Context, nodes []*state.NodeInfo) (Disrupti
 }
 
 func (r *Removals) begin(nodes []*state.NodeInfo) *displacement {
-	d := &displacement{snapshot: r.snapshot.Fork(), quotasUsed: r.quotasUsed}
+	d := &displacement{snapshot: r.snapshot.Fork(), whole: r.snapshot, quotasUsed: r.quotasUsed}
 	for _, n := range nodes {
 		d.pods = append(d.pods, n.Pods...)
 	}

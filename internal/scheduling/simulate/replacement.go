@@ -140,9 +140,9 @@ func pinnedNode(p *state.Pod) string {
 	return p.Node
 }
 
-// RunPod simulates one more pod like this one, beside all that there are.
-func RunPod(ctx context.Context, snapshot *state.Snapshot, p *state.Pod) (*Simulation, error) {
+// RunPods simulates so many more pods like this one, beside all that there are.
+func RunPods(ctx context.Context, snapshot *state.Snapshot, p *state.Pod, count int) (*Simulation, error) {
 	// No pod has an empty name.
 	w := &Workload{Owner: kinds.Owner{Kind: "Pod"}, Namespace: p.Namespace, Controller: onDemand{}}
-	return Run(ctx, snapshot, w, &Side{Pod: p, Template: &p.Spec, Replicas: 1, Style: kinds.Never})
+	return Run(ctx, snapshot, w, &Side{Pod: p, Template: &p.Spec, Replicas: count, Style: kinds.Never})
 }
