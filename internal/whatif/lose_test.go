@@ -145,8 +145,9 @@ func TestPodsThatWereWaiting(t *testing.T) {
 			database("podManagementPolicy: Parallel", "b1").Replacing("spec: {replicas: 1", "spec: {replicas: 2")), lose("zone=b"), "db depends 1/0/0; other depends 1/0/0", nil},
 		{"a DaemonSet loses nothing with a pod on an added node", plainNodes("a").With(priorityClass("high", 1000), workload("DaemonSet", "agent", "", requests("cpu: 2")), deployment("web", urgent, "a")),
 			adding(lose("", "a"), "a", 2), "web recovers 1/0/1", nil},
-		{"a pending pod holds the quota that a fix's rollout needs", zones.With(object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 2}}"),
-			workload("Deployment", "web", "strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}", spread, "a1", "b1")), drain("zone=b"), "web degraded 2/1/1", []string{", and let one pod be down at a time."}},
+		{"pending pods hold the quota that a fix's rollout needs", zones.With(object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 3}}"), deployment("held", inZoneB, "b2"),
+			workload("Deployment", "web", "strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}", spread, "a1", "b1")), drain("zone=b"),
+			"held down 1/0/0; web degraded 2/1/1", []string{"(nodeTaintsPolicy: Honor), and let one pod be down at a time."}},
 		{"no spread is offered over a label that all nodes share", node("a1", "zone: a, site: one", "").With(node("b1", "zone: b, site: one", ""), deployment("web", small, "b1", "b1")),
 			lose("site=one,zone=b"), "web recovers 2/0/2", []string{"] Fix: Prefer to spread the pods over zone."}},
 	})
