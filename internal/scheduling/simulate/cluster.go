@@ -70,7 +70,7 @@ func (c *cluster) settle(ctx context.Context) {
 	actors = append(actors, c.requeue) // groups that back off come last
 	for ctx.Err() == nil {
 		if c.strategy.racing {
-			c.strategy.random.Shuffle(racers, func(i, j int) { actors[i], actors[j] = actors[j], actors[i] })
+			shuffle(&c.strategy, actors[:racers])
 		}
 		if c.work++; !slices.ContainsFunc(actors, func(act func() bool) bool { return act() }) {
 			return

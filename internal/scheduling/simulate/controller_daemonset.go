@@ -104,7 +104,7 @@ func newDaemonUpdate(r *rollout) *daemonUpdate {
 	}
 	u.outdated = slices.DeleteFunc(slices.Clone(u.nodes), func(n *daemonNode) bool { return !n.old.active() || !n.wanted && u.surges() })
 	r.cluster.byChance = len(u.outdated) > 1
-	r.cluster.strategy.random.Shuffle(len(u.outdated), func(i, j int) { u.outdated[i], u.outdated[j] = u.outdated[j], u.outdated[i] })
+	shuffle(&r.cluster.strategy, u.outdated)
 	return u
 }
 

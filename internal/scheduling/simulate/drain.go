@@ -81,7 +81,7 @@ func (d *drain) sync() bool {
 	}
 	pods := slices.Clone(d.c.podsOn(d.c.snapshot.NodeInfo(d.nodes[d.next]), func(p *state.Pod) bool { return !p.StaysOnNode() }))
 	if slices.SortFunc(pods, byImportance); d.c.strategy.racing {
-		d.c.strategy.random.Shuffle(len(pods), func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
+		shuffle(&d.c.strategy, pods)
 	}
 	for _, p := range pods {
 		d.waiting = append(d.waiting, d.c.follow(p))

@@ -109,7 +109,7 @@ func (c *cluster) selectVictims(s *scheduler, n *state.NodeInfo) *candidate {
 		return nil
 	}
 	if slices.SortStableFunc(lower, byImportance); c.strategy.anyVictim {
-		c.strategy.random.Shuffle(len(lower), func(i, j int) { lower[i], lower[j] = lower[j], lower[i] })
+		shuffle(&c.strategy, lower)
 		slices.SortStableFunc(lower, func(a, b *state.Pod) int { return cmp.Compare(b.Priority(), a.Priority()) })
 	}
 	violating := c.violatingFirst(lower)

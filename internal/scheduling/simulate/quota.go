@@ -113,6 +113,9 @@ func (c *cluster) addRefused(except state.Ref) {
 func (c *cluster) createRefused() bool {
 	q, were := &c.quotas, len(c.quotas.waiting)
 	if q.released {
+		if c.strategy.racing {
+			shuffle(&c.strategy, q.waiting) // any controller may be the first to try again
+		}
 		q.waiting, q.released = slices.DeleteFunc(q.waiting, c.create), false
 	}
 	return len(q.waiting) < were

@@ -51,7 +51,7 @@ func (r *rollout) replicaSets() (updated *replicaSet, old []*replicaSet) {
 func (r *rollout) inOrderOfDeletion() []*pod {
 	pods, podsOnNode := slices.Clone(r.pods), map[*state.NodeInfo]int{}
 	if r.cluster.strategy.racing {
-		r.cluster.strategy.random.Shuffle(len(pods), func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
+		shuffle(&r.cluster.strategy, pods)
 		return pods
 	}
 	for _, p := range pods {

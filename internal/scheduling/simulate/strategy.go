@@ -88,9 +88,13 @@ func strategyFor(run, pods int, occupied state.Bitset) strategy {
 func take[T any](s *strategy, list *[]T) []T {
 	all, count := *list, len(*list)
 	if s.racing && count > 1 {
-		s.random.Shuffle(count, func(i, j int) { all[i], all[j] = all[j], all[i] })
+		shuffle(s, all)
 		count = 1 + s.random.IntN(count)
 	}
 	*list = all[count:]
 	return all[:count:count]
+}
+
+func shuffle[T any](s *strategy, list []T) {
+	s.random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
 }
