@@ -50,6 +50,8 @@ func TestDisplacedPodsCompeteForRoom(t *testing.T) {
 	oneFree := zones.With(deployment("full", big, "a1"), priorityClass("high", 1000))
 	twoEqual := plainNodes("a1", "b1").With(priorityClass("high", 1000), deployment("first", requests("cpu: 1"), "a1"), deployment("second", requests("cpu: 1"), "a1"), deployment("x", urgent, "b1"))
 	run(t, []scenario{
+		{"no ready pod is lost if the one that was not ready goes without", oneFree.With(deployment("x", big, "b1"), deployment("z", big, "b2!")), lose("zone=b"),
+			"x depends 1/0/0; z depends 0/0/0", []string{"are lost, 2 workloads may or may not recover."}},
 		{"either of two may get the room", oneFree.With(deployment("x", big, "b1"), deployment("z", big, "b2")), lose("zone=b"),
 			"x depends 1/0/0; z depends 1/0/0", []string{"there is not room for all pods", "which nodes the scheduler chooses"}},
 		{"its own pods have room for only one", oneFree.With(deployment("x", big, "b1", "b2")), lose("zone=b"), "x degraded 2/0/1", []string{"insufficient cpu"}},

@@ -92,7 +92,7 @@ type Disruptions struct {
 	Victims []*state.Pod
 	// MostPending is how many new pods find none of today's nodes, in the worst run.
 	MostPending int
-	// AlwaysShort is true if some workload is short in every run, whatever pools add.
+	// AlwaysShort is true if some workload is left with fewer ready pods in every run, whatever pools add.
 	AlwaysShort bool
 }
 

@@ -132,7 +132,7 @@ func (of *Disruption) isTouched(snapshot *state.Snapshot) bool {
 	return of.Kind != "Node"
 }
 
-// add reports whether the present run leaves the workload short.
+// add reports whether the present run leaves the workload with fewer ready pods.
 func (of *Disruption) add(c *cluster, end *ending, likely bool) bool {
 	run := &of.run
 	final := of.Ready - run.lost + run.gained
@@ -151,7 +151,7 @@ func (of *Disruption) add(c *cluster, end *ending, likely bool) bool {
 	of.Lowest, of.Final, of.Best = min(of.Lowest, of.Ready-run.lost+run.spared, final), min(of.Final, final), max(of.Best, final)
 	of.Short, of.MayRecover, of.MayPass = of.Short || short, of.MayRecover || !short, of.MayPass || run.block == nil
 	of.Preempted, of.runs = max(of.Preempted, run.preempted), of.runs+1
-	return short
+	return final < of.Ready
 }
 
 func (run *loss) shortfall(c *cluster) *Shortfall {
