@@ -28,9 +28,9 @@ func TestBudgetsInADrain(t *testing.T) {
 			drain("zone=b"), "web blocked 2/2/2", nil},
 		{"a Job has no replicas to go by", zones.With(job("", "a1", "b1"), budget("report", "maxUnavailable: 1", "report")), drain("zone=b"), "report blocked 2/2/2", []string{"not all of its pods have one"}},
 		{"an integer needs none", zones.With(job("", "a1", "b1"), budget("report", "minAvailable: 1", "report")), drain("zone=b"), "report recovers 2/1/2", nil},
-		{"a bare pod never gives it back", zones.With(bare("b1", small), deployment("web", small, "a1", "b2"), budget("both", "minAvailable: 2", "debug", "web")), drain("zone=b"),
+		{"a bare pod never gives it back", zones.With(bare(small), deployment("web", small, "a1", "b2"), budget("both", "minAvailable: 2", "debug", "web")), drain("zone=b"),
 			"debug down 1/0/0; web blocked 2/2/2", []string{"another pod under it has gone"}},
-		{"on one node either may go first", zones.With(bare("b1", small), deployment("web", small, "a1", "b1"), budget("both", "minAvailable: 2", "debug", "web")), drain("zone=b"),
+		{"on one node either may go first", zones.With(bare(small), deployment("web", small, "a1", "b1"), budget("both", "minAvailable: 2", "debug", "web")), drain("zone=b"),
 			"debug down 1/0/0; web depends 2/1/2", []string{"the order in which pods go"}},
 		{"any of several may be the first", plainNodes("a").With(deployment("v", small, "a"), deployment("w", small, "a"), deployment("x", small, "a"), deployment("z", small, "a"),
 			budget("all", "maxUnavailable: 1", "v", "w", "x", "z")), drain("", "a"), "v depends 1/0/0; w depends 1/0/0; x depends 1/0/0; z depends 1/0/0", nil},
@@ -59,7 +59,7 @@ func TestTheCommandOfADrain(t *testing.T) {
 	web := deployment("web", small, "a1", "b1")
 	run(t, []scenario{
 		{"DaemonSets stay", zones.With(workload("DaemonSet", "agent", "", small, "b1")), drain("", "b1"), "", []string{"kubectl drain b1 --ignore-daemonsets\n"}},
-		{"a bare pod needs force", zones.With(bare("b1", small)), drain("", "b2", " node/B1 "), "debug down 1/0/0", []string{"kubectl drain b1 b2 --force\n"}},
+		{"a bare pod needs force", zones.With(bare(small)), drain("", "b2", " node/B1 "), "debug down 1/0/0", []string{"kubectl drain b1 b2 --force\n"}},
 		{"an emptyDir loses its data", zones.With(deployment("web", "volumes: [{name: cache, emptyDir: {}}], "+small, "a1", "b1")), drain("zone in (b)"),
 			"web recovers 2/1/2", []string{"kubectl drain '--selector=zone in (b)' --delete-emptydir-data\n", "emptyDir volumes is lost"}},
 		{"a selector would drain added nodes too", zones, adding(drain("zone=b"), "b1", 1), "", []string{"kubectl drain b1 b2\n"}},

@@ -33,7 +33,7 @@ func TestLosingNodes(t *testing.T) {
 		{"a spread forgets a zone that is gone", zones.With(deployment("web",
 			"topologySpreadConstraints: [{topologyKey: zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}], "+small, "a1", "a2", "b1", "b2")),
 			lose("zone=b"), "web recovers 4/2/4", nil},
-		{"a bare pod is never made again", zones.With(bare("b1", small)), lose("", "b1"), "debug down 1/0/0", []string{"no controller"}},
+		{"a bare pod is never made again", zones.With(bare(small)), lose("", "b1"), "debug down 1/0/0", []string{"no controller"}},
 		{"a template that names the node", zones.With(deployment("web", small, "b1").Replacing("spec: {containers", "spec: {nodeName: b1, containers")), lose("", "b1"),
 			"web down 1/0/0", []string{"its template names node b1", "Fix: Remove the setting nodeName."}},
 		{"a failing workload is no worse off", zones.With(deployment("web", small, "b1!")), lose("zone=b"), "web recovers 0/0/0", []string{"no worse off"}},

@@ -34,9 +34,9 @@ func deployment(name, podSpec string, nodes ...string) world {
 	return workload("Deployment", name, "", podSpec, nodes...)
 }
 
-// bare is a pod named debug.
-func bare(on, podSpec string) world {
-	return world{fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: debug, labels: {app: debug}}, spec: {nodeName: %s, %s}, status: {phase: Running, conditions: [{type: Ready, status: "True"}]}}`, on, podSpec)}
+// bare is a pod named debug, on node b1.
+func bare(podSpec string) world {
+	return world{fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: debug, labels: {app: debug}}, spec: {nodeName: b1, %s}, status: {phase: Running, conditions: [{type: Ready, status: "True"}]}}`, podSpec)}
 }
 
 func budget(name, spec string, apps ...string) world {
