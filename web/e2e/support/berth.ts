@@ -28,7 +28,7 @@ type Serve = (
 
 /** For tests that need a Berth set up otherwise than the demo's, in front of the same clusters. */
 export const test = base.extend<{ serve: Serve }>({
-  async serve({ demo, context }, use, info) {
+  async serve({ demo, context, page }, use, info) {
     const children: ReturnType<typeof spawn>[] = []
     mkdirSync(info.outputDir, { recursive: true })
     const written = (name: string, content: object) => {
@@ -51,6 +51,7 @@ export const test = base.extend<{ serve: Serve }>({
       return { link, home, stop: () => stop(child) }
     })
     await context.route('**', () => undefined) // or a tab would log that its server is gone
+    page.removeAllListeners('console') // a request that is under way gets 503 as the server stops
     await Promise.all(children.map(stop))
   },
 })
