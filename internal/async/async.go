@@ -42,6 +42,14 @@ func Start[T any](work func() (T, error)) func() (T, error) {
 	}
 }
 
+// Both does two things at once, and returns when both are done.
+func Both(one, other func()) {
+	var g group
+	g.start(other)
+	defer g.wait()
+	one()
+}
+
 // Each visits the items, and returns when all are done. At most atOnce are under way at a time.
 func Each[T any](items []T, atOnce int, visit func(int, T)) {
 	var g group

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"berth/internal/async"
 	"berth/internal/problem"
 	"berth/internal/scheduling/simulate"
 	"berth/internal/scheduling/state"
@@ -12,37 +13,59 @@ import (
 
 // compare says where a workload's pods can run before and after a change, and how they get there.
 func compare(ctx context.Context, tc *templateChange, f *facts) (Preview, []problem.Warning, error) {
-	after, err := simulate.Run(ctx, f.snapshot, &tc.Workload, &tc.After)
-	if err != nil {
-		return Preview{}, nil, err
-	}
-	before := after
-	if tc.Before.Pod.PodClass != tc.After.Pod.PodClass || tc.Before.Pod.Node != tc.After.Pod.Node {
-		if before, err = simulate.Run(ctx, f.snapshot, &tc.Workload, &tc.Before); err != nil {
-			return Preview{}, nil, err
-		}
-	}
+	var before, after *simulate.Simulation
 	var p Preview
-	var errs [4]error
+	var errs [2]error
 	r := &report{change: tc, facts: f}
-	p.Rollout, errs[3] = r.judge(ctx, after)
-	now := &trial{tc, after, r.result}
-	p.After, errs[0] = f.placement(ctx, after, now.placed() && !now.stalls())
-	p.Before, errs[1] = f.placement(ctx, before, len(before.Placed) == before.Wanted || len(before.ScaleUp) > 0)
-	errs[2] = p.listNodes(ctx, before, after, f.limit)
-	if p.Current, p.CurrentCount = occupancy(after.Pods, f.limit); !f.seesPods(tc.Namespace) {
-		p.Current = nil
+	placeAfter := func() { after, errs[0] = r.placeAfter(ctx, &p) }
+	if tc.Before.Pod.PodClass == tc.After.Pod.PodClass && tc.Before.Pod.Node == tc.After.Pod.Node {
+		placeAfter()
+		before, errs[1] = r.placeBefore(ctx, &p, after)
+	} else {
+		async.Both(placeAfter, func() { before, errs[1] = r.placeBefore(ctx, &p, nil) })
 	}
 	if err := cmp.Or(errs[:]...); err != nil {
 		return Preview{}, nil, err
 	}
+	if p.Current, p.CurrentCount = occupancy(after.Pods, f.limit); !f.seesPods(tc.Namespace) {
+		p.Current = nil
+	}
+	if err := p.listNodes(ctx, before, after, f.limit); err != nil {
+		return Preview{}, nil, err
+	}
 	r.warnOfLooseToleration(before, after)
-	p.Impact, err = r.warnOfEvictions(ctx)
-	if err == nil && f.vary != nil {
-		err = r.conclude(ctx, &p, now)
+	var err error
+	if p.Impact, err = r.warnOfEvictions(ctx); err == nil && f.vary != nil {
+		err = r.conclude(ctx, &p, &trial{tc, after, r.result})
 	}
 	p.Remedies = r.remedies
 	return p, r.warnings, cmp.Or(err, ctx.Err())
+}
+
+// placeAfter fills in the preview's After and Rollout.
+func (r *report) placeAfter(ctx context.Context, p *Preview) (*simulate.Simulation, error) {
+	tc := r.change
+	s, err := simulate.Run(ctx, r.facts.snapshot, &tc.Workload, &tc.After)
+	if err != nil {
+		return nil, err
+	}
+	if p.Rollout, err = r.judge(ctx, s); err != nil {
+		return nil, err
+	}
+	now := &trial{tc, s, r.result}
+	p.After, err = r.facts.placement(ctx, s, now.placed() && !now.stalls())
+	return s, err
+}
+
+// placeBefore fills in the preview's Before. It simulates that side unless it is given one that is alike.
+func (r *report) placeBefore(ctx context.Context, p *Preview, s *simulate.Simulation) (_ *simulate.Simulation, err error) {
+	if s == nil {
+		if s, err = simulate.Run(ctx, r.facts.snapshot, &r.change.Workload, &r.change.Before); err != nil {
+			return nil, err
+		}
+	}
+	p.Before, err = r.facts.placement(ctx, s, len(s.Placed) == s.Wanted || len(s.ScaleUp) > 0)
+	return s, err
 }
 
 // placement judges one more pod on the cluster as it is. served is true if all the pods find a node, or a pool adds it.

@@ -3,7 +3,6 @@ package source
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"sync"
 
@@ -23,14 +22,7 @@ type storage struct {
 
 	claimsHidden bool
 	defaultClass func() *storagev1.StorageClass
-	nodeDrivers  func() nodeDrivers
-}
-
-// nodeDrivers sums up the CSINodes.
-type nodeDrivers struct {
-	nodes, lowestLimit int
-	// listing counts the nodes that list each driver.
-	listing map[string]int
+	nodeDrivers  func() *nodeDrivers
 }
 
 // StorageIn gives the value of state.Objects.Storage, for pods of one namespace or with "" of all. Its watches can be
@@ -53,7 +45,7 @@ func StorageIn(ctx context.Context, src Source, namespace string) state.Storage 
 	}
 	mayList, _ := rights()
 	s.claimsHidden, s.ClassesHidden = !mayList[0], !mayList[1]
-	s.StorageObjects, s.defaultClass, s.nodeDrivers = s, sync.OnceValue(s.findDefaultClass), sync.OnceValue(s.readNodeDrivers)
+	s.StorageObjects, s.defaultClass, s.nodeDrivers = s, sync.OnceValue(s.findDefaultClass), sync.OnceValue(s.csiNodes.nodeDrivers)
 	return s.Storage
 }
 
@@ -149,18 +141,6 @@ func (s *storage) LowestLimit() int { return s.nodeDrivers().lowestLimit }
 func (s *storage) RunsOnSome(driver string) bool {
 	all := s.nodeDrivers()
 	return all.listing[driver] > 0 && all.listing[driver] < all.nodes
-}
-
-func (s *storage) readNodeDrivers() nodeDrivers {
-	all := nodeDrivers{lowestLimit: math.MaxInt, listing: map[string]int{}}
-	visit(s.csiNodes, "", func(node *storagev1.CSINode) {
-		all.nodes++
-		for i := range node.Spec.Drivers {
-			all.lowestLimit = min(all.lowestLimit, state.AttachLimit(&node.Spec.Drivers[i]))
-			all.listing[node.Spec.Drivers[i].Name]++
-		}
-	})
-	return all
 }
 
 func (s *storage) CountAttached(node string) int { return s.attachments.countIndexed(node) }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 
 	st "berth/internal/scheduling/schedulingtest"
 )
@@ -27,6 +28,27 @@ func TestAVolumeIsAvailableUntilItIsBoundOrGone(t *testing.T) {
 	} {
 		if step.do(); len(s.AvailableVolumes("local")) != step.want {
 			t.Errorf("after %s, %d are available", step.name, len(s.AvailableVolumes("local")))
+		}
+	}
+}
+
+func TestTheLowestAttachLimitFollowsTheNodes(t *testing.T) {
+	nodes := &Store{}
+	set := func(name, limit string) {
+		nodes.Set(st.Parse[storagev1.CSINode](t, "metadata: {name: "+name+"}, spec: {drivers: [{name: disk, allocatable: {count: "+limit+"}}]}"))
+	}
+	for _, step := range []struct {
+		name string
+		do   func()
+		want int
+	}{
+		{"three are made", func() { set("a", "25"); set("b", "16"); set("c", "8") }, 8},
+		{"one changes", func() { set("c", "4") }, 4},
+		{"it is deleted", func() { nodes.Remove("", "c") }, 16},
+		{"a new list lacks another", func() { nodes.Keep(func(_, name string) bool { return name == "a" }) }, 25},
+	} {
+		if step.do(); nodes.nodeDrivers().lowestLimit != step.want {
+			t.Errorf("after %s, it is %d", step.name, nodes.nodeDrivers().lowestLimit)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -17,6 +18,8 @@ type Store struct {
 	mu          sync.RWMutex
 	byNamespace map[string]map[string]metav1.Object
 	byKey       map[string]map[metav1.Object]struct{}
+	// drivers sums up a store of CSINodes until it changes.
+	drivers atomic.Pointer[nodeDrivers]
 }
 
 // Set adds or replaces an object, which the store then owns.
@@ -95,18 +98,6 @@ func ByName[T any](s *Store, namespace string) map[string]*T {
 		objects[name] = any(obj).(*T)
 	}
 	return objects
-}
-
-// visit goes through one namespace in no order. The store must not be used meanwhile.
-func visit[T any](s *Store, namespace string, each func(*T)) {
-	if s == nil {
-		return
-	}
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	for _, obj := range s.byNamespace[namespace] {
-		each(any(obj).(*T))
-	}
 }
 
 // Sorted lists one namespace by name.

@@ -1,10 +1,14 @@
 package source
 
 import (
+	"math"
+
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	volumehelper "k8s.io/component-helpers/storage/volume"
+
+	"berth/internal/scheduling/state"
 )
 
 // indexKey is what an object is looked up by, beside its name.
@@ -40,6 +44,7 @@ func (s *Store) index(obj metav1.Object) {
 
 // unindex takes nil for no object.
 func (s *Store) unindex(obj metav1.Object) {
+	s.drivers.Store(nil)
 	if key, indexed := indexKey(obj); indexed {
 		if delete(s.byKey[key], obj); len(s.byKey[key]) == 0 {
 			delete(s.byKey, key)
@@ -68,4 +73,32 @@ func (s *Store) countIndexed(key string) int {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return len(s.byKey[key])
+}
+
+// nodeDrivers sums up the CSINodes.
+type nodeDrivers struct {
+	nodes, lowestLimit int
+	// listing counts the nodes that list each driver.
+	listing map[string]int
+}
+
+func (s *Store) nodeDrivers() *nodeDrivers {
+	all := &nodeDrivers{lowestLimit: math.MaxInt, listing: map[string]int{}}
+	if s == nil {
+		return all
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if known := s.drivers.Load(); known != nil {
+		return known
+	}
+	for _, obj := range s.byNamespace[""] {
+		all.nodes++
+		for _, driver := range obj.(*storagev1.CSINode).Spec.Drivers {
+			all.lowestLimit = min(all.lowestLimit, state.AttachLimit(&driver))
+			all.listing[driver.Name]++
+		}
+	}
+	s.drivers.Store(all)
+	return all
 }

@@ -97,7 +97,7 @@ func TestFrameworksOfAForkThatHearOfMovesJudgeAsFreshOnes(t *testing.T) {
 		"local":     {NodeAffinity: new(state.AllOf(state.In(corev1.LabelHostname, st.NodeName(1), st.NodeName(70))))},
 	}
 	// Each case forks one of these, and so meets what earlier cases have had it remember.
-	clusters := []*state.Snapshot{st.Zones(t, 4), st.Zones(t, 63), st.Zones(t, fewDomains+10)}
+	clusters := []*state.Snapshot{st.Zones(t, 4), st.Zones(t, 63), st.Zones(t, 266)}
 	rapid.Check(t, func(r *rapid.T) {
 		shape, podName := rapid.SampledFrom(shapes), rapid.Map(rapid.IntRange(0, 11), func(i int) string { return fmt.Sprint("pod", i) })
 		nodeName := rapid.Map(rapid.SampledFrom([]int{0, 1, 2, 3, 70, 200}), st.NodeName)

@@ -12,23 +12,16 @@ import (
 // topologyCounts counts pods in each domain of a topology.
 type topologyCounts struct {
 	*state.Topology
-	// few has the counts where there are few domains. Otherwise many has them, for the domains that touched has.
-	few     []int32
-	many    map[int32]int32
-	touched state.Bitset
-	total   int
+	// pages take memory only around the domains that have had a pod.
+	pages []*[domainsInPage]int32
+	total int
 }
 
-const fewDomains = 256
+const domainsInPage = 32
 
 func newTopologyCounts(snapshot *state.Snapshot, key string) *topologyCounts {
-	c := &topologyCounts{Topology: snapshot.SharedTopology(key)}
-	if len(c.Values) <= fewDomains {
-		c.few = make([]int32, len(c.Values))
-	} else {
-		c.many, c.touched = map[int32]int32{}, state.NewBitset(len(c.Values))
-	}
-	return c
+	topology := snapshot.SharedTopology(key)
+	return &topologyCounts{Topology: topology, pages: make([]*[domainsInPage]int32, len(topology.Values)/domainsInPage+1)}
 }
 
 // add ignores a node without the key.
@@ -37,12 +30,12 @@ func (c *topologyCounts) add(n *state.NodeInfo, delta int) {
 	if domain == state.NoDomain {
 		return
 	}
-	if c.total += delta; c.many == nil {
-		c.few[domain] += int32(delta)
-		return
+	page := &c.pages[uint(domain)/domainsInPage]
+	if *page == nil {
+		*page = new([domainsInPage]int32)
 	}
-	c.many[int32(domain)] += int32(delta)
-	c.touched.Set(domain)
+	(*page)[uint(domain)%domainsInPage] += int32(delta)
+	c.total += delta
 }
 
 // counter counts each pod so many times.
@@ -79,12 +72,11 @@ func together(counters []counter) counter {
 func (c *topologyCounts) around(n *state.NodeInfo) int { return c.in(c.DomainOf(n).Index) }
 
 func (c *topologyCounts) in(domain int) int {
-	switch {
-	case domain == state.NoDomain:
-	case c.many == nil:
-		return int(c.few[domain])
-	case c.touched.Test(domain):
-		return int(c.many[int32(domain)])
+	if domain == state.NoDomain {
+		return 0
+	}
+	if page := c.pages[uint(domain)/domainsInPage]; page != nil {
+		return int(page[uint(domain)%domainsInPage])
 	}
 	return 0
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -111,10 +112,14 @@ func Shapes(t testing.TB) []*corev1.Pod {
 type Countdown struct {
 	context.Context
 	Limit, Asked int
+
+	mu sync.Mutex
 }
 
 // Err implements context.Context.
 func (c *Countdown) Err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if c.Asked++; c.Asked > c.Limit {
 		return context.Canceled
 	}
