@@ -41,10 +41,14 @@ func (known *ClusterFacts) ReadFor(ctx context.Context, pods []*state.Pod) {
 	var classes []*state.PodClass
 	seen := map[*state.PodClass]bool{}
 	for _, p := range pods {
-		if seen[p.PodClass] || p.Owner.Kind == "" || p.StaysOnNode() {
+		if seen[p.PodClass] {
 			continue
 		}
-		if seen[p.PodClass], classes = true, append(classes, p.PodClass); !known.read[p.Namespace] && known.limited[p.Namespace] {
+		if seen[p.PodClass] = true; p.Owner.Kind != "" && !p.StaysOnNode() {
+			classes = append(classes, p.PodClass)
+		}
+		// Any pod that goes leaves room in a quota, whether or not it is made again.
+		if known.limited[p.Namespace] && !known.read[p.Namespace] {
 			known.read[p.Namespace] = true
 			objects.Unmade = append(objects.Unmade, source.UnmadeIn(ctx, known.source, p.Namespace)...)
 		}

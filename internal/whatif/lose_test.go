@@ -147,6 +147,8 @@ func TestPodsThatWereWaiting(t *testing.T) {
 			database("podManagementPolicy: Parallel", "b1").Replacing("spec: {replicas: 1", "spec: {replicas: 2")), lose("zone=b"), "db depends 1/0/0; other depends 1/0/0", nil},
 		{"a quota that is overdrawn refuses whichever lost pod goes first", zones.With(object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 2}}"), priorityClass("high", 1000),
 			deployment("api", small+", priorityClassName: high, priority: 1000", "b1"), deployment("web", small, "b1"), deployment("idle", small, "a1")), lose("zone=b"), "api depends 1/0/0; web depends 1/0/0", nil},
+		{"a bare pod leaves room in a quota for one that preempts", plainNodes("a", "b1").With(object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 2}}"), priorityClass("high", 1000),
+			bare(small), deployment("web", big, "a"), deployment("api", urgent).Replacing("spec: {replicas: 0", "spec: {replicas: 1")), lose("", "b1"), "debug down 1/0/0; web depends 1/0/0", nil},
 		{"a DaemonSet loses nothing with a pod on an added node", plainNodes("a").With(priorityClass("high", 1000), workload("DaemonSet", "agent", "", requests("cpu: 2")), deployment("web", urgent, "a")),
 			adding(lose("", "a"), "a", 2), "web recovers 1/0/1", nil},
 		{"pending pods hold the quota that a fix's rollout needs", zones.With(object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 3}}"), deployment("held", inZoneB, "b2"),
