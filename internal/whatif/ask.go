@@ -180,7 +180,7 @@ func (q *inquiry) answer(ctx context.Context, set nodeSet) Answer {
 		}
 	}
 	a.Verdict, a.Count, a.Hidden = a.Counts.worst(), len(named), len(outcome.Disrupted)-len(named)
-	if a.Verdict == Depends && outcome.AlwaysShort && !q.budgetsUnknown {
+	if a.Verdict == Depends && outcome.AlwaysFewerReady && !q.budgetsUnknown {
 		a.Verdict = Degraded
 	}
 	slices.SortFunc(named, worstFirst)

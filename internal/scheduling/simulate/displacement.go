@@ -158,7 +158,7 @@ func (d *displacement) scaleUp(ctx context.Context, today *schedulers, run int) 
 	if len(d.scaled.pools) == 0 && !d.scaled.undecided {
 		last = d.disruptions
 	}
-	d.AlwaysShort = d.AlwaysShort && last.AlwaysShort && !d.scaled.undecided
+	d.AlwaysFewerReady = d.AlwaysFewerReady && last.AlwaysFewerReady && !d.scaled.undecided
 	for _, of := range d.all {
 		grown := last.byWorkload[of.Ref]
 		switch {
@@ -199,5 +199,5 @@ func (d *displacement) addDoubts(shared *schedulers) {
 		}
 		of.DependsOn = append(of.DependsOn, of.doubtsOfController(d.snapshot)...)
 	}
-	d.AlwaysShort = d.AlwaysShort && !slices.ContainsFunc(d.all, func(of *Disruption) bool { return of.Short && len(of.DependsOn) > 0 })
+	d.AlwaysFewerReady = d.AlwaysFewerReady && !slices.ContainsFunc(d.all, func(of *Disruption) bool { return of.Short && len(of.DependsOn) > 0 })
 }

@@ -92,8 +92,8 @@ type Disruptions struct {
 	Victims []*state.Pod
 	// MostPending is how many new pods find none of today's nodes, in the worst run.
 	MostPending int
-	// AlwaysShort is true if some workload is left with fewer ready pods in every run, whatever pools add.
-	AlwaysShort bool
+	// AlwaysFewerReady is true if some workload is left with fewer ready pods in every run, whatever pools add.
+	AlwaysFewerReady bool
 }
 
 // disruptions gathers them run by run.
@@ -108,7 +108,7 @@ type disruptions struct {
 
 func newDisruptions(snapshot *state.Snapshot) disruptions {
 	return disruptions{
-		Disruptions: Disruptions{AlwaysShort: true}, snapshot: snapshot,
+		Disruptions: Disruptions{AlwaysFewerReady: true}, snapshot: snapshot,
 		byWorkload: map[state.Ref]*Disruption{}, byClass: map[*state.PodClass]*Disruption{},
 	}
 }

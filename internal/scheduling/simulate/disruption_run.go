@@ -50,7 +50,7 @@ func (d *disruptions) add(ctx context.Context, c *cluster, drain *drain) *ending
 		}
 		of.run = loss{}
 	}
-	d.AlwaysShort, d.runs = d.AlwaysShort && short, d.runs+1
+	d.AlwaysFewerReady, d.runs = d.AlwaysFewerReady && short, d.runs+1
 	return end
 }
 
