@@ -27,7 +27,7 @@ type Text struct {
 }
 
 // T makes a Text. The format must be a string literal, so that the catalogue's test finds it.
-// An argument may be another Text.
+// An argument may be another Text. An int is a count, and reads 1,667; a value that people type is an int32 or int64.
 func T(format string, args ...any) Text { return Text{format: format, args: args} }
 
 // FromData makes a Text of a sentence kept in a data file, where only %s is a verb.
@@ -55,6 +55,8 @@ func (t Text) In(lang Language) string {
 			args[i] = strutil.UpperFirst(Text(arg).In(lang))
 		case wordings:
 			args[i] = cmp.Or(arg[lang], arg[English])
+		case int:
+			args[i] = count(arg)
 		default:
 			args[i] = truncated{arg}
 		}

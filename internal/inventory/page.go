@@ -26,7 +26,7 @@ func (p Paging) Check() error {
 	case page < 1:
 		return problem.InField(problem.BadRequest, "page", "must be 1 or more")
 	case size < 1 || size > maxPerPage:
-		return problem.InField(problem.BadRequest, "perPage", "must be from 1 to %d", maxPerPage)
+		return problem.InField(problem.BadRequest, "perPage", "must be from 1 to %d", int64(maxPerPage))
 	}
 	return nil
 }

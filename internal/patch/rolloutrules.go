@@ -52,7 +52,7 @@ func checkWeight(c *checker) {
 	amount, ok := kinds.ParseAmount(c.row["value"])
 	limit := c.object().MaxWeight()
 	if !ok || int(amount.Number) > limit || (amount.Percent && limit != 100) {
-		c.fault("value", i18n.T("must be from %d to %d", 0, limit))
+		c.fault("value", i18n.T("must be from %d to %d", 0, int64(limit)))
 	}
 	c.row["value"] = int64(amount.Number) // out of 100, "25%" and 25 are the same weight
 	slot, _ := c.object().Slot("", kinds.Steps)

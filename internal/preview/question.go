@@ -22,7 +22,7 @@ const (
 // CheckLimit refuses a limit that is out of those bounds.
 func CheckLimit(limit int) error {
 	if limit < 0 || limit > MaxLimit {
-		return problem.InField(problem.BadRequest, "limit", "must be from 0 to %d", MaxLimit)
+		return problem.InField(problem.BadRequest, "limit", "must be from 0 to %d", int64(MaxLimit))
 	}
 	return nil
 }

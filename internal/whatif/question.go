@@ -57,11 +57,11 @@ func (q *Question) parse() (err error) {
 		return problem.InField(problem.BadRequest, "nodes", "may name at most %d nodes", maxNodesListed)
 	}
 	total := 0
-	for i, addition := range q.Add {
-		if addition.Count < 1 || addition.Count > maxNodesAdded-total {
-			return problem.InField(problem.BadRequest, fmt.Sprintf("add[%d].count", i), "must be 1 or more, and at most %d in all", maxNodesAdded)
+	for i, asked := range q.Add {
+		if asked.Count < 1 || asked.Count > maxNodesAdded-total {
+			return problem.InField(problem.BadRequest, fmt.Sprintf("add[%d].count", i), "must be 1 or more, and at most %d in all", int64(maxNodesAdded))
 		}
-		total += addition.Count
+		total += asked.Count
 	}
 	if q.Selector == "" {
 		return nil

@@ -186,7 +186,7 @@ func TestBadBulkRequestsAreRefusedWhole(t *testing.T) {
 		{"apply", targets + "batch: b, waveTimeout: '10', " + tolerateSpot, 422, "Invalid", "waveTimeout"},
 		{"apply?dryRun=true", targets + "batch: b, " + tolerateSpot, 400, "BadRequest", "dryRun"},
 		{"apply", "targets: [{name: web}], batch: b, " + tolerateSpot, 422, "Invalid", "targets.0"},
-		{"apply", "targets: [" + strings.Repeat(app.target()+",", 5001) + "], batch: b, " + tolerateSpot, 413, "TooLarge", "5000"},
+		{"apply", "targets: [" + strings.Repeat(app.target()+",", 5001) + "], batch: b, " + tolerateSpot, 413, "TooLarge", "5,000"},
 		{"undo", targets, 422, "Invalid", "batch"},
 		{"export", targets + "format: jsonnet, " + tolerateSpot, 400, "BadRequest", "format"},
 	} {

@@ -102,7 +102,7 @@ func TestLargeBodiesAndObjectsFitUnderAMemoryCap(t *testing.T) {
 	picky := w.deployment(t, "nodeSelector: {"+many(5000, "k#: v")+"}")
 	must(t, w.cluster.AddNode(t.Context(), sandbox.Node{Name: unique("plain")}))
 	must(t, sandbox.Await(func() error {
-		if reply := berth.Post(picky.Path("preview_scheduling?quick=true"), "{}"); !strings.Contains(string(reply.Body), "4980 more") {
+		if reply := berth.Post(picky.Path("preview_scheduling?quick=true"), "{}"); !strings.Contains(string(reply.Body), "4,980 more") {
 			return fmt.Errorf("got %s", reply)
 		}
 		return nil
