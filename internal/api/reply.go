@@ -62,7 +62,7 @@ func success(c *gin.Context, data any) ([]byte, error) {
 }
 
 func (s *Server) fail(c *gin.Context, err error) {
-	err = interrupted(err)
+	err = interrupted(c, err)
 	s.failWith(c, statusOf(problem.From(err).Reason), err)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"berth/internal/i18n"
 	"berth/internal/problem"
 )
 
@@ -29,13 +30,13 @@ func (s *Server) routes(root *gin.RouterGroup) {
 	cluster.GET("/kinds", s.answer(s.listKinds))
 	cluster.GET("/namespaces", s.answer(s.listNamespaces))
 	cluster.GET("/workloads", s.answer(s.listWorkloads))
-	cluster.GET("/findings", s.listFindings)
+	cluster.GET("/findings", ifTimedOut(i18n.T("ask about fewer namespaces")), s.listFindings)
 	cluster.GET("/edits", s.answer(s.listEdits))
 	cluster.GET("/events", longRunning, s.limitStreams, s.streamEvents)
 	cluster.GET("/nodes", s.answer(s.listNodes))
 	cluster.GET("/nodes/groups", s.answer(s.groupNodes))
 	cluster.GET("/suggestions", s.answer(s.listSuggestions))
-	cluster.POST("/whatif", s.answer(s.whatIf))
+	cluster.POST("/whatif", ifTimedOut(i18n.T("ask about fewer nodes")), s.answer(s.whatIf))
 	cluster.GET("/karmada/members", s.answer(s.listMembers))
 	cluster.GET("/karmada/policies", s.answer(s.listPolicies))
 	cluster.GET("/karmada/members/:name/rename", s.answer(s.getRename))

@@ -24,7 +24,7 @@ func statusOf(reason problem.Reason) int {
 		return http.StatusTooManyRequests
 	case problem.Invalid, problem.Immutable, problem.Unsupported, problem.NotStored:
 		return http.StatusUnprocessableEntity
-	case problem.ClusterUnavailable, problem.KindNotReady, problem.StoreUnavailable:
+	case problem.ClusterUnavailable, problem.KindNotReady, problem.StoreUnavailable, problem.TimedOut:
 		return http.StatusServiceUnavailable
 	case problem.Internal:
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"berth/internal/i18n"
 	"berth/internal/problem"
 )
 
@@ -43,10 +44,24 @@ func dropSlowReader(c *gin.Context, size int) {
 	}
 }
 
-// interrupted keeps work that was cut short from passing for a fault in Berth.
-func interrupted(err error) error {
-	if problem.Is(err, problem.Internal) && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)) {
+type adviceKey struct{}
+
+// ifTimedOut tells the caller of a route how to ask for less.
+func ifTimedOut(advice i18n.Text) gin.HandlerFunc {
+	return func(c *gin.Context) { c.Set(adviceKey{}, advice) }
+}
+
+// interrupted keeps work that was cut short from passing for a fault in Berth, or in the cluster.
+func interrupted(c *gin.Context, err error) error {
+	if !problem.Is(err, problem.Internal) || !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, context.Canceled) {
+		return err
+	}
+	if !errors.Is(c.Request.Context().Err(), context.DeadlineExceeded) {
 		return problem.New(problem.ClusterUnavailable, "the request did not finish in time; try again").Because(err)
 	}
-	return err
+	advice, given := c.Get(adviceKey{})
+	if !given {
+		advice = i18n.T("try again")
+	}
+	return problem.New(problem.TimedOut, "Berth did not finish in time; %s, or raise requestTimeout in its config", advice).Because(err)
 }

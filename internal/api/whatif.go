@@ -2,11 +2,11 @@ package api
 
 import (
 	"cmp"
-	"context"
 
 	"github.com/gin-gonic/gin"
 
 	"berth/internal/inventory"
+	"berth/internal/k8s"
 	"berth/internal/whatif"
 )
 
@@ -46,5 +46,5 @@ func (s *Server) whatIf(c *gin.Context) (any, error) {
 	src, options := s.Editor.Source(cluster, callerOf(c)), whatif.Options{Context: cluster.Name(), Search: query.Search}
 	options.First, options.Rows = query.Window()
 	result, err := whatif.Ask(ctx, src, body, options)
-	return result, cmp.Or(context.Cause(ctx), err, src.Outage())
+	return result, cmp.Or(k8s.Lost(ctx), err, src.Outage())
 }

@@ -86,9 +86,6 @@ func summarize(common []patch.Edit, targets []Row) string {
 // checkOwnEditsAgainstRecord lets only the first job bring them. Whoever resumes a batch writes with their own rights,
 // so nobody may have slipped another change into it.
 func (j *Job) checkOwnEditsAgainstRecord() error {
-	if j.request.Action != Apply {
-		return nil
-	}
 	recorded, sent := itemIndex{}.add(j.record.items...), itemIndex{}
 	for i, row := range j.request.Targets {
 		held := recorded.find(row.Target)

@@ -26,6 +26,6 @@ var allowedNotRequired = &rule{
 	},
 	fixes: func(ctx context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
 		_, fixes := s.LooseToleration(ctx)
-		return fixes, andThen(msg, i18n.T("If they belong there, those nodes need a label of their own, and room for them."))
+		return fixes, i18n.AndThen(msg, i18n.T("If they belong there, those nodes need a label of their own, and room for them."))
 	},
 }

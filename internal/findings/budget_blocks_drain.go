@@ -23,7 +23,7 @@ var budgetBlocksDrain = &rule{
 			switch why := s.whyBlocks(ctx, b); {
 			case why.IsZero():
 			case s.isOperated(ctx, b):
-				severity, msg = Info, andThen(i18n.Sentence(why), i18n.T("An operator owns the budget, and may move the pods itself."))
+				severity, msg = Info, i18n.AndThen(i18n.Sentence(why), i18n.T("An operator owns the budget, and may move the pods itself."))
 			default:
 				return Warning, i18n.Sentence(why)
 			}
@@ -45,9 +45,10 @@ func (s *subject) whyBlocks(ctx context.Context, b coveringBudget) i18n.Text {
 	} else if !b.Hidden {
 		name = i18n.T("PodDisruptionBudget %s", b.Name)
 	}
+	partly := len(b.pods) < len(s.active())
 	// covered is how many pods the budget has when the workload has so many.
 	covered := func(replicas int) int {
-		if len(b.pods) < len(s.active()) || s.isBatch() {
+		if partly || s.isBatch() {
 			return counts.active
 		}
 		return counts.active - len(b.pods) + replicas
@@ -57,11 +58,17 @@ func (s *subject) whyBlocks(ctx context.Context, b coveringBudget) i18n.Text {
 	if hpa := s.autoscaler(ctx); hpa != nil {
 		wanted, fewest = max(wanted, hpa.min), hpa.min
 	}
+	// expected is what a budget that needs the scale goes by, whichever of the pods it covers.
+	expected := counts.active - len(b.pods) + s.Side.Replicas
 	switch {
 	case counts.Unscaled != nil:
 		return i18n.T("%s allows no eviction, because it covers pods of a %s, which has no scale; narrow its selector, or give it a whole number as minAvailable", name, counts.Unscaled.Kind)
+	case blocksAt(wanted) && b.NeverAllows():
+		return i18n.T("%s allows no eviction even with every pod ready (%d); change its limit to maxUnavailable: 1", name, covered(wanted))
+	case partly && b.NeedsScale() && !s.isRolling() && expected > counts.active && b.DisruptionsAllowed(expected, counts.active) == 0:
+		return i18n.T("%s allows no eviction, because it goes by the %d replicas of its pods' controllers, and covers only %d; widen its selector to all their pods", name, expected, counts.active)
 	case blocksAt(wanted):
-		return i18n.T("%s allows no eviction even with every pod ready (%d); set maxUnavailable: 1 in it, or run more pods than it asks for", name, covered(wanted))
+		return i18n.T("%s allows no eviction even with every pod ready (%d); change its limit to maxUnavailable: 1, or run more pods", name, covered(wanted))
 	case blocksAt(fewest):
 		return i18n.T("%s allows no eviction once the autoscaler is at its minimum of %d; raise minReplicas, or set maxUnavailable: 1 in the budget", name, fewest)
 	case s.lacksPodsForGood(b) && b.DisruptionsAllowed(counts.Expected, counts.Healthy) == 0:

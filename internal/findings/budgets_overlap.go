@@ -36,11 +36,11 @@ func checkBudgetsOverlap(ctx context.Context, s *subject) (Severity, i18n.Text) 
 	}
 	remedy := i18n.T("Delete all but one, or narrow their selectors.")
 	if anyHidden(budgets) {
-		return Warning, andThen(i18n.T("Several PodDisruptionBudgets cover the same pods, so none of those can be evicted."), remedy)
+		return Warning, i18n.AndThen(i18n.T("Several PodDisruptionBudgets cover the same pods, so none of those can be evicted."), remedy)
 	}
 	var names []string
 	for _, b := range budgets {
 		names = append(names, b.Name)
 	}
-	return Warning, andThen(i18n.T("PodDisruptionBudgets %s cover the same pods, so none of those can be evicted.", strings.Join(names, ", ")), remedy)
+	return Warning, i18n.AndThen(i18n.T("PodDisruptionBudgets %s cover the same pods, so none of those can be evicted.", strings.Join(names, ", ")), remedy)
 }

@@ -71,7 +71,7 @@ func fixDaemonSetMissesNodes(ctx context.Context, s *subject, msg i18n.Text) ([]
 	_, taints := s.taintedNodes(ctx)
 	tolerate := preview.Tolerate(taints)
 	if !s.lacksRoomOnNodes(ctx) {
-		return tolerate, andThen(msg, i18n.T("It needs a toleration and room there; if it is not meant for those nodes, leave them out by node affinity."))
+		return tolerate, i18n.AndThen(msg, i18n.T("It needs a toleration and room there; if it is not meant for those nodes, leave them out by node affinity."))
 	}
 	candidates, otherwise := fixTrouble(ctx, s, msg)
 	for i := 0; i < len(candidates) && len(tolerate) > 0; i++ {

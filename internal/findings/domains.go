@@ -64,7 +64,7 @@ func (s *subject) pinnedBy(ctx context.Context, key string) *plugins.NodeRequire
 // withPin adds to a message the requirement that is the cause, if there is one.
 func (s *subject) withPin(ctx context.Context, key string, msg i18n.Text) i18n.Text {
 	if pin := s.pinnedBy(ctx, key); pin != nil {
-		return andThen(msg, i18n.Sentence(pin.Message()))
+		return i18n.AndThen(msg, i18n.Sentence(pin.Message()))
 	}
 	return msg
 }
@@ -77,7 +77,7 @@ func (s *subject) fixBySpread(ctx context.Context, msg i18n.Text, keys ...string
 			candidates = slice.Map(candidates, func(_ int, spread preview.Fix) preview.Fix { return both(drop, spread) })
 		}
 	}
-	return candidates, andThen(msg, s.whyNoSpread())
+	return candidates, i18n.AndThen(msg, s.whyNoSpread())
 }
 
 // whyNoSpread says what would help where a spread does not.

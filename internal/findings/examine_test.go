@@ -77,7 +77,7 @@ func TestWhatTheCallerMayNotListIsNotNamed(t *testing.T) {
 	for i, shown := range list(t, files, files.Workloads()).Rows {
 		names := func(f findings.Finding) bool {
 			msg := f.Msg.String()
-			return strings.Contains(msg, "hush") || strings.Contains(msg, "a1") || strings.Contains(msg, "zone b")
+			return strings.Contains(msg, "hush") || strings.Contains(msg, "a1") || strings.Contains(msg, "zone b") || strings.Contains(msg, "web-")
 		}
 		if !names(shown) || names(hidden.Rows[i]) {
 			t.Errorf("with the rights it says %q, and without %q", shown.Msg, hidden.Rows[i].Msg)

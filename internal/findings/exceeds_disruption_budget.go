@@ -20,6 +20,6 @@ var exceedsDisruptionBudget = &rule{
 		return ifSaid(Info, s.RestartWarning(ctx, problem.ExceedsDisruptionBudget))
 	},
 	fixes: func(ctx context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
-		return []preview.Fix{s.OneDown(ctx)}, andThen(msg, i18n.T("Let the budget allow more, or the rollout fewer."))
+		return []preview.Fix{s.OneDown(ctx)}, i18n.AndThen(msg, i18n.T("Let the budget allow more, or the rollout fewer."))
 	},
 }

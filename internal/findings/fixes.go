@@ -14,11 +14,8 @@ import (
 
 // both gives the fix that does what two do. The first may be empty.
 func both(first, second preview.Fix) preview.Fix {
-	if first.Summary.IsZero() {
-		return second
-	}
 	return preview.Fix{
-		Edits: slices.Concat(first.Edits, second.Edits), Summary: andThen(first.Summary, second.Summary),
+		Edits: slices.Concat(first.Edits, second.Edits), Summary: i18n.AndThen(first.Summary, second.Summary),
 		DeleteStuckPods: first.DeleteStuckPods || second.DeleteStuckPods,
 	}
 }
@@ -33,7 +30,7 @@ func (r *row) findFixes(ctx context.Context) (fixes []preview.Fix, msg i18n.Text
 	if at < 0 {
 		return nil, r.Msg
 	} else if subjects[at].Snapshot == nil {
-		return nil, andThen(r.Msg, i18n.T("No fix is offered, because none can be simulated without the nodes."))
+		return nil, i18n.AndThen(r.Msg, i18n.T("No fix is offered, because none can be simulated without the nodes."))
 	}
 	s, own := subjects[at], rules[r.order]
 	if severity, _ := s.judge(ctx, own); severity == "" { // the cluster has moved on
@@ -42,7 +39,7 @@ func (r *row) findFixes(ctx context.Context) (fixes []preview.Fix, msg i18n.Text
 	candidates, otherwise := own.fixes(ctx, s, r.Msg)
 	if manager := s.revertingManager(); manager != nil && len(candidates) > 0 {
 		candidates = slices.DeleteFunc(candidates, func(fix preview.Fix) bool { return len(fix.Edits) > 0 })
-		otherwise = andThen(r.Msg, manager.Msg)
+		otherwise = i18n.AndThen(r.Msg, manager.Msg)
 	}
 	for _, fix := range candidates {
 		proven, obstacle := s.prove(ctx, own, &fix)
@@ -53,7 +50,7 @@ func (r *row) findFixes(ctx context.Context) (fixes []preview.Fix, msg i18n.Text
 		if proven {
 			fixes = append(fixes, fix)
 		} else if obstacle == rolloutStalls && !own.placement {
-			otherwise = andThen(r.Msg, i18n.T("The edit that would fix it starts a rollout, which would stall."))
+			otherwise = i18n.AndThen(r.Msg, i18n.T("The edit that would fix it starts a rollout, which would stall."))
 		}
 	}
 	if len(fixes) == 0 {

@@ -56,10 +56,12 @@ func (s *Service) examineWithin(ctx context.Context, timeout time.Duration, call
 }
 
 func whyLeftOut(name string, err error) problem.Warning {
-	switch {
+	switch cutShort := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled); {
 	case problem.Is(err, problem.Forbidden):
 		return problem.Warn(problem.LacksRights, "Cluster %s was not examined: %s", name, problem.From(err).Msg)
-	case errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled):
+	case cutShort && problem.Is(err, problem.Internal):
+		return problem.Warn(problem.ClusterDown, "Cluster %s was not examined, because that takes too long among all clusters. Ask it alone.", name)
+	case cutShort:
 		return problem.Warn(problem.ClusterDown, "Cluster %s was not examined, because it is slow to answer or still loading. Ask again, or ask it alone.", name)
 	}
 	return problem.Warn(problem.ClusterDown, "Cluster %s was not examined: %s", name, problem.From(err).Msg)

@@ -50,7 +50,7 @@ func (s *subject) cannotOverlap(wanted int) bool {
 
 func fixFullOutage(ctx context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
 	if s.Side.Style == kinds.Recreate && s.Side.Replicas == 1 { // no simulation can tell whether two may run
-		return nil, andThen(msg, i18n.T("If two of its pods may run at the same time, set the type RollingUpdate."))
+		return nil, i18n.AndThen(msg, i18n.T("If two of its pods may run at the same time, set the type RollingUpdate."))
 	}
 	var rolling []patch.Edit
 	if s.Side.Style == kinds.Recreate {
@@ -66,7 +66,7 @@ func fixFullOutage(ctx context.Context, s *subject, msg i18n.Text) ([]preview.Fi
 	if s.isDaemonSet() { // two agents on one node are seldom safe
 		candidates = candidates[1:]
 	}
-	return candidates, andThen(msg, i18n.T("To avoid that, an old and a new pod need room to run at the same time."))
+	return candidates, i18n.AndThen(msg, i18n.T("To avoid that, an old and a new pod need room to run at the same time."))
 }
 
 func setRollout(key string, value any) patch.Edit {

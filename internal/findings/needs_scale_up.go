@@ -20,7 +20,7 @@ var needsScaleUp = &rule{
 		}
 		msg := s.Now(ctx).Warning(problem.NeedsScaleUp)
 		if !msg.IsZero() && s.hasOverduePod() {
-			return Warning, andThen(msg, i18n.T("A pod has waited for more than 15 minutes, so look at the autoscaler's events."))
+			return Warning, i18n.AndThen(msg, i18n.T("A pod has waited for more than 15 minutes, so look at the autoscaler's events."))
 		}
 		return ifSaid(Info, msg)
 	},

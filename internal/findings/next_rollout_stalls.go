@@ -32,7 +32,7 @@ func checkNextRolloutStalls(ctx context.Context, s *subject) (Severity, i18n.Tex
 	case result.Outcome == simulate.Stalls:
 		return Error, msg
 	case len(result.DependsOn) > 0:
-		return Info, andThen(msg, i18n.T("It depends on %s.", i18n.Join(result.DependsOn)))
+		return Info, i18n.AndThen(msg, i18n.T("It depends on %s.", i18n.Join(result.DependsOn)))
 	}
 	return Warning, msg
 }

@@ -22,12 +22,12 @@ var podsPreempted = &rule{
 		if next == nil || len(next.Result().Preempted) == 0 || next.Result().MaySpare {
 			return none()
 		}
-		return Warning, andThen(i18n.T("The next restart finds no free room."), next.Warning(problem.PodsPreempted))
+		return Warning, i18n.AndThen(i18n.T("The next restart finds no free room."), next.Warning(problem.PodsPreempted))
 	},
 	fixes: func(_ context.Context, _ *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
 		return []preview.Fix{{
 			Summary: i18n.T("Stop each old pod before its successor starts."),
 			Edits:   []patch.Edit{setRollout(kinds.MaxUnavailable, int64(1)), setRollout(kinds.MaxSurge, int64(0))},
-		}}, andThen(msg, i18n.T("Add a node, or make room."))
+		}}, i18n.AndThen(msg, i18n.T("Add a node, or make room."))
 	},
 }

@@ -61,8 +61,3 @@ func (q *Query) check() (r *request, err error) {
 	}
 	return r, cmp.Or(q.Filter.Check(), q.Paging.Check())
 }
-
-// isForAll reports whether the request leaves no finding out.
-func (r *request) isForAll() bool {
-	return r.Filter == inventory.Filter{} && r.named == nil && r.selection.rules == nil && r.selection.severities == nil
-}

@@ -83,7 +83,7 @@ func (s *subject) describeViolation(ctx context.Context, v *violation, pods int)
 		msg = i18n.T("%d of %d pods could not be placed where they run, such as %s on node %s: %s.", v.pods, pods, v.pod.Name, v.pod.Node, why)
 	}
 	if s.trouble(ctx) != "" {
-		return andThen(msg, i18n.T("Do not restart them before new pods can start."))
+		return i18n.AndThen(msg, i18n.T("Do not restart them before new pods can start."))
 	}
-	return andThen(msg, i18n.T("Replace those pods to have them placed again."))
+	return i18n.AndThen(msg, i18n.T("Replace those pods to have them placed again."))
 }

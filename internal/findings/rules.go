@@ -49,9 +49,6 @@ func ifSaid(severity Severity, msg i18n.Text) (Severity, i18n.Text) {
 	return severity, msg
 }
 
-// andThen joins two sentences.
-func andThen(first, second i18n.Text) i18n.Text { return i18n.T("%s %s", first, second) }
-
 // maxNamed keeps a message to a few lines.
 const maxNamed = 3
 

@@ -46,6 +46,7 @@ var (
 	apart     = small + ", " + st.AntiAffinity(host, "web")
 	large     = requests("cpu: 3")
 	spreadOut = web(small, "a1", "b1")
+	withMain  = spreadOut.Replacing("name: web-0, labels: {", "name: web-0, labels: {role: main, ")
 	evenly    = small + ", " + strings.Replace(st.Spread(zone, "web"), "maxSkew", "matchLabelKeys: [pod-template-hash], maxSkew", 1)
 	important = sourcetest.PriorityClass("high", 10).With(web(large+", priorityClassName: high, priority: 10", "a1", "b1"))
 	overdue   = []string{"phase: Pending", "phase: Pending, conditions: [{type: PodScheduled, reason: Unschedulable, lastTransitionTime: 2020-01-01T00:00:00Z}]"}
@@ -159,6 +160,10 @@ var ruleCases = map[problem.Code][]ruleCase{
 		{"a mistyped preference", zones.With(web(preferring("{key: pool, operator: In, values: [genral]}"), "a1")), "UnknownLabel:warning", "4 have pool=general", "Correct pool=genral to pool=general."},
 		{"a preference with a mistyped key", zones.With(web(preferring("{key: pol, operator: In, values: [general]}"), "a1")), "UnknownLabel:warning", "", "Correct pol=general to pool=general."},
 		{"a preference that is left over", zones.With(web(preferring("{key: disk, operator: Exists}"), "a1")), "UnknownLabel:info", "No node has label disk", "Drop the preference for disk Exists."},
+		{"two of them", zones.With(web(preferring("{key: disk, operator: Exists}]}}, {weight: 7, preference: {matchExpressions: [{key: tape, operator: Exists}"), "a1")), "UnknownLabel:info", "",
+			"Drop the preference for disk Exists. Drop the preference for tape Exists."},
+		{"a label is told of once", zones.With(web(preferring("{key: disk, operator: Exists}, {key: tape, operator: Exists}]}}, {weight: 7, preference: {matchExpressions: [{key: disk, operator: Exists}"), "a1")),
+			"UnknownLabel:info", "No node has label disk; no node has label tape.", "Drop the preference for disk Exists. Drop the preference for tape Exists. Drop the preference for disk Exists."},
 		{"an anti-affinity that does nothing", zones.With(web(small+", "+st.AntiAffinity("hostname", "web"), "a1", "b1")), "UnknownLabel:warning", "4 have " + host, "Correct hostname to " + host + "."},
 		{"a topology that nodes lack", zones.With(web(small+", "+st.AntiAffinity("cabinet", "web"), "a1", "b1")), "UnknownLabel:warning", "Give the nodes that label", ""},
 		{"a DaemonSet's typo", zones.With(agent(selecting("pool: genral"))), "UnknownLabel:warning", "", "Correct pool=genral to pool=general."},
@@ -202,13 +207,17 @@ var ruleCases = map[problem.Code][]ruleCase{
 		{name: "old pods, which are being replaced", world: zones.With(edited("Deployment", selecting(zone+": b"), "a1"))},
 	},
 	problem.BudgetBlocksDrain: {
-		{"all must stay", zones.With(budget("pdb", "minAvailable: 2"), spreadOut), "BudgetBlocksDrain:warning", "pdb (minAvailable: 2) allows no eviction even with every pod ready (2); set maxUnavailable: 1", ""},
+		{"all must stay", zones.With(budget("pdb", "minAvailable: 2"), spreadOut), "BudgetBlocksDrain:warning", "pdb (minAvailable: 2) allows no eviction even with every pod ready (2); change its limit to maxUnavailable: 1, or run more pods", ""},
 		{"a percentage is rounded up", zones.With(budget("pdb", "minAvailable: 51%"), spreadOut), "BudgetBlocksDrain:warning", "", ""},
 		{"an empty selector covers all", zones.With(budget("pdb", "maxUnavailable: 0, selector: {}"), spreadOut), "BudgetBlocksDrain:warning", "", ""},
 		{"at the autoscaler's minimum", zones.With(budget("pdb", "minAvailable: 1"), autoscaler(1, 4), spreadOut), "BudgetBlocksDrain:warning", "its minimum of 1", ""},
 		{"a pod is unwell", zones.With(budget("pdb", "maxUnavailable: 1"), web(small, "a1", "b1!")), "RolloutStalls:warning BudgetBlocksDrain:warning", "only 1 of 2", ""},
 		{"it covers a DaemonSet too", zones.With(budget("pdb", "maxUnavailable: 1, selector: {}"), spreadOut, agent(small, "a1", "a2", "b1", "b2")), "BudgetBlocksDrain:warning", "DaemonSet, which has no scale", ""},
 		{"an operator's", zones.With(withMetadata(budget("pdb", "minAvailable: 2"), "ownerReferences: [{kind: App, name: shop, controller: true}]"), spreadOut), "BudgetBlocksDrain:info", "", ""},
+		{"it covers some of the replicas, and goes by all", zones.With(budget("pdb", "maxUnavailable: 1, selector: {matchLabels: {role: main}}"), withMain), "BudgetBlocksDrain:warning",
+			"goes by the 2 replicas of its pods' controllers, and covers only 1", ""},
+		{"more pods help only under a number", zones.With(budget("pdb", "maxUnavailable: 0"), spreadOut), "BudgetBlocksDrain:warning", "(2); change its limit to maxUnavailable: 1.", ""},
+		{name: "one of those that it does not cover may be away", world: zones.With(budget("pdb", "maxUnavailable: 2, selector: {matchLabels: {role: main}}"), withMain)},
 		{name: "one may go", world: zones.With(budget("pdb", "maxUnavailable: 1%"), spreadOut)},
 		{name: "no selector covers none", world: zones.With(budget("pdb", "maxUnavailable: 0, selector: null"), spreadOut)},
 		{name: "the autoscaler keeps more", world: zones.With(budget("pdb", "minAvailable: 1"), autoscaler(2, 4), unborn(1, small))},
@@ -219,7 +228,7 @@ var ruleCases = map[problem.Code][]ruleCase{
 	problem.BudgetsOverlap: {
 		{"two", zones.With(budget("one", "maxUnavailable: 1"), budget("two", "minAvailable: 1, selector: {}"), spreadOut), "BudgetsOverlap:warning", "one, two", ""},
 		{name: "each has other pods", world: zones.With(budget("one", "minAvailable: 0, selector: {matchLabels: {role: main}}"),
-			budget("two", "minAvailable: 0, selector: {matchExpressions: [{key: role, operator: DoesNotExist}]}"), spreadOut.Replacing("name: web-0, labels: {", "name: web-0, labels: {role: main, "))},
+			budget("two", "minAvailable: 0, selector: {matchExpressions: [{key: role, operator: DoesNotExist}]}"), withMain)},
 		{name: "one is in another namespace", world: zones.With(budget("one", "maxUnavailable: 1"), budget("two, namespace: far", "maxUnavailable: 1"), spreadOut)},
 	},
 	problem.ScaleOutBlocked: {

@@ -35,7 +35,7 @@ func checkScaleOutBlocked(ctx context.Context, s *subject) (Severity, i18n.Text)
 		if !exceeded.Quota.Hidden {
 			why = i18n.T("ResourceQuota %s has too little %s left", exceeded.Quota.Name, string(exceeded.Hard.Name))
 		}
-		return Warning, andThen(i18n.Sentence(hpa.mayScale(why)), i18n.T("Raise the quota, or lower maxReplicas."))
+		return Warning, i18n.AndThen(i18n.Sentence(hpa.mayScale(why)), i18n.T("Raise the quota, or lower maxReplicas."))
 	}
 	if s.Snapshot.Objects.PoolsUnknown || s.Uncertain(ctx) {
 		return none()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/duke-git/lancet/v2/slice"
@@ -27,17 +26,6 @@ type Service struct {
 	tally tally
 }
 
-// A request is a query that has been checked.
-type request struct {
-	Query
-	selection Selection
-	// named is nil unless some workloads are asked for, by namespace and name.
-	named map[[2]string]bool
-	floor uint64
-	// patience, unless zero, bounds the wait for the workloads, nodes and pods.
-	patience time.Duration
-}
-
 // List gives the findings of one cluster.
 func (s *Service) List(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, query ClusterQuery) (*List, error) {
 	r, err := query.check()
@@ -56,25 +44,18 @@ func (s *Service) List(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, q
 	return r.list(ctx, report), nil
 }
 
-func (r *request) list(ctx context.Context, report *Report) *List {
-	if r.IsCSV() && r.Paging == (inventory.Paging{}) {
-		return report.List(ctx, nil, !r.Quick)
-	}
-	return report.List(ctx, &r.Paging, !r.Quick)
-}
-
 func (s *Service) examine(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, r *request) (*Report, error) {
 	src, began := s.Source(c, caller), time.Now()
 	listed, survey, err := s.load(ctx, c, caller, src, r)
 	if err != nil {
-		return nil, cmp.Or(lost(ctx), err)
+		return nil, cmp.Or(k8s.Lost(ctx), err)
 	}
 	rows := listed.Rows
 	if r.named != nil {
 		rows = slices.DeleteFunc(rows, func(w *inventory.Workload) bool { return !r.named[[2]string{w.Namespace, w.Name}] })
 	}
 	report, err := examine(ctx, src, survey, slice.Map(rows, func(_ int, w *inventory.Workload) Workload { return workloadOf(src, w) }), r.selection)
-	if err := cmp.Or(lost(ctx), err, src.Outage()); err != nil {
+	if err := cmp.Or(k8s.Lost(ctx), err, src.Outage()); err != nil {
 		return nil, err
 	}
 	report.warn(listed.Warnings...)
@@ -88,14 +69,6 @@ func (s *Service) examine(ctx context.Context, c *k8s.Cluster, caller k8s.Caller
 	return report, nil
 }
 
-// lost is why a cluster has stopped answering, if it has.
-func lost(ctx context.Context) error {
-	if cause := context.Cause(ctx); problem.Is(cause, problem.ClusterUnavailable) {
-		return cause
-	}
-	return nil
-}
-
 // load lets the nodes and pods arrive while the workloads do.
 func (s *Service) load(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, src *live.Source, r *request) (*inventory.WorkloadList, *preview.Survey, error) {
 	if r.patience > 0 {
@@ -106,24 +79,10 @@ func (s *Service) load(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, s
 	started := async.Start(func() (*preview.Survey, error) { return preview.NewSurvey(ctx, src), nil })
 	listed, err := s.Workloads.SelectAfter(ctx, c, caller, r.filter(), r.floor)
 	survey, _ := started()
-	return listed, survey, cmp.Or(ctx.Err(), err)
-}
-
-// filter narrows the query to the namespaces of the named workloads, so that no gap elsewhere is told.
-func (r *request) filter() inventory.Filter {
-	filter := r.Filter
-	if filter.Namespace != "" || r.named == nil {
-		return filter
+	if ctx.Err() != nil {
+		err = problem.New(problem.ClusterUnavailable, "the cluster %q is slow to answer or still loading; try again shortly", c.Name()).Because(ctx.Err())
 	}
-	var namespaces []string
-	for name := range r.named {
-		if name[0] == kinds.NoNamespace {
-			return filter
-		}
-		namespaces = append(namespaces, name[0])
-	}
-	filter.Namespace = strings.Join(namespaces, ",")
-	return filter
+	return listed, survey, err
 }
 
 func workloadOf(src *live.Source, w *inventory.Workload) Workload {

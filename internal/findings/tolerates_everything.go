@@ -51,7 +51,7 @@ func fixToleratesEverything(_ context.Context, s *subject, msg i18n.Text) ([]pre
 	for _, tolerate := range preview.Tolerate(used) {
 		candidates = append(candidates, both(remove, tolerate))
 	}
-	return append(candidates, remove), andThen(msg, i18n.T("Tolerate by name only the taints that it needs."))
+	return append(candidates, remove), i18n.AndThen(msg, i18n.T("Tolerate by name only the taints that it needs."))
 }
 
 // addTaints adds those that a list lacks.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/duke-git/lancet/v2/slice"
 	corev1 "k8s.io/api/core/v1"
 
 	"berth/internal/i18n"
@@ -192,14 +193,14 @@ func checkUnknownLabel(_ context.Context, s *subject) (Severity, i18n.Text) {
 	}
 	slices.SortStableFunc(uses, func(a, b labelUse) int { return a.severity.rank() - b.severity.rank() })
 	var details []i18n.Text
-	for _, use := range firstFew(slices.CompactFunc(uses, func(a, b labelUse) bool { return a.unknownRequirement == b.unknownRequirement })) {
+	for _, use := range firstFew(slice.UniqueBy(uses, func(use labelUse) *unknownRequirement { return use.unknownRequirement })) {
 		details = append(details, use.detail)
 	}
 	return uses[0].severity, i18n.Sentence(i18n.Join(details))
 }
 
 func fixUnknownLabel(ctx context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
-	otherwise := andThen(msg, i18n.T("Give the nodes that label, or change the rule."))
+	otherwise := i18n.AndThen(msg, i18n.T("Give the nodes that label, or change the rule."))
 	var all preview.Fix
 	for _, use := range s.unknownLabels() {
 		fixes := use.fix(ctx)

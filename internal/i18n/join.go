@@ -9,3 +9,14 @@ func Join(parts []Text) Text {
 	half := len(parts) / 2
 	return T("%s; %s", Join(parts[:half]), Join(parts[half:]))
 }
+
+// AndThen joins two sentences, of which either may be zero.
+func AndThen(first, second Text) Text {
+	switch {
+	case first.IsZero():
+		return second
+	case second.IsZero():
+		return first
+	}
+	return T("%s %s", first, second)
+}

@@ -48,6 +48,14 @@ func (c *Cluster) UntilLost(ctx context.Context) (context.Context, context.Cance
 	}
 }
 
+// Lost is why a context of UntilLost has ended, if that is because the cluster stopped answering.
+func Lost(ctx context.Context) error {
+	if cause := context.Cause(ctx); problem.Is(cause, problem.ClusterUnavailable) {
+		return cause
+	}
+	return nil
+}
+
 // Answers reports whether the API server is there at all.
 func (c *Cluster) Answers(ctx context.Context) bool { return c.ping(ctx) == nil }
 

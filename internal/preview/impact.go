@@ -92,32 +92,21 @@ func (i *Impact) warnings(lasting, passing i18n.Text) []problem.Warning {
 	r := &report{}
 	if i.StrandedCount == 0 {
 		// Nothing replaces these pods.
-		passing = andThen(lasting, passing)
+		passing = i18n.AndThen(lasting, passing)
 	}
 	if i.EvictedCount > 0 {
-		r.warn(problem.PodsEvicted, andThen(i18n.T("This deletes running pods (%d), whatever their rollout or disruption budgets say.", i.EvictedCount), passing))
+		r.warn(problem.PodsEvicted, i18n.AndThen(i18n.T("This deletes running pods (%d), whatever their rollout or disruption budgets say.", i.EvictedCount), passing))
 	}
 	if i.PreemptedCount > 0 && i.DisruptedCount > 0 {
 		r.warn(problem.PodsPreempted, i18n.T("The scheduler would preempt %s of lower priority to make room.", podCount(i.PreemptedCount)))
 	}
 	if i.StrandedCount > 0 {
-		r.warn(problem.WorkloadsStranded, andThen(i18n.T("The next pod of %s finds no node.", workloadCount(i.StrandedCount)), lasting))
+		r.warn(problem.WorkloadsStranded, i18n.AndThen(i18n.T("The next pod of %s finds no node.", workloadCount(i.StrandedCount)), lasting))
 	}
 	if i.BlockedDaemonSetCount > 0 {
 		r.warn(problem.DaemonSetsBlocked, i18n.T("This keeps DaemonSets (%d) from starting a pod on this node.", i.BlockedDaemonSetCount))
 	}
 	return r.warnings
-}
-
-// andThen joins two sentences, of which either may be zero.
-func andThen(first, second i18n.Text) i18n.Text {
-	switch {
-	case first.IsZero():
-		return second
-	case second.IsZero():
-		return first
-	}
-	return i18n.T("%s %s", first, second)
 }
 
 func workloadCount(workloads int) i18n.Text {

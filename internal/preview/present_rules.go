@@ -21,7 +21,7 @@ func (r *report) fixes(code problem.Code) []Fix {
 	var fix Fix
 	for _, remedy := range r.remedies {
 		if remedy.Code == code {
-			fix.Edits, fix.Summary = append(fix.Edits, remedy.Fix...), andThen(fix.Summary, remedy.Msg)
+			fix.Edits, fix.Summary = append(fix.Edits, remedy.Fix...), i18n.AndThen(fix.Summary, remedy.Msg)
 		}
 	}
 	if fix.Edits == nil {

@@ -33,6 +33,7 @@ const (
 	ClusterUnavailable Reason = "ClusterUnavailable"
 	KindNotReady       Reason = "KindNotReady"
 	StoreUnavailable   Reason = "StoreUnavailable"
+	TimedOut           Reason = "TimedOut"
 	Internal           Reason = "Internal"
 )
 

@@ -1,9 +1,14 @@
 package whatif_test
 
 import (
+	"context"
 	"testing"
 
+	"berth/internal/problem"
 	st "berth/internal/scheduling/schedulingtest"
+	"berth/internal/scheduling/simulate"
+	"berth/internal/source"
+	"berth/internal/whatif"
 )
 
 var (
@@ -117,6 +122,23 @@ func TestAddedNodes(t *testing.T) {
 		{"a local volume does not come with them", zones.With(deployment("web", st.Mounting("data")+", "+small, "b1"), world{st.LocalVolume("data", "b1", "1Gi", ""), st.Claim("data", "volumeName: data")}),
 			adding(lose("", "b1"), "b1", 1), "web down 1/0/0", nil},
 	})
+}
+
+type withoutDaemonSets struct{ *source.Files }
+
+func (withoutDaemonSets) Templates(context.Context, bool) ([]simulate.Template, bool, error) {
+	return nil, false, nil
+}
+
+func TestAddedNodesWhoseDaemonSetsAreUnknownAreAGap(t *testing.T) {
+	q := adding(lose("zone=b"), "a1", 1)
+	result, err := whatif.Ask(t.Context(), withoutDaemonSets{zones.Files(t)}, q, whatif.Options{})
+	if err != nil || len(result.Warnings) != 1 || result.Warnings[0].Code != problem.PlacementUnknown {
+		t.Errorf("got %+v, %v", result, err)
+	}
+	if known := ask(t, zones, q); len(known.Warnings) > 0 {
+		t.Errorf("where they are known, it warns %v", known.Warnings)
+	}
 }
 
 func TestPools(t *testing.T) {

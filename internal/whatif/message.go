@@ -27,15 +27,24 @@ func (q *inquiry) message(ctx context.Context, j *judged, whyPending i18n.Text) 
 		}
 		return i18n.T("Ready pods fall from %d to %d, because %s.", j.Ready, j.Final, why)
 	case Blocked:
-		if len(j.Block.Budgets) == 1 && !j.Block.Spent {
-			return i18n.T("The drain cannot evict %s, because %s. Loosen the budget, or run more ready pods.", q.podWords(j.Block.Pod), q.whyBlocked(ctx, j.Block, why))
-		}
-		return i18n.T("The drain cannot evict %s, because %s.", q.podWords(j.Block.Pod), q.whyBlocked(ctx, j.Block, why))
+		return q.blockedWords(ctx, j.Block, why)
 	case Depends:
 		return q.whatDepends(ctx, j, why)
 	case Recovers:
 	}
 	return q.recoveryWords(j)
+}
+
+// blockedWords advises only where one budget blocks from the start. whyShort may be zero.
+func (q *inquiry) blockedWords(ctx context.Context, block *simulate.Block, whyShort i18n.Text) i18n.Text {
+	msg := i18n.T("The drain cannot evict %s, because %s.", q.podWords(block.Pod), q.whyBlocked(ctx, block, whyShort))
+	switch b := block.Budgets[0]; {
+	case len(block.Budgets) > 1 || block.Spent:
+		return msg
+	case b.Expected == 0 || b.NeverAllows():
+		return i18n.AndThen(msg, i18n.T("Change the budget."))
+	}
+	return i18n.AndThen(msg, i18n.T("Loosen the budget, or run more ready pods."))
 }
 
 func (q *inquiry) recoveryWords(j *judged) i18n.Text {

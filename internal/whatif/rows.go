@@ -14,6 +14,16 @@ import (
 // maxLanding bounds the nodes that a row names.
 const maxLanding = 20
 
+// Causes and fixes cost passes over the nodes. A reply's answers share maxExplained, but up to maxGroupsExplained get one each.
+const maxExplained, maxGroupsExplained = 50, 200
+
+func explainedInEach(answers int) int {
+	if answers > maxGroupsExplained {
+		return 0
+	}
+	return max(1, maxExplained/answers)
+}
+
 // rows words a page. The first of those that an edit may help get their fixes, and the cause of a pending pod.
 func (q *inquiry) rows(ctx context.Context, set nodeSet, page []*judged) []Row {
 	rows := make([]Row, len(page))

@@ -1,20 +1,13 @@
 package whatif
 
-import (
-	"strings"
-
-	"berth/internal/i18n"
-)
-
-// maxValuesNamed keeps the summary of each to one line.
-const maxValuesNamed = 5
+import "berth/internal/i18n"
 
 func (q *inquiry) describe(a *Answer) i18n.Text {
 	c := a.Counts
 	if c == (Counts{}) {
 		return i18n.T("%s, no workload loses a pod.", q.premise(a))
 	}
-	if c.Recovers == a.Count+a.Hidden && c.Outages == 0 {
+	if c == (Counts{Recovers: c.Recovers}) {
 		if !a.Safe {
 			return i18n.T("%s, every workload that loses a pod recovers (%d), but some pods come back to the drained nodes.", q.premise(a), c.Recovers)
 		}
@@ -55,36 +48,4 @@ func (q *inquiry) premise(a *Answer) i18n.Text {
 		return i18n.T("If these %d nodes are drained", a.NodeCount)
 	}
 	return i18n.T("If these %d nodes are lost", a.NodeCount)
-}
-
-// describeEach takes groups that are in order, of which the last are safe.
-func (q *inquiry) describeEach(groups []Group, safe int) i18n.Text {
-	can := i18n.T("By %s, %d of %d can be lost safely", q.Each, safe, len(groups))
-	if q.Action == Drain {
-		can = i18n.T("By %s, %d of %d can be drained safely", q.Each, safe, len(groups))
-	}
-	var values []string
-	for _, g := range groups[:min(len(groups)-safe, maxValuesNamed)] {
-		values = append(values, g.Value)
-	}
-	switch more := len(groups) - safe - len(values); {
-	case safe == 0 || len(values) == 0:
-		return i18n.Sentence(can)
-	case more > 0:
-		return i18n.T("%s; not %s, and %d more.", can, strings.Join(values, ", "), more)
-	}
-	return i18n.T("%s; not %s.", can, strings.Join(values, ", "))
-}
-
-func (q *inquiry) assumptions(chosen nodeSet) (all []i18n.Text) {
-	if q.Action == Lose {
-		all = append(all, i18n.T("Lost nodes are gone for good: their Node objects are deleted, and their volumes are detached. Until that is done in a real outage, pods wait about five minutes to be replaced, a StatefulSet's are not replaced, and a spread still counts the nodes."))
-		if objects := q.snapshot.Objects; chosen.selector != nil && (len(objects.Pools) > 0 || objects.PoolsUnknown) {
-			all = append(all, i18n.T("No autoscaler can add a node with the labels by which the lost ones were chosen."))
-		}
-	}
-	if len(q.Add) > 0 {
-		all = append(all, i18n.T("The added nodes are ready, and run their DaemonSets, before anything else happens."))
-	}
-	return append(all, i18n.T("Replicas stay as they are, and a new pod gets ready unless its template has a failing pod or no ready one."))
 }

@@ -2,6 +2,7 @@ package state
 
 import (
 	"iter"
+	"math"
 	"slices"
 
 	policyv1 "k8s.io/api/policy/v1"
@@ -79,6 +80,11 @@ func (b *DisruptionBudget) DisruptionsAllowed(expected, healthy int) int {
 		return 0
 	}
 	return max(0, healthy-b.DesiredHealthy(expected))
+}
+
+// NeverAllows reports whether no number of healthy pods would let one go.
+func (b *DisruptionBudget) NeverAllows() bool {
+	return b.DisruptionsAllowed(math.MaxInt32, math.MaxInt32) == 0
 }
 
 // A BudgetStatus is what the disruption controller makes of a budget.

@@ -62,5 +62,6 @@ export const refusalTitles: Record<Refusal['reason'], string> = {
   ClusterUnavailable: tr('The cluster does not answer', '集群没有响应'),
   KindNotReady: tr('This kind is not ready', '该类型尚未就绪'),
   StoreUnavailable: tr('The batch’s record is out of reach', '无法读写批次记录'),
+  TimedOut: tr('This took too long', '耗时过长'),
   Internal: tr('Something went wrong', '出错了'),
 }

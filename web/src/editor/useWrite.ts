@@ -13,7 +13,7 @@ import { useConsent } from './useConsent'
 type Send = (options: Pick<WriteOptions, 'impactToken' | 'reason' | 'id'>) => Promise<Result>
 
 /** Failures that can come after the cluster has stored the write. */
-const isLostReply = ({ reason }: Refusal) => ['Unreachable', 'ClusterUnavailable', 'Internal'].includes(reason)
+const isLostReply = ({ reason }: Refusal) => ['Unreachable', 'ClusterUnavailable', 'TimedOut', 'Internal'].includes(reason)
 
 const readBackEvery = 2_000
 
