@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"berth/internal/scheduling/provision"
 	"berth/internal/scheduling/state"
 )
 
@@ -31,6 +32,7 @@ type Handle struct {
 	moves int
 
 	binder *binder
+	pools  map[*state.Pool]*provision.Pool
 	// holdings is nil until a pod claims devices.
 	holdings *deviceHoldings
 	// anyHoldsDevices reports whether any pod on a node has, or should have, devices there.

@@ -62,12 +62,17 @@ func (f *Framework) Pools(tolerations []corev1.Toleration) (serving []state.Pool
 		return nil
 	}
 	selectors := f.NodeSelectors()
-	for _, pool := range provision.Pools(snapshot, tolerations) {
-		if pool.Offer(selectors, pod.Requests) != nil {
-			serving = append(serving, *pool.Pool)
+	for i := range snapshot.Objects.Pools {
+		if pool := &snapshot.Objects.Pools[i]; pool.Serves(tolerations) && f.cycle.prepared(pool).Offer(selectors, pod.Requests) != nil {
+			serving = append(serving, *pool)
 		}
 	}
 	return serving
+}
+
+// prepared reads a pool's nodes once for all frameworks. No offer of it may be charged.
+func (h *Handle) prepared(pool *state.Pool) *provision.Pool {
+	return memo(&h.pools, pool, func(*state.Pool) *provision.Pool { return provision.NewPool(h.snapshot, pool) })
 }
 
 // PoolServes reports whether a pool could add a node whose taints are tolerated, and that matches every selector.

@@ -52,3 +52,20 @@ func TestWhichPodsAPoolCouldServe(t *testing.T) {
 		})
 	}
 }
+
+// A lost zone asks this for each of thousands of workloads.
+func TestTheFrameworksOfAHandleReadAPoolsNodesOnce(t *testing.T) {
+	allocations := func(nodes int) float64 {
+		snapshot := st.Zones(t, nodes)
+		snapshot.Objects.Pools = []state.Pool{*st.Parse[state.Pool](t, "name: pool, declared: true, labels: {zone: z0}")}
+		handle, pod := NewHandle(snapshot), state.NewPod(st.Pod(t, "shop", ""))
+		return testing.AllocsPerRun(10, func() {
+			if f, _ := handle.NewFramework(t.Context(), pod, false); len(f.Pools(nil)) != 1 {
+				t.Error("the pool does not serve the pod")
+			}
+		})
+	}
+	if few, many := allocations(3), allocations(900); many > few {
+		t.Errorf("one more framework allocates %v times on 3 nodes, and %v times on 900", few, many)
+	}
+}
