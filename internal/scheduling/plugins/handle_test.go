@@ -151,3 +151,14 @@ func TestAPodWhoseNodeIsGoneHoldsNoClaim(t *testing.T) {
 		}
 	}
 }
+
+func TestAPodThatMountsAClaimTwiceIsOneUserOfIt(t *testing.T) {
+	snapshot := (&filterCase{claim: state.Claim{ReadWriteOncePod: true}, others: map[string]string{"a1": st.Mounting("data", "data")}}).snapshot(t)
+	f, n := prepare(t, snapshot, st.Mounting("data")), snapshot.NodeInfo("a1")
+	if f.Update(snapshot.Pod("ns", "on-a1"), n, -1); !f.Fits(n) {
+		t.Error("the claim is in use once its pod has gone")
+	}
+	if f.Update(f.Pod(), n, 1); f.Fits(n) {
+		t.Error("the claim is free once another pod has come")
+	}
+}

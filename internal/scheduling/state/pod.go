@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"time"
 	"unique"
 
@@ -14,7 +15,7 @@ type Pod struct {
 	Name string
 	// Node is empty while the pod is pending.
 	Node, NominatedNode string
-	// Claims names the volume claims that it mounts.
+	// Claims names the volume claims that it mounts, once each.
 	Claims []string
 	// Created is in Unix seconds.
 	Created int64
@@ -51,7 +52,7 @@ func NewPod(pod *corev1.Pod) *Pod {
 		finished:      pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed,
 	}
 	for _, volume := range pod.Spec.Volumes {
-		if claim := volume.PersistentVolumeClaim; claim != nil {
+		if claim := volume.PersistentVolumeClaim; claim != nil && !slices.Contains(p.Claims, claim.ClaimName) {
 			p.Claims = append(p.Claims, claim.ClaimName)
 		}
 	}
