@@ -18,22 +18,12 @@ func Prepare(ctx context.Context, snapshot *state.Snapshot, w *Workload, side *S
 	return s
 }
 
-// A Bound tells without a run that a workload of one namespace has plain room. It is safe for concurrent use.
-type Bound struct {
-	down   []*state.NodeInfo
-	quotas map[string][]quotaUse
-}
+// A Bound proves without a run that a workload of one namespace has room enough, where that is so by a wide margin.
+// It is safe for concurrent use.
+type Bound struct{ quotas map[string][]quotaUse }
 
 // NewBound takes a snapshot that has the namespace's quotas.
-func NewBound(snapshot *state.Snapshot) *Bound {
-	b := &Bound{quotas: countQuotas(snapshot)}
-	for _, n := range snapshot.Nodes() {
-		if n.Down {
-			b.down = append(b.down, n)
-		}
-	}
-	return b
-}
+func NewBound(snapshot *state.Snapshot) *Bound { return &Bound{countQuotas(snapshot)} }
 
 // Finishes reports whether a prepared workload's pods are all well, and so many new ones surely start beside them.
 // Then a rollout of no more than that finishes, whatever its budget. False says nothing.
@@ -44,7 +34,7 @@ func (b *Bound) Finishes(s *Simulation, pods int) bool {
 		return n == nil || n.Down || !p.Ready && !p.Terminating && !p.Starting(s.Snapshot.Objects.Now) || !slices.Equal(p.Claims, template.Claims)
 	}
 	return !w.Controller.PinsPods() && !w.isPod() && len(w.ClaimTemplates) == 0 && template.ByDefaultScheduler() &&
-		!slices.ContainsFunc(s.Pods, troubled) && !slices.ContainsFunc(b.down, s.Framework.EligibleSet().Has) &&
+		!slices.ContainsFunc(s.Pods, troubled) && !s.Snapshot.DownNodes().Intersects(s.Framework.EligibleSet()) &&
 		b.Exceeded(template.PodClass, pods) == nil && s.Framework.SurelyTakes(pods)
 }
 

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"berth/internal/scheduling/state"
 )
 
@@ -105,10 +103,7 @@ func (c *cluster) findContested(ctx context.Context, waiting, placed []*pod, tig
 }
 
 // yields reports whether a pod would have been left without the room, had one of that priority come first.
-func yields(p *pod, priority int32) bool {
-	policy := p.Spec.PreemptionPolicy
-	return p.Priority() <= priority || policy != nil && *policy == corev1.PreemptNever
-}
+func yields(p *pod, priority int32) bool { return p.Priority() <= priority || p.NeverPreempts() }
 
 func (c *cluster) yieldingNodes(placed []*pod, priority int32) state.Bitset {
 	nodes := c.snapshot.NodeSet()

@@ -1,7 +1,6 @@
 package simulate
 
 import (
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -54,7 +53,7 @@ func (t *Template) samplePod(snapshot *state.Snapshot) *state.Pod {
 func nodeLike(like *state.Node, name string) *state.Node {
 	node, object := *like, like.Object.DeepCopy()
 	hostname := object.Labels[corev1.LabelHostname]
-	for key, value := range maps.All(like.Object.Labels) {
+	for key, value := range like.Object.Labels {
 		if value == like.Object.Name || value == hostname && hostname != "" {
 			object.Labels[key] = name
 		}

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"berth/internal/scheduling/plugins"
 	"berth/internal/scheduling/state"
 )
@@ -22,9 +20,7 @@ type candidate struct {
 }
 
 func (c *cluster) mayPreempt(p *pod) bool {
-	policy := p.Spec.PreemptionPolicy
-	return c.preempts && p.template.Node == "" && (policy == nil || *policy != corev1.PreemptNever) &&
-		(c.lowestBound < p.Priority() || c.snapshot.HasPodBelow(p.Priority()))
+	return c.preempts && p.template.Node == "" && !p.NeverPreempts() && (c.lowestBound < p.Priority() || c.snapshot.HasPodBelow(p.Priority()))
 }
 
 // onlyAfterDetach reports whether every node that fits the pod of the last search must first have a volume detached.

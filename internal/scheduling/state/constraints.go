@@ -73,6 +73,11 @@ func (c *Constraints) Priority() int32 {
 	return *c.Spec.Priority
 }
 
+// NeverPreempts reports whether the pod's preemptionPolicy is Never.
+func (c *Constraints) NeverPreempts() bool {
+	return c.Spec.PreemptionPolicy != nil && *c.Spec.PreemptionPolicy == corev1.PreemptNever
+}
+
 // trimSpec shares memory with the pod. Trimming twice gives the same as trimming once.
 func trimSpec(pod *corev1.Pod) *corev1.PodSpec {
 	requests := podRequests(pod, nil)
