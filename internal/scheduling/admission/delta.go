@@ -31,7 +31,7 @@ func (d *Delta) addedLabels() map[string]string {
 	return labels
 }
 
-// IsEmpty reports whether it plainly adds nothing. It looks at each field that applyTo does.
+// IsEmpty is true only if applyTo would change no pod. It must look at each field that applyTo does.
 func (d *Delta) IsEmpty() bool {
 	got, foreseen := &d.got.Spec, &d.foreseen.Spec
 	return got.SchedulerName == foreseen.SchedulerName && maps.Equal(got.NodeSelector, foreseen.NodeSelector) &&

@@ -132,10 +132,10 @@ func (p *Pool) seenInCluster(key string) []string {
 	switch {
 	case key == zoneIDKey && len(p.ZoneIDs) > 0:
 		return p.ZoneIDs
-	case !place && !p.Declared || p.snapshot.CountLabelled(key) == 0:
+	case !place && !p.Declared || p.model.CountLabelled(key) == 0:
 		return nil
 	case !place && len(p.seenOnOwnNodes(key)) > 0:
 		return p.seenOnOwnNodes(key)
 	}
-	return p.snapshot.Topology(key).Values
+	return p.model.Topology(key).Values
 }

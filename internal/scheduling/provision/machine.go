@@ -98,7 +98,7 @@ func (p *Pool) machineOfType(name string) machine {
 		return m
 	}
 	m = machineNamed(name)
-	if nodes := sample(p.snapshot.NodesWith(typeKey, name)); len(nodes) > 0 {
+	if nodes := sample(p.model.NodesWith(typeKey, name)); len(nodes) > 0 {
 		m.allocatable = largest(nodes)
 		for key, value := range nodes[0].Object.Labels {
 			if key = canonical(key); key == corev1.LabelArchStable || strings.HasPrefix(key, aws+"/instance-") && !strings.HasSuffix(key, "tenancy") {

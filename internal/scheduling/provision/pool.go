@@ -14,8 +14,8 @@ import (
 // A Pool is one of a snapshot's, with what is left under its limits. It is not safe for concurrent use.
 type Pool struct {
 	*state.Pool
-	// snapshot is the cluster that its new nodes are modelled on, and present the cluster as it is.
-	snapshot, present *state.Snapshot
+	// snapshot is the cluster as it is, and model the one that its new nodes are modelled on.
+	snapshot, model *state.Snapshot
 	// nodes is a sample of those that it has made.
 	nodes []*state.NodeInfo
 	// daemons is what DaemonSets take of each new node.
@@ -44,7 +44,8 @@ func Pools(snapshot *state.Snapshot, tolerations []corev1.Toleration) []*Pool {
 
 // NewPool prepares one pool.
 func NewPool(snapshot *state.Snapshot, pool *state.Pool) *Pool {
-	p := &Pool{Pool: pool, snapshot: model(snapshot), present: snapshot, nodes: sample(model(snapshot).NodesOf(pool)), reserved: snapshot.Reserved(pool.Name), types: map[string]machine{}}
+	model := beforeOutage(snapshot)
+	p := &Pool{Pool: pool, snapshot: snapshot, model: model, nodes: sample(model.NodesOf(pool)), reserved: snapshot.Reserved(pool.Name), types: map[string]machine{}}
 	p.bounds = requirements{}.with(slices.Concat(state.AsRequirements(pool.Labels), pool.Requirements))
 	limits, used := state.NewResources(pool.Limits), usedBy(snapshot, pool)
 	for name := range pool.Limits {
@@ -71,7 +72,7 @@ func sample(nodes []*state.NodeInfo) []*state.NodeInfo {
 func (p *Pool) daemonRequests() (total state.Resources) {
 	nodes := p.nodes
 	if len(nodes) == 0 {
-		nodes = sample(p.snapshot.Nodes())
+		nodes = sample(p.model.Nodes())
 	}
 	seen := map[state.Ref]int{}
 	for i, n := range nodes {
@@ -102,10 +103,25 @@ type Offer struct {
 
 // Offer gives the smallest node that matches every selector and has room for the requests, or nil.
 func (p *Pool) Offer(selectors []corev1.NodeSelector, requests state.Resources) *Offer {
-	if outage := p.present.Objects.Outage; outage != nil && outage.Elsewhere != nil {
+	if outage := p.snapshot.Objects.Outage; outage != nil && outage.Elsewhere != nil {
 		selectors = append(slices.Clip(selectors), *outage.Elsewhere)
 	}
 	return p.search(selectors, nil, slices.Clone(requests).Plus(p.daemons, 1))
+}
+
+// AnyCouldAdd reports whether a pool of which nothing is known could add a node that matches every selector.
+func AnyCouldAdd(snapshot *state.Snapshot, selectors []corev1.NodeSelector) bool {
+	unknown := &state.Pool{}
+	for _, selector := range selectors {
+		for _, term := range selector.NodeSelectorTerms {
+			for _, r := range term.MatchExpressions {
+				if !state.Satisfies(r, "", false) && !slices.ContainsFunc(unknown.Requirements, func(other state.Requirement) bool { return other.Key == r.Key }) {
+					unknown.Requirements = append(unknown.Requirements, state.Exists(r.Key))
+				}
+			}
+		}
+	}
+	return NewPool(snapshot, unknown).Offer(selectors, nil) != nil
 }
 
 // admits reports whether the pool could add a node that a pod's selectors and tolerations allow, of whatever size.
@@ -203,7 +219,7 @@ func (p *Pool) Starting() (nodes []*state.Node) {
 	atStartup := func(taint corev1.Taint) bool {
 		return slices.ContainsFunc(p.StartupTaints, func(startup corev1.Taint) bool { return startup.MatchTaint(&taint) })
 	}
-	for _, n := range p.present.NodesOf(p.Pool) {
+	for _, n := range p.snapshot.NodesOf(p.Pool) {
 		if !slices.ContainsFunc(n.Object.Spec.Taints, atStartup) || n.Object.Labels[initializedKey] == "true" {
 			continue
 		}
