@@ -111,7 +111,7 @@ func (f *Framework) HasDevices(n *state.NodeInfo) bool {
 const firstAvailableRelease = 35
 
 func scoreDynamicResources(_ context.Context, c *cycleState) scorer {
-	if c.devices == nil || c.snapshot.Before(firstAvailableRelease) {
+	if c.devices == nil || c.snapshot.OlderThan(firstAvailableRelease) {
 		return nil
 	}
 	return deviceScore{c.devices.verdict}

@@ -28,7 +28,7 @@ type deviceHoldings struct {
 
 func newDeviceHoldings(ctx context.Context, h *Handle, devices *state.Devices, classes state.DeviceClasses) *deviceHoldings {
 	d := &deviceHoldings{
-		snapshot: h.snapshot, claims: newDeviceClaims(h.snapshot, devices), allocator: newDeviceAllocator(devices, classes, h.snapshot.Before(wholePoolsRelease)),
+		snapshot: h.snapshot, claims: newDeviceClaims(h.snapshot, devices), allocator: newDeviceAllocator(devices, classes, h.snapshot.OlderThan(wholePoolsRelease)),
 		placed: newDeviceSearch(ctx), held: map[holder][]*holding{}, released: map[holder]*holding{}, nodeChanged: map[int]int{},
 	}
 	if d.bookExisting(); devices.UseNodeResources {

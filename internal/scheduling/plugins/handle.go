@@ -17,7 +17,7 @@ type Handle struct {
 	snapshot *state.Snapshot
 	// all is every node.
 	all state.Bitset
-	// selections spares the frameworks the snapshot's own memory of them, which other goroutines use too.
+	// selections has the sets of nodes that have been asked for, since the snapshot's cache of them takes a lock.
 	selections map[selectionKey]state.Bitset
 	// nodes has those that a pod has come to or left.
 	nodes bySlot[movedNode]
@@ -49,7 +49,7 @@ type movedNode struct {
 
 type movedClass struct {
 	counters []counter
-	// moves is for the counters that are yet to come.
+	// moves are played back to each counter that subscribes later.
 	moves []move
 }
 
@@ -72,7 +72,7 @@ type follower func(*state.PodClass) counter
 // NewHandle begins with no pod moved. The snapshot must not change while it is in use.
 func NewHandle(snapshot *state.Snapshot) *Handle {
 	h := &Handle{
-		snapshot: snapshot, all: snapshot.AllNodes(), nodes: newBySlot[movedNode](snapshot), absoluteBalance: snapshot.Before(relativeBalanceRelease),
+		snapshot: snapshot, all: snapshot.AllNodes(), nodes: newBySlot[movedNode](snapshot), absoluteBalance: snapshot.OlderThan(relativeBalanceRelease),
 		selections: map[selectionKey]state.Bitset{}, classes: map[*state.PodClass]*movedClass{},
 	}
 	h.binder, h.anyHoldsDevices = newBinder(h), sync.OnceValue(func() bool { return len(boundWithDevices(snapshot)) > 0 })
@@ -180,10 +180,10 @@ func (h *Handle) usage(n *state.NodeInfo) *state.Usage {
 	return &n.Usage
 }
 
-// A selectionKey tells one condition on nodes from all others.
-type selectionKey struct{ plugin, rules string }
+// A selectionKey tells one condition on nodes from all others. Its kind is a plugin, or the effect of the taints that it looks at.
+type selectionKey struct{ kind, rules string }
 
-func (k selectionKey) String() string { return k.plugin + " " + k.rules }
+func (k selectionKey) String() string { return k.kind + " " + k.rules }
 
 // selectNodes is the snapshot's Select. The set must not be changed.
 func (h *Handle) selectNodes(ctx context.Context, key selectionKey, condition func() state.NodeCondition) state.Bitset {

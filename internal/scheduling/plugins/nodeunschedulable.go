@@ -17,7 +17,7 @@ func newNodeUnschedulable(ctx context.Context, c *cycleState) filter {
 	if c.pod.Node != "" || ToleratesCordon(c.pod.Spec.Tolerations) {
 		return nil
 	}
-	return nodeUnschedulable{passingNodes{c.selectNodes(ctx, selectionKey{plugin: NodeUnschedulable}, func() state.NodeCondition {
+	return nodeUnschedulable{passingNodes{c.selectNodes(ctx, selectionKey{kind: NodeUnschedulable}, func() state.NodeCondition {
 		return func(n *state.Node) bool { return !n.Object.Spec.Unschedulable }
 	})}}
 }

@@ -56,7 +56,7 @@ func newTaintToleration(_ context.Context, c *cycleState) filter {
 func (h *Handle) toleratedNodes(ctx context.Context, pod *state.Pod) state.Bitset {
 	key, tolerations, bound := selectionKey{TaintToleration, pod.TolerationsKey}, pod.Spec.Tolerations, pod.Node != ""
 	if bound {
-		key.plugin = string(corev1.TaintEffectNoExecute)
+		key.kind = string(corev1.TaintEffectNoExecute)
 	}
 	return h.selectNodes(ctx, key, func() state.NodeCondition {
 		return func(n *state.Node) bool { return len(Untolerated(tolerations, n.Object.Spec.Taints, bound)) == 0 }
@@ -86,7 +86,7 @@ type taintScore struct {
 }
 
 func scoreTaintToleration(ctx context.Context, c *cycleState) scorer {
-	tainted := c.selectNodes(ctx, selectionKey{plugin: string(corev1.TaintEffectPreferNoSchedule)}, func() state.NodeCondition {
+	tainted := c.selectNodes(ctx, selectionKey{kind: string(corev1.TaintEffectPreferNoSchedule)}, func() state.NodeCondition {
 		return func(n *state.Node) bool { return countSoftTaints(n, nil) > 0 }
 	})
 	if tainted.Empty() {

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"berth/internal/i18n"
 	"berth/internal/scheduling/state"
 )
@@ -15,7 +13,7 @@ func (f *Framework) Uncertain() []i18n.Text {
 	var all []i18n.Text
 	snapshot, pod := f.cycle.snapshot, f.cycle.pod
 	spec := &pod.Spec
-	if spec.SchedulerName != "" && spec.SchedulerName != corev1.DefaultSchedulerName {
+	if !pod.ByDefaultScheduler() {
 		all = append(all, i18n.T("the scheduler %s, whose rules Berth does not know", spec.SchedulerName))
 	}
 	if len(spec.SchedulingGates) > 0 {
@@ -57,7 +55,7 @@ func (f *Framework) deviceDoubt() i18n.Text {
 	snapshot, pod, devices := f.cycle.snapshot, f.cycle.pod, f.cycle.devices
 	byClassName := slices.ContainsFunc(pod.Requests, func(want state.Resource) bool { return namesDeviceClass(want.Name) })
 	switch {
-	case byClassName && snapshot.Before(extendedResourcesRelease):
+	case byClassName && snapshot.OlderThan(extendedResourcesRelease):
 		return i18n.T("whether the feature gate DRAExtendedResource is on")
 	case devices != nil:
 		for _, n := range f.Eligible() {

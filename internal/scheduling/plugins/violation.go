@@ -9,7 +9,7 @@ import (
 // ownRules are the plugins that heed a pod's rules when it is placed, and never again.
 var ownRules = []string{NodeAffinity, InterPodAffinity, PodTopologySpread, TaintToleration}
 
-// Violations gives the rules by which a running pod like this one could not have its node again, the hardest first.
+// Violations gives the rules by which a running pod like this one could not have its node again, in the order of ownRules.
 func (f *Framework) Violations(p *state.Pod, n *state.NodeInfo) (all []Rejection) {
 	if f.EligibleSet().Has(n) && len(p.Affinity)+len(p.AntiAffinity)+len(p.Spec.TopologySpreadConstraints) == 0 {
 		return nil

@@ -19,8 +19,8 @@ type Volumes struct {
 	pod *state.Pod
 	// replicas is the mounts in use. A failing node is explained by the first.
 	replicas [][]Mount
-	// allowed is worked out when it is first asked for. Unless it is every node, it is held in some.
-	allowed, some state.Bitset
+	// allowed is worked out when it is first asked for, into buffer unless it is every node.
+	allowed, buffer state.Bitset
 	// bound is true if the first replica's claims all had their volumes when it came into use.
 	bound bool
 	// claims has each claim that was mounted.
@@ -136,6 +136,7 @@ func (v *Volumes) Use(replicas ...[]Mount) {
 }
 
 // Allowed is the nodes that can have the mounts in use. It must not be changed, and is good until the next Use or Bind.
+// After a Bind by another framework of the Handle, Use must be called again.
 func (v *Volumes) Allowed() state.Bitset {
 	if v.allowed == nil {
 		v.allowed = v.allowedNodes()
@@ -147,7 +148,7 @@ func (v *Volumes) allowedNodes() state.Bitset {
 	if len(v.replicas) == 1 && len(v.replicas[0]) == 0 {
 		return v.all
 	}
-	allowed := zeros(&v.some, len(v.all))
+	allowed := zeros(&v.buffer, len(v.all))
 	if v.suitedNodes(v.replicas[0], allowed); len(v.replicas) > 1 {
 		suited := v.snapshot.NodeSet()
 		for _, mounts := range v.replicas[1:] {

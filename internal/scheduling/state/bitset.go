@@ -17,23 +17,6 @@ func words(size int) int { return (size + wordSize - 1) / wordSize }
 // NewBitset makes an empty set for the numbers below size.
 func NewBitset(size int) Bitset { return make(Bitset, words(size)) }
 
-// NodeSet makes a set of the given nodes.
-func (s *Snapshot) NodeSet(nodes ...*NodeInfo) Bitset {
-	set := NewBitset(s.Slots())
-	for _, n := range nodes {
-		set.Set(n.Slot)
-	}
-	return set
-}
-
-// Include adds a node to a set, and makes the set if it is nil.
-func (s *Snapshot) Include(set *Bitset, n *NodeInfo) {
-	if *set == nil {
-		*set = s.NodeSet()
-	}
-	set.Set(n.Slot)
-}
-
 // Set adds a number.
 func (b Bitset) Set(i int) { b[uint(i)/wordSize] |= 1 << (uint(i) % wordSize) }
 

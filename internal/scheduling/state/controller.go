@@ -46,6 +46,3 @@ func (s *Snapshot) ControllerOf(class *PodClass) *Controller {
 
 // StaysOnNode is true of a DaemonSet's pod and of a static one. A drain leaves it, and nothing makes it again elsewhere.
 func (c *PodClass) StaysOnNode() bool { return c.Owner.Kind == "DaemonSet" || c.Owner.Kind == "Node" }
-
-// Owner gives the workload as the pods of its namespace know it.
-func (r Ref) Owner() kinds.Owner { return kinds.Owner{Group: r.Group, Kind: r.Kind, Name: r.Name} }

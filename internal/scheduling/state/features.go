@@ -44,5 +44,5 @@ func (s *Snapshot) HasRelease(minor uint) bool {
 	return !s.SelectBy("release "+strconv.Itoa(int(minor)), func(n *Node) bool { return n.Release >= minor }).Empty()
 }
 
-// Before reports whether the cluster is known to be older than Kubernetes 1.minor.
-func (s *Snapshot) Before(minor uint) bool { return !s.HasRelease(minor) && s.HasRelease(1) }
+// OlderThan reports whether the cluster is known to be older than Kubernetes 1.minor.
+func (s *Snapshot) OlderThan(minor uint) bool { return !s.HasRelease(minor) && s.HasRelease(1) }

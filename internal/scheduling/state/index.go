@@ -94,23 +94,6 @@ func (s *Snapshot) OwnedBy(namespace string, owner kinds.Owner) iter.Seq[*Member
 	})
 }
 
-// CountReady counts the ready pods of a workload, or of the bare pod that a Ref names.
-func (s *Snapshot) CountReady(workload Ref) (ready int) {
-	var pods []*Pod
-	if p := s.Pod(workload.Namespace, workload.Name); p != nil && p.Owner.Kind == "" && workload.Kind == "Pod" {
-		pods = append(pods, p)
-	}
-	for members := range s.OwnedBy(workload.Namespace, kinds.Owner{Group: workload.Group, Kind: workload.Kind, Name: workload.Name}) {
-		pods = append(pods, members.Pods...)
-	}
-	for _, p := range pods {
-		if p.Ready && !p.Terminating {
-			ready++
-		}
-	}
-	return ready
-}
-
 // Matching yields the classes of a namespace that a selector matches.
 func (s *Snapshot) Matching(namespace string, selector labels.Selector) iter.Seq[*Members] {
 	return s.membersWhere(s.candidates(namespace, selector), func(class *PodClass) bool {

@@ -6,7 +6,7 @@ import (
 )
 
 // A NodeOrder is the order in which a scheduler goes round the nodes. It is shuffled, since a run of nodes by name
-// would be of one pool or zone, and follows from the names alone, so that replicas agree whatever their slots are.
+// would be of one pool or zone, and follows from the names alone, so that Berth's replicas agree whatever their slots are.
 type NodeOrder struct {
 	once sync.Once
 	// slots is by position, and positions by slot.

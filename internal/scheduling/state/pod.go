@@ -36,9 +36,6 @@ type Condition struct {
 	Since   time.Time
 }
 
-// A Ref names a workload, or with no name, a kind in a namespace.
-type Ref struct{ Group, Kind, Namespace, Name string }
-
 // NewPod keeps of a pod what scheduling needs.
 func NewPod(pod *corev1.Pod) *Pod {
 	p := &Pod{
@@ -93,13 +90,3 @@ func (p *Pod) EphemeralClaims() []string {
 
 // EphemeralClaim names the claim that is made with the pod for one of its volumes.
 func (p *Pod) EphemeralClaim(volume *corev1.Volume) string { return p.Name + "-" + volume.Name }
-
-// Workload names the workload that the pod belongs to, or the pod itself if it has none.
-func (p *Pod) Workload() Ref {
-	owners := p.owners()
-	if owners == nil {
-		return Ref{"", "Pod", p.Namespace, p.Name}
-	}
-	top := owners[len(owners)-1]
-	return Ref{top.Group, top.Kind, p.Namespace, top.Name}
-}

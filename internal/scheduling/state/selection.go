@@ -88,6 +88,23 @@ func (s *Snapshot) SelectBy(key string, holds NodeCondition) Bitset {
 	return s.Select(context.Background(), key, func() NodeCondition { return holds })
 }
 
+// NodeSet makes a set of the given nodes.
+func (s *Snapshot) NodeSet(nodes ...*NodeInfo) Bitset {
+	set := NewBitset(s.Slots())
+	for _, n := range nodes {
+		set.Set(n.Slot)
+	}
+	return set
+}
+
+// Include adds a node to a set, and makes the set if it is nil.
+func (s *Snapshot) Include(set *Bitset, n *NodeInfo) {
+	if *set == nil {
+		*set = s.NodeSet()
+	}
+	set.Set(n.Slot)
+}
+
 // AllNodes is Nodes as a set.
 func (s *Snapshot) AllNodes() Bitset { return s.SelectBy("all", func(*Node) bool { return true }) }
 

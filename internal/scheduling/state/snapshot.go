@@ -28,8 +28,9 @@ type Snapshot struct {
 	layout *layout
 	// beforeRemovals is the snapshot before RemoveNode, as long as no node has come or been relabelled since.
 	beforeRemovals *Snapshot
-	versions       nodeVersions
-	selections     *nodeSelections
+	// versions tells selections which nodes have changed since a condition was last judged.
+	versions   nodeVersions
+	selections *nodeSelections
 	// reserved is by the name of a pool.
 	reserved map[string]Resources
 

@@ -91,7 +91,7 @@ func (s *Snapshot) RemoveNode(name string) {
 	s.removeNode(name)
 }
 
-// withRemovedNodes has a layout that serves this snapshot too, and that is shared by all the forks which only remove nodes.
+// withRemovedNodes is the snapshot before RemoveNode. Its layout serves this one too, so forks that only remove nodes share one.
 func (s *Snapshot) withRemovedNodes() *Snapshot { return cmp.Or(s.beforeRemovals, s) }
 
 func (s *Snapshot) removeNode(name string) {

@@ -46,14 +46,20 @@ func (d Domain) RemoveFrom(nodes Bitset) {
 	}
 }
 
-// CountDomains counts the values that some nodes have, all of which must have the key.
+func (d Domain) intersects(nodes Bitset) bool {
+	if len(d.Slots()) >= wordSize {
+		return nodes.Intersects(d.Topology.sets[d.Index])
+	}
+	return slices.ContainsFunc(d.Slots(), func(slot int32) bool { return nodes.Test(int(slot)) })
+}
+
+// CountDomains counts the domains that a set of nodes reaches into. Each of those nodes must have the key.
 func (t *Topology) CountDomains(nodes Bitset) (count int) {
 	if t.PerNode {
 		return nodes.Count()
 	}
 	for index := range t.Values {
-		if slots := (Domain{t, index}).Slots(); len(slots) >= wordSize && nodes.Intersects(t.sets[index]) ||
-			len(slots) < wordSize && slices.ContainsFunc(slots, func(slot int32) bool { return nodes.Test(int(slot)) }) {
+		if (Domain{t, index}).intersects(nodes) {
 			count++
 		}
 	}
