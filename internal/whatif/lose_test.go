@@ -157,6 +157,24 @@ func TestPools(t *testing.T) {
 	})
 }
 
+func TestPodsOnTheirWay(t *testing.T) {
+	starting := func(w world) world {
+		w[len(w)-1] = world{w[len(w)-1]}.Replacing("phase: Running", "phase: Pending")[0]
+		return w
+	}
+	nominated := plainNodes("a", "b").With(priorityClass("high", 1000), deployment("web", big, "b"), deployment("api", urgent, "").Replacing("phase: Pending", "phase: Pending, nominatedNodeName: b"))
+	run(t, []scenario{
+		{"one that is starting lets a drain through its budget", zones.With(starting(deployment("web", small, "b1", "a1!")), budget("web", "minAvailable: 1", "web")), drain("zone=b"), "web recovers 1/1/2", nil},
+		{"one that is starting serves after a loss", plainNodes("a", "b").With(starting(deployment("web", big, "b", "a!"))), lose("", "b"), "web recovers 1/0/1", nil},
+		{"one that was nominated for a lost node competes for the others", nominated, lose("", "b"), "web down 1/0/0", nil},
+		{"and so does one for a drained node", nominated, drain("", "b"), "web down 1/0/0", nil},
+		{"one that is scaled away is not made again", zones.With(database("", "a1!*", "a2*", "b1*").Replacing("spec: {replicas: 3", "spec: {replicas: 2")), lose("zone=b"),
+			"db degraded 2/1/1", []string{"is being scaled down"}},
+		{"the scheduler may preempt on a second node for one pod", plainNodes("a1", "a2", "b").With(priorityClass("high", 1000), deployment("web", big, "a1", "a2"), deployment("api", urgent, "b")), lose("", "b"),
+			"web degraded 2/0/1; api recovers 1/0/1", nil},
+	})
+}
+
 // The outcome oracle showed each of these to be wrong once.
 func TestPodsThatWereWaiting(t *testing.T) {
 	shared := st.Mounting("data") + ", " + requests("cpu: 3")

@@ -124,6 +124,8 @@ func (q *inquiry) whyMissing(ctx context.Context, j *judged, whyPending i18n.Tex
 		return i18n.T("a new pod is no more ready than the one that it replaces")
 	case s.Pod.Owner.Kind == "":
 		return i18n.T("it has no controller to make it again")
+	case s.Pod.Owner.Kind == "StatefulSet":
+		return i18n.T("the StatefulSet is being scaled down, and does not make that pod again")
 	case j.Preempted == 0:
 		return i18n.T("it has pods on no other node")
 	}

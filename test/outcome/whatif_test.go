@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -208,7 +209,9 @@ func gist(a whatif.Answer) string {
 // applyFix writes the first fix of the worst row that has one, while the nodes are still away.
 func (s *site) applyFix(ctx context.Context, c *whatIf) error {
 	at := slices.IndexFunc(c.answer.Rows, func(row whatif.Row) bool {
-		return len(row.Fixes) > 0 && keepsToWorld(row.Fixes[0]) && len(s.now.readyPods(row.Name)) < row.Ready
+		// A fix places pods. That a template which has never run does not get ready, nobody can know.
+		neverReady := row.Name == target && strings.Contains(s.badRollout, sandbox.NeverReady)
+		return !neverReady && len(row.Fixes) > 0 && keepsToWorld(row.Fixes[0]) && len(s.now.readyPods(row.Name)) < row.Ready
 	})
 	if !s.chance(60) || at < 0 || c.void != "" {
 		return nil

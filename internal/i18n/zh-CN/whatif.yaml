@@ -91,6 +91,7 @@
 "several PodDisruptionBudgets cover it (%s), and Kubernetes evicts no such pod": "多个 PodDisruptionBudget 覆盖了它（%s），Kubernetes 不会驱逐这样的 Pod"
 "several PodDisruptionBudgets cover it, and Kubernetes evicts no such pod": "多个 PodDisruptionBudget 覆盖了它，Kubernetes 不会驱逐这样的 Pod"
 "the StatefulSet makes its pods in order, and an earlier one is missing": "StatefulSet 按顺序创建 Pod，而排在前面的一个 Pod 不存在"
+"the StatefulSet is being scaled down, and does not make that pod again": "StatefulSet 正在缩容，不会重新创建该 Pod"
 "the StatefulSet makes its pods in order, and waits for %s to be ready": "StatefulSet 按顺序创建 Pod，正在等待%s 就绪"
 "the nearest, %s, has %s": "最接近的 %s 带有 %s"
 "the nearest, %s, has none of those labels": "最接近的 %s 没有这些标签"

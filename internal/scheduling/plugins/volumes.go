@@ -49,7 +49,7 @@ type mountedClaim struct {
 func newVolumes(b *binder, pod *state.Pod) *Volumes {
 	v := &Volumes{binder: b, pod: pod}
 	for _, name := range pod.Claims {
-		v.Shared = append(v.Shared, v.mount(name, v.snapshot.Claim(pod.Namespace, name)))
+		v.Shared = append(v.Shared, v.Mount(name))
 	}
 	for i := range pod.Spec.Volumes {
 		if volume := &pod.Spec.Volumes[i]; volume.Ephemeral != nil {
@@ -58,6 +58,11 @@ func newVolumes(b *binder, pod *state.Pod) *Volumes {
 	}
 	v.Use(v.Shared)
 	return v
+}
+
+// Mount looks up a claim that nothing makes if it is missing.
+func (v *Volumes) Mount(name string) Mount {
+	return v.mount(name, v.snapshot.Claim(v.pod.Namespace, name))
 }
 
 // MountOwn looks up a claim of one replica, which its controller makes from a template if it is missing.

@@ -77,13 +77,22 @@ func (r *reach) unsettledPods(ctx context.Context, snapshot *state.Snapshot) (po
 		}
 		switch {
 		case isOwn[p]:
-		case p.Pending() && competes[p.PodClass] && !p.Nominated(),
+		case p.Pending() && competes[p.PodClass] && !holdsRoom(snapshot, p),
 			p.Terminating && (namespaces[p.Namespace] || r.isEligible(snapshot.NodeOf(p)) || conflicting()[p.PodClass]):
 			pods = append(pods, p)
 		}
 	}
 	slices.SortFunc(pods, byImportance)
 	return pods, capped
+}
+
+// holdsRoom reports whether a pending pod is nominated for a node that it can still go to.
+func holdsRoom(snapshot *state.Snapshot, p *state.Pod) bool {
+	if !p.Nominated() {
+		return false
+	}
+	n := snapshot.NodeInfo(p.NominatedNode)
+	return n != nil && n.Node != nil && newNodeRules(&p.Spec).admit(n.Object)
 }
 
 // doubtsOfOtherPods is for a rollout that finishes in some run.

@@ -27,9 +27,9 @@ type displacement struct {
 	quotasUsed map[string][]quotaUse
 
 	others bystanders
-	// early is those of the others that find a node before any is removed. unmounted have a node, and wait for a displaced pod's volume.
-	early     map[*state.Pod]bool
-	unmounted []*state.Pod
+	// early is those of the others that find a node before any is removed. starting have a node and are not ready yet; some wait for a displaced pod's volume.
+	early    map[*state.Pod]bool
+	starting []*state.Pod
 	// tight is the classes that had few nodes to spare in the likely run, and wanted the nodes that they took.
 	tight  map[*state.PodClass]bool
 	wanted state.Bitset
@@ -99,6 +99,7 @@ func (d *displacement) play(ctx context.Context, shared *schedulers, run int) (*
 	copy(wanted, d.wanted)
 	c := newCluster(shared, strategyFor(run, len(d.pods), wanted))
 	c.replacements.before, c.strategy.anyVictim, c.strategy.budgetsSpent = d.before, run > 0, run%4 > 1
+	c.strategy.preemptsAgain = run%4 == 3
 	c.addRefused(state.Ref{})
 	var draining *drain
 	if d.drained != nil {

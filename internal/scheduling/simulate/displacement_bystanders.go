@@ -2,13 +2,14 @@ package simulate
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"berth/internal/scheduling/plugins"
 	"berth/internal/scheduling/state"
 )
 
-// findOthers finds the pods that are on their way in or out, and those that wait for a volume which a displaced pod has.
+// findOthers finds the pods that are on their way in or out, and those that are starting and bear on the outcome.
 func (d *displacement) findOthers(ctx context.Context, shared *schedulers) {
 	if d.snapshot.HasUnsettled() {
 		d.others = shared.findBystanders(ctx, d.reach(ctx, shared))
@@ -18,14 +19,44 @@ func (d *displacement) findOthers(ctx context.Context, shared *schedulers) {
 		for _, claim := range p.Claims {
 			if key := [2]string{p.Namespace, claim}; !seen[key] {
 				seen[key] = true
-				d.unmounted = append(d.unmounted, slices.DeleteFunc(d.snapshot.ClaimUsers(p.Namespace, claim), func(user *state.Pod) bool {
+				d.starting = append(d.starting, slices.DeleteFunc(d.snapshot.ClaimUsers(p.Namespace, claim), func(user *state.Pod) bool {
 					return user.Mounted || user.Terminating || d.snapshot.NodeOf(user) == nil
 				})...)
 			}
 		}
 	}
-	if len(d.added) > 0 {
+	if d.findStarting(); len(d.added) > 0 {
 		d.findEarly(ctx)
+	}
+}
+
+// findStarting adds the pods that are about to be ready, and share a workload or a budget with a displaced one.
+func (d *displacement) findStarting() {
+	add := func(classes iter.Seq[*state.Members]) {
+		for members := range classes {
+			for _, p := range members.Pods {
+				if p.Starting(d.snapshot.Objects.Now) && !p.Terminating && d.snapshot.NodeOf(p) != nil {
+					d.starting = append(d.starting, p)
+				}
+			}
+		}
+	}
+	classes, workloads, budgets := map[*state.PodClass]bool{}, map[state.Ref]bool{}, map[*state.BudgetStatus]bool{}
+	for _, p := range d.pods {
+		if classes[p.PodClass] || !isReplaced(p.PodClass) && len(d.budgets[p.PodClass]) == 0 {
+			continue
+		}
+		if ref := p.Workload(); isReplaced(p.PodClass) && !workloads[ref] {
+			workloads[ref] = true
+			add(d.snapshot.OwnedBy(ref.Namespace, ref.Owner()))
+		}
+		for _, b := range d.budgets[p.PodClass] {
+			if !budgets[b] {
+				budgets[b] = true
+				add(b.Selected(d.snapshot))
+			}
+		}
+		classes[p.PodClass] = true
 	}
 }
 
@@ -64,7 +95,7 @@ func (d *displacement) joinOthers(ctx context.Context, c *cluster) {
 		c.settleBeforeLoss(ctx)
 	}
 	join(false)
-	for _, p := range d.unmounted {
+	for _, p := range d.starting {
 		c.follow(p).failing = c.willFail(p, p.PodClass)
 	}
 }
@@ -79,7 +110,8 @@ func (d *displacement) reach(ctx context.Context, shared *schedulers) reach {
 		if !isReplaced(p.PodClass) {
 			continue
 		}
-		f := shared.schedulerFor(ctx, successorOf(d.snapshot, p), false).framework
+		s, _ := shared.schedulerOfSuccessor(ctx, successorOf(d.snapshot, p))
+		f := s.framework
 		if ctx.Err() != nil {
 			return r
 		}

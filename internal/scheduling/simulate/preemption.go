@@ -35,9 +35,11 @@ func (c *cluster) onlyAfterDetach(s *scheduler) bool {
 	return true
 }
 
-// bestCandidate is nil if preemption makes room on no node.
-func (c *cluster) bestCandidate(ctx context.Context, s *scheduler, p *pod) (best *candidate) {
-	c.beginSearch(s, p, s.unpreemptible)
+// bestCandidate is nil if preemption makes room on no node, other than one that may be excepted.
+func (c *cluster) bestCandidate(ctx context.Context, s *scheduler, p *pod, except *state.NodeInfo) (best *candidate) {
+	if c.beginSearch(s, p, s.unpreemptible); except != nil {
+		c.search.candidates.Clear(except.Slot)
+	}
 	for found, failed, swept := 0, 0, false; found < c.strategy.candidates() && ctx.Err() == nil; {
 		n := c.nextCandidate(c.anyPosition())
 		if n == nil {
@@ -57,14 +59,28 @@ func (c *cluster) bestCandidate(ctx context.Context, s *scheduler, p *pod) (best
 
 // preempt deletes pods of lower priority to make room for one, as DefaultPreemption does. It gives their node, or nil.
 func (c *cluster) preempt(ctx context.Context, s *scheduler, p *pod) *state.NodeInfo {
-	var best *candidate
+	var best, again *candidate
 	if c.mayPreempt(p) {
-		s.framework.Volumes().Preempting(func() { best = c.bestCandidate(ctx, s, p) })
+		s.framework.Volumes().Preempting(func() {
+			if best = c.bestCandidate(ctx, s, p, nil); best != nil && c.strategy.preemptsAgain && c.strategy.random.IntN(2) == 0 {
+				again = c.bestCandidate(ctx, s, p, best.node)
+			}
+		})
 	}
 	if best == nil {
 		return nil
 	}
-	for _, one := range best.victims {
+	c.deleteVictims(p, best)
+	// Its first victims still hold their room, so the second node need only be as good by priority.
+	if again != nil && again.victims[0].Priority() <= best.victims[0].Priority() {
+		c.deleteVictims(p, again)
+		return again.node
+	}
+	return best.node
+}
+
+func (c *cluster) deleteVictims(p *pod, chosen *candidate) {
+	for _, one := range chosen.victims {
 		victim := c.follow(one)
 		if p.victims = append(p.victims, victim); victim.active() && victim.stored != nil && !p.placedAnyway {
 			c.victims = append(c.victims, victim.Pod)
@@ -73,7 +89,6 @@ func (c *cluster) preempt(ctx context.Context, s *scheduler, p *pod) *state.Node
 		c.spendBudgets(victim)
 		c.delete(victim)
 	}
-	return best.node
 }
 
 // mayReturn reports whether a victim's successor could take its place before the preemptor does. The scheduler

@@ -27,7 +27,8 @@ func (a *allowances) over(snapshot *state.Snapshot, class *state.PodClass) []*al
 	for _, budget := range snapshot.BudgetsOver(class) {
 		key := [2]string{budget.Namespace, budget.Name}
 		if a.byBudget[key] == nil {
-			a.byBudget[key] = &allowance{budget.DisruptionsAllowed(snapshot.CountCovered(&budget, nil))}
+			status := snapshot.StatusOf(&budget)
+			a.byBudget[key] = &allowance{status.DisruptionsAllowed(status.Expected, status.Healthy)}
 		}
 		all = append(all, a.byBudget[key])
 	}

@@ -31,7 +31,7 @@ const maxInTurn = 256
 
 type groupKey struct {
 	scheduler *scheduler
-	// volumes is the key of the nodes that a replica's own volumes allow.
+	// volumes tells apart the replicas whose own volumes may let them have other nodes.
 	volumes string
 	pinned  *state.NodeInfo
 }
@@ -69,6 +69,11 @@ func (c *cluster) findScheduler(ctx context.Context, p *pod) *scheduler {
 	if p.template == nil {
 		p.template = unbound(p.Pod)
 	}
+	if p.stored == nil && p.origin != nil {
+		s, mounts := c.schedulerOfSuccessor(ctx, p.template)
+		p.mounts = mounts
+		return s
+	}
 	return c.schedulerFor(ctx, p.template, p.pinned != nil)
 }
 
@@ -85,7 +90,11 @@ func (c *cluster) groupArrivals(ctx context.Context) {
 			continue
 		}
 		key := groupKey{scheduler: c.findScheduler(ctx, p), pinned: p.pinned}
-		if p.mounts != nil {
+		switch {
+		case p.mounts == nil:
+		case p.origin != nil: // another pod may hold the claim of this one alone
+			key.volumes = p.origin.Name
+		default:
 			key.volumes = c.prepare(key.scheduler, p).allowed.Key()
 		}
 		g := q.groups[key]

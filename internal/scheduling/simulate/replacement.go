@@ -51,7 +51,7 @@ func (c *cluster) replace(p *pod) {
 		return
 	}
 	controller := c.snapshot.ControllerOf(p.origin.PodClass)
-	if p.stored != nil && p.stored.Terminating && !isWanted(p.stored, controller) {
+	if p.stored != nil && (p.stored.Terminating && !isWanted(p.stored, controller) || isCondemned(p.stored, controller)) {
 		return
 	}
 	successor := &pod{template: successorOf(c.snapshot, p.origin), origin: p.origin}
@@ -69,7 +69,12 @@ func (c *cluster) replace(p *pod) {
 // isWanted tells a StatefulSet's pod that is being made again from one that is scaled away.
 func isWanted(p *state.Pod, controller *state.Controller) bool {
 	ordinal, err := strconv.Atoi(ordinalOf(p.Name))
-	return err == nil && controller != nil && ordinal < controller.FirstOrdinal+controller.Scale
+	return err == nil && controller != nil && ordinal >= controller.FirstOrdinal && ordinal < controller.FirstOrdinal+controller.Scale
+}
+
+// isCondemned reports whether a StatefulSet has been scaled below a pod that it has yet to delete.
+func isCondemned(p *state.Pod, controller *state.Controller) bool {
+	return p.Owner.Group == "apps" && p.Owner.Kind == "StatefulSet" && controller != nil && !isWanted(p, controller)
 }
 
 // successorOf gives the pod that a controller makes in place of one, as the scheduler is first given it.

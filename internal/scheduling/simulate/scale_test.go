@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	gocmp "github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -129,6 +130,22 @@ func allocated(run func()) uint64 {
 	run()
 	runtime.ReadMemStats(&after)
 	return after.TotalAlloc - before.TotalAlloc
+}
+
+func TestLosingAStatefulSetsPodsGrowsInStepWithThem(t *testing.T) {
+	cost := func(replicas int) uint64 {
+		snapshot, _ := estate{nodes: 2 * replicas, pods: 10, workloads: 1, cpu: "100m"}.build(t)
+		pod := st.Pod(t, "db", st.AntiAffinity(corev1.LabelHostname, "db"))
+		pod.OwnerReferences[0].Kind, pod.OwnerReferences[0].Name = "StatefulSet", "db"
+		for i := range replicas {
+			pod.Labels = map[string]string{"app": "db", appsv1.StatefulSetPodNameLabel: fmt.Sprint("db-", i)}
+			snapshot.SetPod(st.Running(pod, fmt.Sprint("db-", i), st.NodeName(i)))
+		}
+		return allocated(func() { loseZone(t.Context(), t, snapshot) })
+	}
+	if few, many := cost(100), cost(800); many > 14*few {
+		t.Errorf("%d bytes for 100 replicas, and %d for 800", few, many)
+	}
 }
 
 func TestRemovingAZoneGrowsInStepWithTheCluster(t *testing.T) {

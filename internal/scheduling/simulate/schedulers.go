@@ -15,6 +15,7 @@ type schedulers struct {
 	snapshot   *state.Snapshot
 	handle     *plugins.Handle
 	byTemplate map[templateKey]*scheduler
+	siblings   siblings
 	search     search
 	// placed is the pending pods that runs place themselves, so that their nominations hold no room.
 	placed     []*state.Pod
@@ -42,6 +43,10 @@ type schedulers struct {
 type templateKey struct {
 	class  *state.PodClass
 	claims string
+}
+
+func keyOf(template *state.Pod) templateKey {
+	return templateKey{template.PodClass, strings.Join(template.Claims, " ")}
 }
 
 // A move is a pod that came to a node (+1) or left it (-1).
@@ -85,7 +90,7 @@ func (all *schedulers) repeat(ctx context.Context, anyChoice bool, play func(run
 
 // schedulerFor gives the scheduler for pods like this one. If ctx has ended, it judges nothing rightly.
 func (all *schedulers) schedulerFor(ctx context.Context, template *state.Pod, pinned bool) *scheduler {
-	key := templateKey{template.PodClass, strings.Join(template.Claims, " ")}
+	key := keyOf(template)
 	s := all.byTemplate[key]
 	if s == nil {
 		framework, _ := all.handle.NewFramework(ctx, template, pinned) // the run gives the context's error
