@@ -2888,7 +2888,7 @@ export interface components {
             updated: number;
         };
         /** @enum {string} */
-        Reason: "BadRequest" | "Unauthorized" | "Forbidden" | "ClusterNotFound" | "KindNotFound" | "NotFound" | "RuleNotFound" | "Conflict" | "Ambiguous" | "NeedsConfirmation" | "TooLarge" | "TooManyRequests" | "Invalid" | "Immutable" | "Unsupported" | "NotStored" | "ClusterUnavailable" | "KindNotReady" | "StoreUnavailable" | "Internal";
+        Reason: "BadRequest" | "Unauthorized" | "Forbidden" | "ClusterNotFound" | "KindNotFound" | "NotFound" | "RuleNotFound" | "Conflict" | "Ambiguous" | "NeedsConfirmation" | "TooLarge" | "TooManyRequests" | "Invalid" | "Immutable" | "Unsupported" | "NotStored" | "ClusterUnavailable" | "KindNotReady" | "StoreUnavailable" | "TimedOut" | "Internal";
         Rebased: {
             /** @description The object has come to hold all that the draft would do. */
             applied: boolean;
