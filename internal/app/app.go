@@ -21,6 +21,10 @@ import (
 // Options override the config file.
 type Options struct {
 	Kubeconfigs []string
+	// Contexts, if there are any, take the place of the kubeconfigs.
+	Contexts []k8s.Context
+	// From, if set, names files and folders that hold the one cluster. The server is then read-only.
+	From []string
 	// Config is the path of the config file, if there is one.
 	Config   string
 	ReadOnly bool
@@ -47,7 +51,7 @@ func NewServer(options Options) (*api.Server, error) {
 	if len(options.Kubeconfigs) == 0 {
 		options.Kubeconfigs = settings.Kubeconfigs
 	}
-	clusters, err := k8s.Open(k8s.Options{Kubeconfigs: options.Kubeconfigs, Cacheable: catalogue.IsWorkload, Logger: log})
+	clusters, err := k8s.Open(k8s.Options{Kubeconfigs: options.Kubeconfigs, Contexts: options.Contexts, Cacheable: catalogue.IsWorkload, Logger: log})
 	if err != nil {
 		return nil, err
 	}

@@ -36,8 +36,11 @@ func (c *Cluster) dial() (*connection, error) {
 	if c.target.err != nil {
 		return nil, c.misconfigured(c.target.err)
 	}
-	dialer := connrotation.NewDialer((&net.Dialer{Timeout: requestTimeout, KeepAlive: 30 * time.Second}).DialContext)
 	config := rest.CopyConfig(c.target.config)
+	if config.Dial == nil {
+		config.Dial = (&net.Dialer{Timeout: requestTimeout, KeepAlive: 30 * time.Second}).DialContext
+	}
+	dialer := connrotation.NewDialer(config.Dial)
 	config.UserAgent, config.Dial = userAgent, dialer.DialContext
 	if config.ExecProvider != nil {
 		config.ExecProvider.StdinUnavailable = true

@@ -21,6 +21,22 @@ const (
 	fallbackNamespace = "default"
 )
 
+// A Context is a cluster that is given outright, and never changes.
+type Context struct {
+	Name, Namespace string
+	Config          *rest.Config
+	// Err is why it has no Config.
+	Err error
+}
+
+func targetsOf(contexts []Context) map[string]target {
+	targets := map[string]target{}
+	for _, c := range contexts {
+		targets[c.Name] = target{config: c.Config, namespace: c.Namespace, err: c.Err}
+	}
+	return targets
+}
+
 // A target is where a context leads, or why it leads nowhere.
 type target struct {
 	config    *rest.Config

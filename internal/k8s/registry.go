@@ -25,6 +25,8 @@ const reloadEvery = time.Second
 type Options struct {
 	// Kubeconfigs default to $KUBECONFIG, else ~/.kube/config, else the pod's service account.
 	Kubeconfigs []string
+	// Contexts, if there are any, take the place of the kubeconfigs.
+	Contexts []Context
 	// Cacheable picks the kinds that are read from a cache. The others are always read live.
 	Cacheable func(schema.GroupKind) bool
 	Logger    *slog.Logger
@@ -46,17 +48,23 @@ type Registry struct {
 
 // Open reads the kubeconfigs. It connects to nothing: each cluster is dialled on first use.
 func Open(options Options) (*Registry, error) {
-	files, err := findKubeconfigs(options.Kubeconfigs)
-	if err != nil {
-		return nil, err
-	}
 	options.Logger = cmp.Or(options.Logger, slog.Default())
 	if options.Cacheable == nil {
 		options.Cacheable = func(schema.GroupKind) bool { return false }
 	}
-	r := &Registry{options: options, files: files, memos: newMemos(memoBudget)}
+	r := &Registry{options: options, memos: newMemos(memoBudget)}
 	r.ctx, r.stop = context.WithCancel(context.Background())
 	r.clusters.Store(&map[string]*Cluster{})
+	if len(options.Contexts) > 0 {
+		r.replace(targetsOf(options.Contexts))
+		return r, nil
+	}
+	files, err := findKubeconfigs(options.Kubeconfigs)
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	r.files = files
 	r.reload()
 	if !slices.ContainsFunc(files, func(f *kubeconfig) bool { return f.config != nil && len(f.config.Contexts) > 0 }) {
 		return r.withoutContexts()

@@ -28,7 +28,7 @@ func (f *Files) Object(kind schema.GroupKind, namespace, name string) (*kinds.Ob
 }
 
 func (f *Files) inspect(key objectKey) *kinds.Object {
-	object := f.catalogue.Inspect(f.manifests[key].GroupVersionKind(), f.content(key))
+	object := f.catalogue.Inspect(f.manifests[key].GroupVersionKind, f.content(key))
 	if inherits := object.Kind.Inherits; inherits != nil {
 		key.Kind, key.name = inherits.Kind, object.ParentName()
 		return object.WithParent(f.content(key))
