@@ -43,7 +43,7 @@ linters:
           files: ["**/internal/**", "!$test"]
           deny: [{pkg: berth/test, desc: nothing under test is linked into the product}]
         only-k8s-builds-clients:
-          files: ["**/internal/**", "!**/internal/k8s/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/k8s/**", "!**/internal/cli/kubeconfig.go", "!$test"]
           deny:
             - {pkg: k8s.io/client-go/rest, desc: only internal/k8s connects to a cluster}
             - {pkg: k8s.io/client-go/kubernetes, desc: only internal/k8s connects to a cluster}

@@ -1,4 +1,4 @@
-// Command berth is a dashboard and REST API for editing how Kubernetes workloads are scheduled.
+// Command berth is a dashboard, REST API and command line for editing how Kubernetes workloads are scheduled.
 package main
 
 import (
@@ -7,8 +7,4 @@ import (
 	"berth/internal/cli"
 )
 
-func main() {
-	if err := cli.Root().Execute(); err != nil {
-		os.Exit(1)
-	}
-}
+func main() { os.Exit(cli.Main()) }

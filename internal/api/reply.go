@@ -75,6 +75,9 @@ func (s *Server) failWith(c *gin.Context, status int, err error) {
 	if status == http.StatusTooManyRequests && c.Writer.Header().Get("Retry-After") == "" {
 		c.Header("Retry-After", "2")
 	}
+	if refusal.Loading {
+		c.Header("Retry-After", "1")
+	}
 	send(c, status, body)
 	c.Abort()
 }

@@ -44,6 +44,8 @@ type Server struct {
 	Bulk      *bulk.Service
 	Log       *slog.Logger
 	Metrics   *metrics.Metrics
+	// NoTimeout lifts requestTimeout, for a command whose user waits.
+	NoTimeout bool
 	// Draining closes when Berth is told to stop. Stopping closes when it takes no more requests, and ends the streams.
 	Draining, Stopping <-chan struct{}
 

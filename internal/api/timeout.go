@@ -23,6 +23,9 @@ func (s *Server) limitTime() gin.HandlerFunc {
 			return
 		}
 		c.Set(unlimitedKey{}, c.Request)
+		if s.NoTimeout {
+			return
+		}
 		ctx, cancel := context.WithTimeout(c.Request.Context(), limit)
 		defer cancel()
 		c.Request = c.Request.WithContext(ctx)

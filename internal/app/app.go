@@ -28,8 +28,10 @@ type Options struct {
 	// Config is the path of the config file, if there is one.
 	Config   string
 	ReadOnly bool
-	Version  string
-	Log      *slog.Logger
+	// Key, if set, takes the place of the signing key that is kept.
+	Key     []byte
+	Version string
+	Log     *slog.Logger
 }
 
 // NewServer connects to no cluster yet. Its Clusters are to be closed.
@@ -40,9 +42,11 @@ func NewServer(options Options) (*api.Server, error) {
 		return nil, err
 	}
 	settings := file.Current()
-	key, err := auth.LoadKey()
-	if err != nil {
-		return nil, err
+	key := options.Key
+	if key == nil {
+		if key, err = auth.LoadKey(); err != nil {
+			return nil, err
+		}
 	}
 	catalogue, err := kinds.Load(settings.Kinds...)
 	if err != nil {

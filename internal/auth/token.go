@@ -20,10 +20,11 @@ const (
 
 type claims struct {
 	jwt.RegisteredClaims
-	Source       Source   `json:"src"`
-	Groups       []string `json:"groups,omitempty"`
-	AsKubeconfig bool     `json:"kubeconfig,omitempty"`
-	Cluster      string   `json:"cluster,omitempty"`
+	Source         Source   `json:"src"`
+	Groups         []string `json:"groups,omitempty"`
+	AsKubeconfig   bool     `json:"kubeconfig,omitempty"`
+	KubeconfigUser string   `json:"kubeconfigUser,omitempty"`
+	Cluster        string   `json:"cluster,omitempty"`
 	// Credential is the caller's Kubernetes token, sealed for Cluster.
 	Credential    string `json:"cred,omitempty"`
 	PasswordStamp string `json:"pwd,omitempty"`
@@ -47,7 +48,7 @@ func (s *Service) sign(session Session) (Grant, error) {
 			Issuer: issuer, Audience: jwt.ClaimStrings{audience}, Subject: caller.User,
 			IssuedAt: jwt.NewNumericDate(s.now()), ExpiresAt: jwt.NewNumericDate(session.Expires),
 		},
-		Source: session.Source, Groups: caller.Groups, AsKubeconfig: caller.AsKubeconfig,
+		Source: session.Source, Groups: caller.Groups, AsKubeconfig: caller.AsKubeconfig, KubeconfigUser: caller.KubeconfigUser,
 		Cluster: caller.Cluster, PasswordStamp: session.passwordStamp,
 	}
 	if caller.Token != "" {
@@ -109,7 +110,7 @@ func (s *Service) parse(token string) (*Session, error) {
 		return nil, problem.New(problem.Unauthorized, "This token is not valid here. Sign in again, or make one with berth token and the server's signing key.").Because(err)
 	}
 	return &Session{
-		Caller: k8s.Caller{User: c.Subject, Groups: c.Groups, AsKubeconfig: c.AsKubeconfig, Token: string(credential), Cluster: c.Cluster},
+		Caller: k8s.Caller{User: c.Subject, Groups: c.Groups, AsKubeconfig: c.AsKubeconfig, KubeconfigUser: c.KubeconfigUser, Token: string(credential), Cluster: c.Cluster},
 		Source: c.Source, Expires: c.ExpiresAt.UTC(), passwordStamp: c.PasswordStamp,
 	}, nil
 }

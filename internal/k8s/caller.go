@@ -1,6 +1,9 @@
 package k8s
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // A Caller is on whose behalf a cluster is called. Exactly one of AsKubeconfig, Token and a bare User
 // applies. The zero Caller is nobody, and is refused: acting as the kubeconfig is never a fallback.
@@ -10,6 +13,8 @@ type Caller struct {
 	Groups []string
 	// AsKubeconfig acts with the kubeconfig's own identity.
 	AsKubeconfig bool
+	// KubeconfigUser is whom the cluster takes that identity for, where it has been asked. It is only a name.
+	KubeconfigUser string
 	// Token is the caller's own Kubernetes credential. It is sent to Cluster and to no other.
 	Token   string
 	Cluster string
@@ -18,7 +23,7 @@ type Caller struct {
 // Name is how the caller appears in history and in the audit log.
 func (c Caller) Name() string {
 	if c.AsKubeconfig {
-		return "(kubeconfig)"
+		return cmp.Or(c.KubeconfigUser, "(kubeconfig)")
 	}
 	return c.User
 }

@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	inClusterName     = "in-cluster"
+	// InClusterName is the name of the cluster that a pod reaches with its service account.
+	InClusterName     = "in-cluster"
 	podNamespaceFile  = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
 	fallbackNamespace = "default"
 )

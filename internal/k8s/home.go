@@ -7,7 +7,7 @@ import "errors"
 func (r *Registry) Home(name string) (func() (*Cluster, error), error) {
 	if name == "" {
 		if pod, err := inClusterTarget(); err == nil {
-			home := newCluster(r, inClusterName, pod)
+			home := newCluster(r, InClusterName, pod)
 			return func() (*Cluster, error) { return home, nil }, nil
 		}
 		names := r.Names(asKubeconfig)

@@ -83,7 +83,7 @@ func (r *Registry) withoutContexts() (*Registry, error) {
 	pod, err := inClusterTarget()
 	if broken == nil && err == nil && len(r.options.Kubeconfigs) == 0 {
 		r.files, r.stamp = nil, ""
-		r.replace(map[string]target{inClusterName: pod})
+		r.replace(map[string]target{InClusterName: pod})
 		return r, nil
 	}
 	r.Close()

@@ -78,8 +78,10 @@ func (w *Watch) report(err error) *problem.Error {
 }
 
 func (w *Watch) stillLoading() *problem.Error {
-	return problem.New(problem.ClusterUnavailable, "the %s of the cluster %q are still being loaded; try again shortly",
+	refusal := problem.New(problem.ClusterUnavailable, "the %s of the cluster %q are still being loaded; try again shortly",
 		w.source.Resource.Resource, w.cluster.name)
+	refusal.Loading = true
+	return refusal
 }
 
 // Healthy reports whether the sink holds the collection as it is now.

@@ -51,8 +51,10 @@ type Error struct {
 	Msg    i18n.Text
 	Fields []Field
 	// Data is the impact that a NeedsConfirmation asks about, or the plan or progress of a rename that cannot go on.
-	Data  any
-	cause error
+	Data any
+	// Loading says that the cluster answers and is still being loaded, so that asking again will help.
+	Loading bool
+	cause   error
 }
 
 // New makes a refusal. The format must be a string literal: see i18n.T.

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"berth/internal/k8s"
+)
+
+var errNoKubeconfig = errors.New("no cluster is configured: set KUBECONFIG or a current context, or pass --kubeconfig, --context, --berth or --from")
+
+// contexts gives the one context that kubectl would use, or with --all-contexts, each of them.
+func (c *connection) contexts() ([]k8s.Context, error) {
+	clientcmd.ClusterDefaults = clientcmdapi.Cluster{} // or else a missing kubeconfig means localhost:8080
+	raw, err := c.kube.ToRawKubeConfigLoader().RawConfig()
+	if err != nil {
+		return nil, err
+	}
+	if !c.allContexts || len(raw.Contexts) == 0 {
+		one := contextOf(c.kube, cmp.Or(*c.kube.Context, raw.CurrentContext, *c.kube.APIServer, k8s.InClusterName))
+		return []k8s.Context{one}, one.Err
+	}
+	var all []k8s.Context
+	for _, name := range slices.Sorted(maps.Keys(raw.Contexts)) {
+		flags := genericclioptions.NewConfigFlags(true)
+		flags.Context, flags.KubeConfig = &name, c.kube.KubeConfig
+		flags.Impersonate, flags.ImpersonateGroup = c.kube.Impersonate, c.kube.ImpersonateGroup
+		all = append(all, contextOf(flags, name))
+	}
+	return all, nil
+}
+
+func contextOf(flags *genericclioptions.ConfigFlags, name string) k8s.Context {
+	c := k8s.Context{Name: name}
+	if c.Config, c.Err = flags.ToRESTConfig(); c.Err == nil {
+		c.Namespace, _, c.Err = flags.ToRawKubeConfigLoader().Namespace()
+	}
+	if clientcmd.IsEmptyConfig(c.Err) {
+		c.Err = errNoKubeconfig
+	}
+	return c
+}
