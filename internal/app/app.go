@@ -2,9 +2,12 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
+	"os"
 
 	"berth/internal/api"
 	"berth/internal/auth"
@@ -14,7 +17,9 @@ import (
 	"berth/internal/findings"
 	"berth/internal/k8s"
 	"berth/internal/kinds"
+	"berth/internal/manifest"
 	"berth/internal/metrics"
+	"berth/internal/offline"
 	"berth/internal/scheduling/state"
 )
 
@@ -25,6 +30,8 @@ type Options struct {
 	Contexts []k8s.Context
 	// From, if set, names files and folders that hold the one cluster. The server is then read-only.
 	From []string
+	// Stdin is what From reads for "-". It defaults to the process's.
+	Stdin io.Reader
 	// Config is the path of the config file, if there is one.
 	Config   string
 	ReadOnly bool
@@ -55,6 +62,14 @@ func NewServer(options Options) (*api.Server, error) {
 	if len(options.Kubeconfigs) == 0 {
 		options.Kubeconfigs = settings.Kubeconfigs
 	}
+	var header offline.Header
+	if len(options.From) > 0 {
+		files, err := readFiles(options, catalogue)
+		if err != nil {
+			return nil, err
+		}
+		header, options.Contexts, options.ReadOnly = files.Header, []k8s.Context{files.Context()}, true
+	}
 	clusters, err := k8s.Open(k8s.Options{Kubeconfigs: options.Kubeconfigs, Contexts: options.Contexts, Cacheable: catalogue.IsWorkload, Logger: log})
 	if err != nil {
 		return nil, err
@@ -63,7 +78,7 @@ func NewServer(options Options) (*api.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	states := NewClusters(catalogue, func(cluster string) []state.Pool { return file.Current().PoolsOf(cluster) })
+	states := NewClusters(catalogue, func(cluster string) []state.Pool { return header.DeclaredPools(file.Current().PoolsOf(cluster)) })
 	server := &api.Server{
 		Config:    file,
 		Auth:      auth.New(key, file, whoami(clusters)),
@@ -77,6 +92,14 @@ func NewServer(options Options) (*api.Server, error) {
 	server.Editor.Count = server.Metrics.Wrote
 	server.Bulk = &bulk.Service{Editor: server.Editor, Workloads: server.Workloads, Store: records, Log: log}
 	return server, nil
+}
+
+func readFiles(options Options, catalogue *kinds.Catalogue) (*offline.Cluster, error) {
+	files, err := manifest.Load(cmp.Or(options.Stdin, io.Reader(os.Stdin)), options.From...)
+	if err != nil {
+		return nil, err
+	}
+	return offline.Read(catalogue, files...)
 }
 
 func whoami(clusters *k8s.Registry) auth.Whoami {

@@ -98,8 +98,11 @@ func applyOnBasis(basis string, object *kinds.Object, edits []patch.Edit) (*patc
 
 // RefuseIfReadOnly is the refusal that every write gets from a read-only server.
 func (e *Editor) RefuseIfReadOnly() error {
-	if e.ReadOnly {
-		return problem.New(problem.Forbidden, "this Berth runs read-only; export the change, or use one that may write")
+	switch {
+	case !e.ReadOnly:
+		return nil
+	case e.Clusters.FromFiles():
+		return problem.New(problem.Forbidden, "this Berth reads the cluster from files, so it cannot write; export the change, or use one that is connected to the cluster")
 	}
-	return nil
+	return problem.New(problem.Forbidden, "this Berth runs read-only; export the change, or use one that may write")
 }

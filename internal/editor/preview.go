@@ -130,9 +130,13 @@ func (p *previewRequest) verdict(ctx context.Context, change preview.Change, ans
 	return g.settle(ctx, change, forecast)
 }
 
-// dryRun gives the Result of the edits, and why the cluster was not asked for it, if the caller may not.
+// dryRun gives the Result of the edits, and why the cluster was not asked for it, if it could not be.
 func (p *previewRequest) dryRun(ctx context.Context, plan *patch.Plan) (result *Result, skipped i18n.Text, err error) {
-	if len(plan.Changes) > 0 && !p.options.Quick {
+	switch {
+	case len(plan.Changes) == 0 || p.options.Quick:
+	case p.cluster.FromFiles():
+		skipped = noAPIServer()
+	default:
 		w := &write{subject: p.subject, editor: p.editor, options: Options{DryRun: true, NoForecast: true, Basis: p.options.Basis}, whole: true}
 		w.planner = func(object *kinds.Object) (*patch.Plan, error) { return patch.Apply(object, p.edits) }
 		if result, err = w.runFrom(ctx, p.whole, false); !k8s.LacksRight(err) {

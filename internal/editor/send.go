@@ -19,7 +19,10 @@ import (
 func (w *write) send(ctx context.Context) (*Result, error) {
 	annotations, warnings := w.annotations(w.plan.Changes)
 	body := w.plan.Request(annotations)
-	w.sent = true
+	if w.sent = true; w.cluster.FromFiles() {
+		w.stored = w.plan.After
+		return newResult(w.plan, w.stored, append(warnings, problem.Warning{Code: problem.DryRunSkipped, Msg: noAPIServer()}))
+	}
 	var said []string
 	var err error
 	if w.options.DryRun || !w.plan.MayBeDropped.IsZero() {
@@ -44,6 +47,10 @@ func (w *write) send(ctx context.Context) (*Result, error) {
 		warnings = append(warnings, problem.Warning{Code: problem.ClusterWarning, Msg: i18n.Raw(words)})
 	}
 	return newResult(w.plan, w.stored, warnings)
+}
+
+func noAPIServer() i18n.Text {
+	return i18n.T("the dry run of the edit is skipped, because the cluster is read from files and there is no API server")
 }
 
 func (w *write) patch(ctx context.Context, body []byte, dryRun bool) (warnings []string, err error) {

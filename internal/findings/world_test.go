@@ -126,7 +126,7 @@ func brief(l *findings.List) string {
 	return strings.Join(all, " ")
 }
 
-func previewOf(t testing.TB, files *source.Files, f findings.Finding, fix preview.Fix) *preview.Result {
+func previewOf(t testing.TB, files *sourcetest.Files, f findings.Finding, fix preview.Fix) *preview.Result {
 	t.Helper()
 	stored, err := files.Object(schema.GroupKind{Group: strings.TrimPrefix(f.Group, kinds.CoreGroup), Kind: f.Kind}, f.Namespace, f.Name)
 	must(t, err)
@@ -143,7 +143,7 @@ func warns(result *preview.Result, codes ...problem.Code) bool {
 
 // limited is a cluster as a caller knows it who may not list some resources.
 type limited struct {
-	*source.Files
+	*sourcetest.Files
 	forbidden []string
 }
 

@@ -1,6 +1,7 @@
 package k8s
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -28,12 +29,17 @@ type Context struct {
 	Config          *rest.Config
 	// Err is why it has no Config.
 	Err error
+	// Files, if set, takes the place of Config.
+	Files *Files
 }
 
-func targetsOf(contexts []Context) map[string]target {
+func targetsOf(ctx context.Context, contexts []Context) map[string]target {
 	targets := map[string]target{}
 	for _, c := range contexts {
-		targets[c.Name] = target{config: c.Config, namespace: c.Namespace, err: c.Err}
+		if c.Files != nil {
+			c.Config = c.Files.serve(ctx)
+		}
+		targets[c.Name] = target{config: c.Config, namespace: c.Namespace, err: c.Err, offline: c.Files}
 	}
 	return targets
 }
@@ -43,6 +49,7 @@ type target struct {
 	config    *rest.Config
 	namespace string
 	err       error
+	offline   *Files
 	// source and files tell whether the context has changed since it was resolved.
 	source *clientcmdapi.Config
 	files  string

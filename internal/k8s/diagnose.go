@@ -51,6 +51,8 @@ func (c *Cluster) diagnose(ctx context.Context, caller Caller, gv schema.GroupVe
 		return !ok
 	})
 	switch {
+	case c.FromFiles() && len(serving) == 0:
+		return Resource{}, problem.New(problem.KindNotFound, "the files hold no %s", schema.GroupKind{Group: gv.Group, Kind: kind}.String())
 	case len(versions) == 0:
 		return Resource{}, problem.New(problem.KindNotFound,
 			"the cluster %q has no API group %q; check the spelling, or install the CRD that defines %s", c.name, gv.Group, kind)

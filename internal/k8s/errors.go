@@ -10,6 +10,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"berth/internal/i18n"
 	"berth/internal/problem"
@@ -59,6 +60,8 @@ func (c *Cluster) explainStatus(status metav1.Status, caller Caller, stores bool
 		return problem.New(problem.NotStored, "the cluster would drop part of this change (%s); its schema for this kind has no such field", unknown)
 	}
 	switch {
+	case code == http.StatusForbidden && c.FromFiles():
+		return &problem.Error{Reason: problem.Forbidden, Msg: c.Lacks(schema.GroupResource{Group: status.Details.Group, Resource: status.Details.Kind})}
 	case code == http.StatusForbidden:
 		return problem.New(problem.Forbidden, "the cluster refused: %s", words)
 	// A webhook chooses its own status code, which must not pass for a conflict or a missing object.

@@ -56,7 +56,7 @@ func Open(options Options) (*Registry, error) {
 	r.ctx, r.stop = context.WithCancel(context.Background())
 	r.clusters.Store(&map[string]*Cluster{})
 	if len(options.Contexts) > 0 {
-		r.replace(targetsOf(options.Contexts))
+		r.replace(targetsOf(r.ctx, options.Contexts))
 		return r, nil
 	}
 	files, err := findKubeconfigs(options.Kubeconfigs)
@@ -145,6 +145,11 @@ func (r *Registry) Cluster(caller Caller, name string) (*Cluster, error) {
 func (r *Registry) Names(caller Caller) []string {
 	names := slices.Sorted(maps.Keys(*r.clusters.Load()))
 	return slices.DeleteFunc(names, func(name string) bool { return !caller.reaches(name) })
+}
+
+// FromFiles reports whether its one cluster was read from files.
+func (r *Registry) FromFiles() bool {
+	return len(r.options.Contexts) > 0 && r.options.Contexts[0].Files != nil
 }
 
 // Close ends every watch and connection.

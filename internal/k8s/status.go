@@ -35,6 +35,8 @@ type Status struct {
 	Namespace string `json:"namespace,omitzero"`
 	// It is a Karmada control plane.
 	Karmada bool `json:"karmada" validate:"required"`
+	// For a cluster that is read from files, the moment that they show.
+	AsOf time.Time `json:"asOf,omitzero"`
 	// The other contexts with this id: they are the same cluster.
 	SameAs []string `json:"sameAs" validate:"required"`
 } // @name Cluster
@@ -91,6 +93,9 @@ func (c *Cluster) probeStatus(ctx context.Context, caller Caller) Status {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
 	status := Status{Namespace: c.target.namespace}
+	if c.FromFiles() {
+		status.AsOf = c.Now().UTC().Truncate(time.Second)
+	}
 	server, err := call(ctx, c, caller, func(ctx context.Context, conn *connection) (*version.Info, error) {
 		return conn.discovery.ServerVersionWithContext(ctx)
 	})

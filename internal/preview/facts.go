@@ -2,7 +2,6 @@ package preview
 
 import (
 	"context"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -50,7 +49,7 @@ func gatherFacts(ctx context.Context, src source.Source, snapshot *state.Snapsho
 	if objects.Quotas, _ = quotas(); len(objects.Quotas) > 0 {
 		objects.Unmade = source.UnmadeIn(ctx, src, namespace)
 	}
-	objects.Now = time.Now().Unix()
+	objects.Now = src.Now().Unix()
 	if store, _ := namespaces(); store != nil {
 		objects.NamespaceLabels = func(name string) map[string]string {
 			if found := source.Get[corev1.Namespace](store, "", name); found != nil {

@@ -16,7 +16,7 @@ import (
 	"berth/internal/patch"
 	"berth/internal/preview"
 	"berth/internal/problem"
-	"berth/internal/source"
+	"berth/internal/source/sourcetest"
 	"berth/test/harness"
 )
 
@@ -28,17 +28,17 @@ func must(t *testing.T, err error) {
 }
 
 // cluster is the nodes a, b and gpu, and some more files.
-func cluster(t *testing.T, paths ...string) *source.Files {
+func cluster(t *testing.T, paths ...string) *sourcetest.Files {
 	t.Helper()
 	catalogue, err := kinds.Load()
 	must(t, err)
-	files, err := source.ReadFiles(catalogue, append(paths, "testdata/nodes.yaml")...)
+	files, err := sourcetest.ReadFiles(catalogue, append(paths, "testdata/nodes.yaml")...)
 	must(t, err)
 	return files
 }
 
 // edit applies edits, the inside of a flow YAML list, to an object written as Kind.group/name.
-func edit(t *testing.T, files *source.Files, target, edits string) *patch.Plan {
+func edit(t *testing.T, files *sourcetest.Files, target, edits string) *patch.Plan {
 	t.Helper()
 	kind, name, _ := strings.Cut(target, "/")
 	object, err := files.Object(schema.ParseGroupKind(kind), "", name)
@@ -62,7 +62,7 @@ func codes(warnings []problem.Warning) []problem.Code {
 	return all
 }
 
-func ask(t *testing.T, files *source.Files, plan *patch.Plan) *preview.Result {
+func ask(t *testing.T, files *sourcetest.Files, plan *patch.Plan) *preview.Result {
 	t.Helper()
 	result, err := preview.Ask(t.Context(), files, preview.Question{Plan: plan, Limit: preview.DefaultLimit})
 	must(t, err)
@@ -138,7 +138,7 @@ func TestEachWorkloadOfAPlanMeetsTheRoomThatIsLeft(t *testing.T) {
 }
 
 // manyTemplates asks about an edit to every template of a TApp.
-func manyTemplates(t *testing.T, count int) (*source.Files, preview.Question) {
+func manyTemplates(t *testing.T, count int) (*sourcetest.Files, preview.Question) {
 	t.Helper()
 	manifest := "apiVersion: apps.tkestack.io/v1\nkind: TApp\nmetadata: {name: wide}\nspec:\n  replicas: 1\n  templatePool:\n"
 	for i := range count {

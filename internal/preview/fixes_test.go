@@ -13,7 +13,7 @@ import (
 	"berth/internal/kinds"
 	"berth/internal/patch"
 	st "berth/internal/scheduling/schedulingtest"
-	"berth/internal/source"
+	"berth/internal/source/sourcetest"
 )
 
 // askWithTerms previews a Deployment with a term for each of so many nodes, which each node fails in a way of its own.
@@ -30,7 +30,7 @@ func askWithTerms(t *testing.T, terms int) (allocations float64, rejected []Reje
 	if err = cmp.Or(err, os.WriteFile(path, []byte("---\n"+strings.Join(manifests, "\n---\n")), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	files, err := source.ReadFiles(catalogue, path)
+	files, err := sourcetest.ReadFiles(catalogue, path)
 	if err != nil {
 		t.Fatal(err)
 	}

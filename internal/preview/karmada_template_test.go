@@ -11,12 +11,13 @@ import (
 	"berth/internal/problem"
 	"berth/internal/scheduling/state"
 	"berth/internal/source"
+	"berth/internal/source/sourcetest"
 	"berth/test/harness"
 )
 
 // controlPlane serves Karmada's API. It has the nodes of its files only if asked to, and refuses every Pod.
 type controlPlane struct {
-	*source.Files
+	*sourcetest.Files
 	hasNodes bool
 	refusal  error
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"berth/internal/problem"
-	"berth/internal/source"
+	"berth/internal/source/sourcetest"
 	"berth/test/harness"
 )
 
@@ -16,7 +16,7 @@ const zoneKey = "topology.kubernetes.io/zone"
 const autoscalerStatus = "{apiVersion: v1, kind: ConfigMap, metadata: {name: cluster-autoscaler-status, namespace: kube-system}}"
 
 // autoscaled has nodes of 8 CPUs in the zones a, b and c, and some more objects, each in flow YAML.
-func autoscaled(t *testing.T, objects ...string) *source.Files {
+func autoscaled(t *testing.T, objects ...string) *sourcetest.Files {
 	t.Helper()
 	for _, zone := range []string{"a", "b", "c"} {
 		objects = append(objects, fmt.Sprintf(`{apiVersion: v1, kind: Node, status: {allocatable: {cpu: 8, memory: 32Gi, pods: 110}},

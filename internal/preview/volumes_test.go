@@ -15,10 +15,11 @@ import (
 	"berth/internal/problem"
 	st "berth/internal/scheduling/schedulingtest"
 	"berth/internal/source"
+	"berth/internal/source/sourcetest"
 	"berth/test/harness"
 )
 
-func clusterWith(t *testing.T, objects string) *source.Files {
+func clusterWith(t *testing.T, objects string) *sourcetest.Files {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "objects.yaml")
 	must(t, os.WriteFile(path, []byte(objects), 0o600))
@@ -107,7 +108,7 @@ func TestTwoWorkloadsOfAPlanDoNotTakeOneLocalVolume(t *testing.T) {
 // withoutRight is a cluster that Berth can read whole, for a caller who may not list one resource.
 // With unreadable, Berth cannot either.
 type withoutRight struct {
-	*source.Files
+	*sourcetest.Files
 	collection source.Collection
 	unreadable bool
 }
@@ -159,7 +160,7 @@ func TestStorageThatCannotBeReadLeavesTheOutcomeOpen(t *testing.T) {
 	}
 }
 
-func localVolumes(t *testing.T, count int) (*source.Files, preview.Question) {
+func localVolumes(t *testing.T, count int) (*sourcetest.Files, preview.Question) {
 	var objects strings.Builder
 	objects.WriteString(claimingStatefulSet("db", count, st.ClaimSpec("local", "1Gi")) + st.StaticClass("local"))
 	for i := range count / 2 {

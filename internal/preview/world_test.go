@@ -7,7 +7,6 @@ import (
 	"berth/internal/patch"
 	"berth/internal/preview"
 	"berth/internal/problem"
-	"berth/internal/source"
 	"berth/internal/source/sourcetest"
 	"berth/test/harness"
 )
@@ -28,7 +27,7 @@ type scenario struct {
 	want          map[string]string
 }
 
-func (s scenario) check(t *testing.T) (*source.Files, *preview.Result) {
+func (s scenario) check(t *testing.T) (*sourcetest.Files, *preview.Result) {
 	files := s.world.Files(t)
 	result := ask(t, files, edit(t, files, s.target, s.edits))
 	if s.warnings != "" {

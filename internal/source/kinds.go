@@ -11,6 +11,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	volumehelper "k8s.io/component-helpers/storage/volume"
 
 	"berth/internal/manifest"
 )
@@ -85,4 +86,18 @@ func (k Kind) Decode(object *manifest.Object) (metav1.Object, error) {
 // Holds reports whether an object of its resource is in the collection.
 func (c Collection) Holds(namespace, name string) bool {
 	return (c.Namespace == "" || c.Namespace == namespace) && (c.Name == "" || c.Name == name)
+}
+
+// settleStorage does what the volume controller would, for objects that were written by hand and have no status.
+func settleStorage(obj metav1.Object) {
+	switch obj := obj.(type) {
+	case *corev1.PersistentVolume:
+		if obj.Status.Phase == "" {
+			obj.Status.Phase = corev1.VolumeAvailable
+		}
+	case *corev1.PersistentVolumeClaim:
+		if obj.Status.Phase == "" && obj.Spec.VolumeName != "" {
+			metav1.SetMetaDataAnnotation(&obj.ObjectMeta, volumehelper.AnnBindCompleted, "yes")
+		}
+	}
 }

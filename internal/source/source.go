@@ -1,10 +1,10 @@
-// Package source says what a question needs of a cluster, and reads it from Kubernetes objects in files.
-// The package live below it reads the same from an API server.
+// Package source says what a question needs of a cluster. The package live below it reads that from an API server.
 package source
 
 import (
 	"context"
 	"errors"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -25,6 +25,8 @@ type Source interface {
 	List(ctx context.Context, collection Collection, namespace string) *Store
 	// Held is List where that takes no waiting, and nil otherwise.
 	Held(collection Collection) *Store
+	// Now is the time in the cluster. In one that was read from files it stands still.
+	Now() time.Time
 	// DeclaredPools are the autoscaler pools that no object describes.
 	DeclaredPools() []state.Pool
 	// Revision gives the pod template that a controller keeps in an object, or nil if it cannot be read.

@@ -56,7 +56,7 @@ func (s *storage) claim(namespace, name string) (state.Claim, bool) {
 	}
 	var c state.Claim
 	switch volume := Get[corev1.PersistentVolume](s.volumes, "", claim.Spec.VolumeName); {
-	case !isBound(claim):
+	case !IsBound(claim):
 		c = s.unbound(claim, state.ClaimUnbound)
 		c.Hidden = s.claimsHidden
 	case s.volumes == nil:
@@ -74,7 +74,8 @@ func (s *storage) claim(namespace, name string) (state.Claim, bool) {
 	return c, true
 }
 
-func isBound(claim *corev1.PersistentVolumeClaim) bool {
+// IsBound reports whether the volume controller has finished binding a claim.
+func IsBound(claim *corev1.PersistentVolumeClaim) bool {
 	return claim.Spec.VolumeName != "" && metav1.HasAnnotation(claim.ObjectMeta, volumehelper.AnnBindCompleted)
 }
 

@@ -31,7 +31,7 @@ func trimVolume(volume *corev1.PersistentVolume) {
 	if spec.CSI != nil {
 		spec.CSI = &corev1.CSIPersistentVolumeSource{Driver: spec.CSI.Driver, VolumeHandle: spec.CSI.VolumeHandle}
 	}
-	if !isUnbound(volume) {
+	if !IsUnbound(volume) {
 		*spec = corev1.PersistentVolumeSpec{NodeAffinity: spec.NodeAffinity, AccessModes: spec.AccessModes, PersistentVolumeSource: spec.PersistentVolumeSource}
 	}
 }
@@ -42,7 +42,7 @@ var boundAnnotations = map[string]string{volumehelper.AnnBindCompleted: "yes"}
 func trimClaim(claim *corev1.PersistentVolumeClaim) {
 	claim.Labels, claim.Finalizers, claim.OwnerReferences = nil, nil, nil
 	claim.Status = corev1.PersistentVolumeClaimStatus{Phase: claim.Status.Phase}
-	if isBound(claim) {
+	if IsBound(claim) {
 		claim.Annotations = boundAnnotations
 		claim.Spec = corev1.PersistentVolumeClaimSpec{AccessModes: claim.Spec.AccessModes, VolumeName: claim.Spec.VolumeName}
 	}

@@ -15,7 +15,7 @@ import (
 func indexKey(obj metav1.Object) (key string, indexed bool) {
 	switch obj := obj.(type) {
 	case *corev1.PersistentVolume:
-		return volumehelper.GetPersistentVolumeClass(obj), isUnbound(obj)
+		return volumehelper.GetPersistentVolumeClass(obj), IsUnbound(obj)
 	case *storagev1.CSIStorageCapacity:
 		return obj.StorageClassName, true
 	case *storagev1.VolumeAttachment:
@@ -24,7 +24,8 @@ func indexKey(obj metav1.Object) (key string, indexed bool) {
 	return "", false
 }
 
-func isUnbound(volume *corev1.PersistentVolume) bool {
+// IsUnbound reports whether a claim may yet take a volume.
+func IsUnbound(volume *corev1.PersistentVolume) bool {
 	return volume.Status.Phase == corev1.VolumeAvailable || volume.Status.Phase == corev1.VolumePending
 }
 

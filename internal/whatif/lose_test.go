@@ -7,7 +7,7 @@ import (
 	"berth/internal/problem"
 	st "berth/internal/scheduling/schedulingtest"
 	"berth/internal/scheduling/simulate"
-	"berth/internal/source"
+	"berth/internal/source/sourcetest"
 	"berth/internal/whatif"
 )
 
@@ -124,7 +124,7 @@ func TestAddedNodes(t *testing.T) {
 	})
 }
 
-type withoutDaemonSets struct{ *source.Files }
+type withoutDaemonSets struct{ *sourcetest.Files }
 
 func (withoutDaemonSets) Templates(context.Context, bool) ([]simulate.Template, bool, error) {
 	return nil, false, nil

@@ -13,7 +13,7 @@ import (
 	"berth/internal/kinds"
 	"berth/internal/patch"
 	"berth/internal/preview"
-	"berth/internal/source"
+	"berth/internal/source/sourcetest"
 	"berth/test/sandbox"
 )
 
@@ -39,7 +39,7 @@ func TestAPreviewFromDumpedFilesEqualsTheLiveOne(t *testing.T) {
 	must(t, os.WriteFile(path, []byte(dump), 0o600))
 	catalogue, err := kinds.Load()
 	must(t, err)
-	files, err := source.ReadFiles(catalogue, path)
+	files, err := sourcetest.ReadFiles(catalogue, path)
 	must(t, err)
 
 	for target, drafts := range map[*object][]string{

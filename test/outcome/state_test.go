@@ -170,7 +170,7 @@ func (s state) summary() string {
 	return text.String()
 }
 
-// yaml is the state as source.Files reads it.
+// yaml is the state as sourcetest.Files reads it.
 func (s state) yaml() string {
 	documents := []string{strings.TrimSpace(fixtures)}
 	for _, object := range s {

@@ -17,6 +17,7 @@ import (
 	st "berth/internal/scheduling/schedulingtest"
 	"berth/internal/scheduling/state"
 	"berth/internal/source"
+	"berth/internal/source/sourcetest"
 )
 
 var catalogue = sync.OnceValues(func() (*kinds.Catalogue, error) { return kinds.Load() })
@@ -43,7 +44,7 @@ func storageCluster(t *testing.T, objects string) *state.Snapshot {
 	must(t, os.WriteFile(path, []byte(node("a1", "a")+node("a2", "a")+node("b1", "b")+objects), 0o600))
 	known, err := catalogue()
 	must(t, err)
-	files, err := source.ReadFiles(known, path)
+	files, err := sourcetest.ReadFiles(known, path)
 	must(t, err)
 	snapshot, err := files.Snapshot(t.Context(), "")
 	must(t, err)

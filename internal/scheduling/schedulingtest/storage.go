@@ -2,7 +2,7 @@ package schedulingtest
 
 import "fmt"
 
-// These write storage objects as YAML documents, for source.ReadFiles. Each takes further fields as the inside of a flow mapping.
+// These write storage objects as YAML documents, for sourcetest.ReadFiles. Each takes further fields as the inside of a flow mapping.
 
 // Class is a StorageClass of the CSI driver "disk" that waits for a first consumer.
 func Class(name, fields string) string {

@@ -10,6 +10,7 @@ import (
 	"berth/internal/k8s"
 	"berth/internal/problem"
 	"berth/internal/scheduling/state"
+	"berth/internal/source"
 )
 
 // Nodes gives a snapshot that has the cluster's nodes, and maybe no pods. It is Forbidden for a caller who may not list them.
@@ -33,6 +34,9 @@ func (s *Source) MayListNodes(ctx context.Context) (bool, error) {
 func (s *Source) NeedNodes(ctx context.Context) error {
 	if err := s.Outage(); err != nil {
 		return err
+	}
+	if why := s.api.Lacks(source.Nodes.GroupResource()); !why.IsZero() {
+		return &problem.Error{Reason: problem.NotFound, Msg: why}
 	}
 	if _, assumed := s.assume(ctx, allNodes.Access("list")); assumed {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -83,6 +84,9 @@ func (s *Source) Outage() error {
 	return nil
 }
 
+// Now implements source.Source.
+func (s *Source) Now() time.Time { return s.api.Now() }
+
 // DeclaredPools are those of Berth's config.
 func (s *Source) DeclaredPools() []state.Pool { return s.options.Pools() }
 
@@ -95,6 +99,9 @@ func (s *Source) Events(ctx context.Context, namespace string) (events []*corev1
 
 // DryRunPod asks as the caller.
 func (s *Source) DryRunPod(ctx context.Context, pod *corev1.Pod) (*corev1.Pod, error) {
+	if s.api.FromFiles() {
+		return nil, source.ErrNoDryRun
+	}
 	admitted, err := s.api.DryRunPod(ctx, s.caller, pod)
 	if k8s.LacksRight(err) {
 		return nil, source.ErrMayNotCreate

@@ -11,7 +11,6 @@ import (
 
 	"berth/internal/kinds"
 	st "berth/internal/scheduling/schedulingtest"
-	"berth/internal/source"
 )
 
 // A World is Kubernetes objects in flow YAML.
@@ -21,7 +20,7 @@ type World []string
 func (w World) With(more ...World) World { return slices.Concat(append([]World{w}, more...)...) }
 
 // Files reads the objects as a Source.
-func (w World) Files(t testing.TB) *source.Files {
+func (w World) Files(t testing.TB) *Files {
 	t.Helper()
 	catalogue, err := kinds.Load()
 	if err != nil {
@@ -31,7 +30,7 @@ func (w World) Files(t testing.TB) *source.Files {
 	if err := os.WriteFile(path, []byte("---\n"+strings.Join(w, "\n---\n")), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	files, err := source.ReadFiles(catalogue, path)
+	files, err := ReadFiles(catalogue, path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package source
+package sourcetest
 
 import (
 	"os"
@@ -9,6 +9,7 @@ import (
 
 	"berth/internal/kinds"
 	"berth/internal/problem"
+	"berth/internal/source"
 )
 
 // readFolder writes the files, by path, and reads their folder.
@@ -46,7 +47,7 @@ func TestWhatFilesLackIsUnknown(t *testing.T) {
 	if _, err := f.Snapshot(t.Context(), ""); err == nil {
 		t.Error("files without a node pass for an empty cluster")
 	}
-	if admission := AdmissionIn(t.Context(), f, "default"); admission.PriorityClasses != nil {
+	if admission := source.AdmissionIn(t.Context(), f, "default"); admission.PriorityClasses != nil {
 		t.Error("files without a PriorityClass pass for a cluster that has none")
 	}
 }

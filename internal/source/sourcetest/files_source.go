@@ -1,8 +1,10 @@
-package source
+package sourcetest
 
 import (
 	"context"
+	"errors"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,9 +16,10 @@ import (
 	"berth/internal/problem"
 	"berth/internal/scheduling/simulate"
 	"berth/internal/scheduling/state"
+	"berth/internal/source"
 )
 
-var _ Source = (*Files)(nil)
+var _ source.Source = (*Files)(nil)
 
 // Object gives a private copy of an object. An empty namespace is the default one.
 func (f *Files) Object(kind schema.GroupKind, namespace, name string) (*kinds.Object, error) {
@@ -39,24 +42,27 @@ func (f *Files) inspect(key objectKey) *kinds.Object {
 // Snapshot fails if the files have no node.
 func (f *Files) Snapshot(context.Context, string) (*state.Snapshot, error) {
 	if len(f.snapshot.Nodes()) == 0 {
-		return nil, problem.New(problem.NotFound, "the files hold no Node")
+		return nil, problem.New(problem.NotFound, "the files hold no %s", "Node")
 	}
 	return f.snapshot.Fork(), nil
 }
 
 // List implements Source.
-func (f *Files) List(_ context.Context, collection Collection, _ string) *Store {
+func (f *Files) List(_ context.Context, collection source.Collection, _ string) *source.Store {
 	return f.stores[collection]
 }
 
 // Held implements Source.
-func (f *Files) Held(collection Collection) *Store { return f.stores[collection] }
+func (f *Files) Held(collection source.Collection) *source.Store { return f.stores[collection] }
+
+// Now is the real time.
+func (*Files) Now() time.Time { return time.Now() }
 
 // DeclaredPools implements Source.
 func (f *Files) DeclaredPools() []state.Pool { return f.Pools }
 
 // Revision implements Source.
-func (f *Files) Revision(_ context.Context, revision Revision) *corev1.PodTemplateSpec {
+func (f *Files) Revision(_ context.Context, revision source.Revision) *corev1.PodTemplateSpec {
 	return revision.TemplateIn(f.content(keyOf(revision.GroupKind(), revision.Namespace, revision.Name)))
 }
 
@@ -83,13 +89,13 @@ func (f *Files) Templates(_ context.Context, idle bool) (templates []simulate.Te
 			continue
 		}
 		if progress := object.Progress(); simulate.PinsPods(object.Kind) || idle && (!progress.Counted || progress.Ready == 0) {
-			templates = append(templates, TemplatesOf(object)...)
+			templates = append(templates, source.TemplatesOf(object)...)
 		}
 	}
 	return templates, true, nil
 }
 
-// Workloads gives private copies of those that no other workload controls, in the order of the files.
+// Workloads gives private copies of those that no other workload controls, by kind, namespace and name.
 func (f *Files) Workloads() (objects []*kinds.Object) {
 	for _, key := range f.workloads {
 		if object := f.inspect(key); f.isTopLevel(object) {
@@ -129,14 +135,16 @@ func (f *Files) isTopLevel(object *kinds.Object) bool {
 
 // Events implements Source.
 func (f *Files) Events(_ context.Context, namespace string) []*corev1.Event {
-	return Sorted[corev1.Event](&f.events, namespace)
+	return source.Sorted[corev1.Event](&f.events, namespace)
 }
 
 // MayList is true: whoever can read the files knows all that is in them.
 func (*Files) MayList(context.Context, schema.GroupResource, string) bool { return true }
 
 // DryRunPod is skipped.
-func (*Files) DryRunPod(context.Context, *corev1.Pod) (*corev1.Pod, error) { return nil, ErrNoDryRun }
+func (*Files) DryRunPod(context.Context, *corev1.Pod) (*corev1.Pod, error) {
+	return nil, source.ErrNoDryRun
+}
 
 // IsKarmada is false: files stand for a cluster with nodes.
 func (*Files) IsKarmada(context.Context) bool { return false }
@@ -146,5 +154,5 @@ func (*Files) Bindings(context.Context, string) ([]*karmada.Binding, error) { re
 
 // PolicyImpact is unsupported.
 func (*Files) PolicyImpact(context.Context, *kinds.Object, *kinds.Object, int) (*karmada.Impact, error) {
-	return nil, problem.New(problem.Unsupported, "a Karmada policy can be previewed only on its control plane, not from files")
+	return nil, errors.ErrUnsupported
 }
