@@ -10,7 +10,6 @@ import (
 	"berth/internal/preview"
 	"berth/internal/problem"
 	"berth/internal/scheduling/state"
-	"berth/internal/source"
 	"berth/internal/source/sourcetest"
 	"berth/test/harness"
 )
