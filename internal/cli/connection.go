@@ -58,6 +58,8 @@ func addConnection(cmd *cobra.Command, formats ...string) *connection {
 	flags.StringArrayVar(&c.from, "from", nil, "Read the cluster from the files at this `PATH`, and connect to nothing; repeatable")
 	flags.StringVar(&c.config, "config", "", "Berth's config `FILE`, for its pools, kinds and presets")
 	addChoice(cmd, &c.format, "output", "o", "Output format", formats...)
+	complete(cmd, "context", c.completeContexts)
+	complete(cmd, "namespace", c.completeNamespaces)
 	return c
 }
 
@@ -83,8 +85,9 @@ func (c *connection) open(cmd *cobra.Command) (*session, error) {
 		connection: c, cmd: cmd, ctx: cmd.Context(), out: newPrinter(cmd.OutOrStdout()),
 		cluster: *c.kube.Context, namespace: strings.TrimSpace(*c.kube.Namespace),
 	}
-	var err error
+	err := refuseWith(cmd, "all-contexts", "context")
 	switch flags := cmd.Flags(); {
+	case err != nil:
 	case flags.Changed("berth"):
 		if err = cmp.Or(c.refuseKubeFlags("berth", "context", "namespace"), refuseWith(cmd, "berth", "from", "config")); err == nil {
 			err = s.openRemote()
@@ -106,11 +109,11 @@ func (c *connection) open(cmd *cobra.Command) (*session, error) {
 	return s, s.findCluster()
 }
 
-// refuseKubeFlags refuses the flags that only a kubeconfig heeds: --as must never be ignored.
+// refuseKubeFlags refuses those of kubectl's flags that would not be heeded: --as must never be ignored.
 func (c *connection) refuseKubeFlags(with string, but ...string) (err error) {
 	c.kubeFlags.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed && !slices.Contains(but, flag.Name) {
-			err = fmt.Errorf("--%s does not go with --%s, which uses no kubeconfig", flag.Name, with)
+			err = fmt.Errorf("--%s does not go with --%s", flag.Name, with)
 		}
 	})
 	return err

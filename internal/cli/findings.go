@@ -10,7 +10,6 @@ import (
 
 	"berth/internal/client"
 	"berth/internal/findings"
-	"berth/internal/kinds"
 	"berth/internal/problem"
 )
 
@@ -86,21 +85,13 @@ func (p *printer) printFinding(place string, f findings.Finding) {
 	if place != "" {
 		place += ": "
 	}
-	object := objectName(f.Kind, f.Name)
-	if f.Template != "" {
-		object += " (" + f.Template + ")"
-	}
-	if f.Namespace != kinds.NoNamespace && f.Namespace != "" {
-		object += " in " + f.Namespace
-	}
+	object := joinParts(", template ", describe(f.Kind, f.Namespace, f.Name), f.Template)
 	p.line("\n%s%s %s: %s", place, paint(severityColours[f.Severity], f.Severity), f.Code, paint(bold, object))
 	p.line("  %s", f.Msg)
 	if len(f.Fixes) > 0 {
 		p.line("  Fix: %s", f.Fixes[0].Summary)
 	}
 }
-
-func objectName(kind, name string) string { return strings.ToLower(kind) + "/" + name }
 
 // unseenCodes mean that whole clusters, or their nodes, were not seen.
 var unseenCodes = []problem.Code{problem.PlacementUnknown, problem.ClusterDown, problem.LacksRights}

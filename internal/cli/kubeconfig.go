@@ -26,6 +26,9 @@ func (c *connection) contexts() ([]k8s.Context, error) {
 		one := contextOf(c.kube, cmp.Or(*c.kube.Context, raw.CurrentContext, *c.kube.APIServer, k8s.InClusterName))
 		return []k8s.Context{one}, one.Err
 	}
+	if err := c.refuseKubeFlags("all-contexts", "kubeconfig", "namespace", "as", "as-group"); err != nil {
+		return nil, err
+	}
 	var all []k8s.Context
 	for _, name := range slices.Sorted(maps.Keys(raw.Contexts)) {
 		flags := genericclioptions.NewConfigFlags(true)

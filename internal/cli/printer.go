@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/duke-git/lancet/v2/slice"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/term"
 	"k8s.io/cli-runtime/pkg/printers"
@@ -83,6 +84,15 @@ func (p *printer) table(header string, rows [][]any) {
 		titles = append(titles, paint(bold, title))
 	}
 	p.columns(append([][]any{titles}, rows...))
+}
+
+// namespacedTable is a table whose rows begin with a namespace, which is shown only if it is wanted.
+func (p *printer) namespacedTable(wanted bool, header string, rows [][]any) {
+	if wanted {
+		p.table("NAMESPACE "+header, rows)
+	} else {
+		p.table(header, slice.Map(rows, func(_ int, row []any) []any { return row[1:] }))
+	}
 }
 
 // columns aligns rows.

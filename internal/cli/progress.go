@@ -25,7 +25,10 @@ type progress struct {
 func (s *session) wait() *progress {
 	ctx, cancel := context.WithCancel(context.Background())
 	p := &progress{cancel: cancel}
-	p.set("Reading " + cmp.Or(s.cluster, "the cluster"))
+	p.set("Waiting for " + cmp.Or(s.cluster, "the cluster"))
+	if s.allContexts {
+		p.set("Waiting for the clusters")
+	}
 	out := s.cmd.ErrOrStderr()
 	fd, onTerminal := terminalOf(out)
 	if !onTerminal {

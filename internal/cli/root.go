@@ -27,7 +27,8 @@ func Root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	addGroup(root, "Ask:", auditCommand())
+	addGroup(root, "Ask:", getCommand(), whyCommand(), whatIfCommand(), auditCommand(), snapshotCommand())
+	addGroup(root, "Change:", editCommand(), undoCommand(), historyCommand())
 	addGroup(root, "Serve:", serveCommand(), tokenCommand(), doctorCommand(), hashPasswordCommand())
 	root.AddCommand(versionCommand())
 	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl-") {

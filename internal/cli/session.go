@@ -18,6 +18,7 @@ import (
 	"berth/internal/api"
 	"berth/internal/client"
 	"berth/internal/k8s"
+	"berth/internal/problem"
 )
 
 // sessionTTL outlasts any job. The token's key dies with the process.
@@ -62,6 +63,14 @@ func (s *session) findCluster() error {
 	}
 	s.namespace = cmp.Or(s.namespace, clusters.Rows[i].Namespace, metav1.NamespaceDefault)
 	return nil
+}
+
+// loadAhead starts the nodes and pods loading in this process, while a command still finds out what it is asked about.
+func (s *session) loadAhead() {
+	if s.server != nil {
+		// The command's own request meets whatever goes wrong.
+		go func() { _, _ = s.client.Data(s.ctx, client.Request{Path: s.path("nodes"), Query: query("perPage", 1)}) }()
+	}
 }
 
 // path is that of one of the cluster's routes, such as "findings".
@@ -136,4 +145,10 @@ func (s *session) warn(format string, args ...any) {
 	errs := newPrinter(s.cmd.ErrOrStderr())
 	errs.line("%s "+format, append([]any{paint(yellow, "Warning:")}, args...)...)
 	_ = errs.Flush() // there is nowhere left to say so
+}
+
+func (s *session) warnOf(warnings []problem.Warning) {
+	for _, warning := range warnings {
+		s.warn("%s", warning.Msg)
+	}
 }

@@ -79,6 +79,9 @@ func (s *Service) load(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, s
 	started := async.Start(func() (*preview.Survey, error) { return preview.NewSurvey(ctx, src), nil })
 	listed, err := s.Workloads.SelectAfter(ctx, c, caller, r.filter(), r.floor)
 	survey, _ := started()
+	if unknown := survey.Unknown(); err == nil && unknown != nil && problem.From(unknown).Loading {
+		err = unknown
+	}
 	if ctx.Err() != nil {
 		err = problem.New(problem.ClusterUnavailable, "the cluster %q is slow to answer or still loading; try again shortly", c.Name()).Because(ctx.Err())
 	}

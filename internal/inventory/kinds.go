@@ -20,8 +20,10 @@ type Kind struct {
 	Versions []string `json:"versions" validate:"required"`
 	Kind     string   `json:"kind" validate:"required"`
 	// The plural name, as RBAC rules have it.
-	Resource   string `json:"resource" validate:"required"`
-	Namespaced bool   `json:"namespaced" validate:"required"`
+	Resource string `json:"resource" validate:"required"`
+	// As kubectl takes them, such as deploy.
+	ShortNames []string `json:"shortNames" validate:"required"`
+	Namespaced bool     `json:"namespaced" validate:"required"`
 	// Whether its objects appear in the list of workloads.
 	Workload bool     `json:"workload" validate:"required"`
 	Sections []string `json:"sections" validate:"required"`
@@ -46,7 +48,7 @@ func (w *Workloads) Kinds(ctx context.Context, c *k8s.Cluster, caller k8s.Caller
 		preferred := versions[0]
 		kind := Kind{
 			Group: kinds.GroupName(preferred.Group), Version: preferred.Version, Kind: preferred.Kind,
-			Resource: preferred.Resource, Namespaced: preferred.Namespaced,
+			Resource: preferred.Resource, ShortNames: served.ShortNames[preferred.GroupKind()], Namespaced: preferred.Namespaced,
 			Workload: w.catalogue.IsWorkload(preferred.GroupKind()), Sections: patch.SectionNamesOfKind(w.describe(preferred)),
 		}
 		for _, resource := range versions {

@@ -24,6 +24,8 @@ const (
 type Served struct {
 	// Kinds has each kind's served versions, the preferred one first.
 	Kinds map[schema.GroupKind][]Resource
+	// ShortNames are those that kubectl takes, such as deploy.
+	ShortNames map[schema.GroupKind][]string
 	// Down names the group versions that are registered and do not answer.
 	Down []string
 }
@@ -60,7 +62,7 @@ func (c *Cluster) discoverAll(ctx context.Context, caller Caller) (*Served, erro
 		if err != nil && !partial {
 			return nil, err
 		}
-		served := &Served{Kinds: c.tabulate(groups, lists)}
+		served := c.tabulate(groups, lists)
 		for gv, err := range failed {
 			if apierrors.IsNotFound(err) {
 				c.kinds.learn(gv, nil)
@@ -74,12 +76,12 @@ func (c *Cluster) discoverAll(ctx context.Context, caller Caller) (*Served, erro
 }
 
 // tabulate goes by the groups, which name their preferred version first. The lists are in no order.
-func (c *Cluster) tabulate(groups []*metav1.APIGroup, lists []*metav1.APIResourceList) map[schema.GroupKind][]Resource {
+func (c *Cluster) tabulate(groups []*metav1.APIGroup, lists []*metav1.APIResourceList) *Served {
 	byVersion := map[string][]metav1.APIResource{}
 	for _, list := range lists {
 		byVersion[list.GroupVersion] = list.APIResources
 	}
-	kinds := map[schema.GroupKind][]Resource{}
+	kinds, shortNames := map[schema.GroupKind][]Resource{}, map[schema.GroupKind][]string{}
 	for _, group := range groups {
 		for _, version := range group.Versions {
 			gv := schema.GroupVersion{Group: group.Name, Version: version.Version}
@@ -90,9 +92,10 @@ func (c *Cluster) tabulate(groups []*metav1.APIGroup, lists []*metav1.APIResourc
 			for _, r := range resources {
 				if resource, ok := resourceOf(gv, r); ok {
 					kinds[resource.GroupKind()] = append(kinds[resource.GroupKind()], resource)
+					shortNames[resource.GroupKind()] = r.ShortNames
 				}
 			}
 		}
 	}
-	return kinds
+	return &Served{Kinds: kinds, ShortNames: shortNames}
 }
