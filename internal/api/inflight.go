@@ -17,6 +17,8 @@ var (
 	bodyLimit   = quota.Limit{PerCaller: 32 << 20, Total: 128 << 20}
 	signInLimit = quota.Limit{PerCaller: 32 << 20, Total: 32 << 20}
 	streamLimit = quota.Limit{PerCaller: 128, Total: 2048}
+	// Each snapshot lists the whole cluster from its API server.
+	snapshotLimit = quota.Limit{PerCaller: 2, Total: 4}
 )
 
 const (

@@ -33,6 +33,7 @@ func (s *Server) routes(root *gin.RouterGroup) {
 	cluster.GET("/findings", ifTimedOut(i18n.T("ask about fewer namespaces")), s.listFindings)
 	cluster.GET("/edits", s.answer(s.listEdits))
 	cluster.GET("/events", longRunning, s.limitStreams, s.streamEvents)
+	cluster.GET("/snapshot", longRunning, s.streamSnapshot)
 	cluster.GET("/nodes", s.answer(s.listNodes))
 	cluster.GET("/nodes/groups", s.answer(s.groupNodes))
 	cluster.GET("/suggestions", s.answer(s.listSuggestions))

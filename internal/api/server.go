@@ -49,7 +49,7 @@ type Server struct {
 	// Draining closes when Berth is told to stop. Stopping closes when it takes no more requests, and ends the streams.
 	Draining, Stopping <-chan struct{}
 
-	bodies, signIns, streams quota.Counter
+	bodies, signIns, streams, snapshots quota.Counter
 }
 
 // Handler builds the router.

@@ -41,6 +41,9 @@ func (v *View) Exportable(ctx context.Context, edits []patch.Edit, basis string,
 	if err != nil || !result.Changed {
 		return result, nil, err
 	}
+	if v.subject.cluster.Reduced() && slices.ContainsFunc(result.Plan.Changes, func(c patch.Change) bool { return c.Field == kinds.Steps }) {
+		return nil, nil, problem.New(problem.Unsupported, "a snapshot holds only part of each canary step, and a patch would replace them all; export this change from the cluster")
+	}
 	if err := v.addDisruptionWarnings(ctx, target, edits, result); err != nil {
 		return nil, nil, err
 	}

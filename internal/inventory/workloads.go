@@ -117,7 +117,11 @@ func (w *Workloads) selectSince(ctx context.Context, c *k8s.Cluster, caller k8s.
 func (v *view) gaps() []Gap {
 	var gaps []Gap
 	for _, r := range v.refused {
-		gaps = append(gaps, Gap{kinds.GroupName(r.Group), r.Kind, problem.Forbidden, false, i18n.T("no access to %s", r.GroupResource().String())})
+		why := v.cluster.Lacks(r.GroupResource())
+		if why.IsZero() {
+			why = i18n.T("no access to %s", r.GroupResource().String())
+		}
+		gaps = append(gaps, Gap{kinds.GroupName(r.Group), r.Kind, problem.Forbidden, false, why})
 	}
 	for _, r := range v.partial {
 		gaps = append(gaps, Gap{kinds.GroupName(r.Group), r.Kind, problem.Forbidden, true, i18n.T("no access to %s in some namespaces", r.GroupResource().String())})

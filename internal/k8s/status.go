@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/version"
 
 	"berth/internal/i18n"
 	"berth/internal/problem"
@@ -96,14 +95,12 @@ func (c *Cluster) probeStatus(ctx context.Context, caller Caller) Status {
 	if c.FromFiles() {
 		status.AsOf = c.Now().UTC().Truncate(time.Second)
 	}
-	server, err := call(ctx, c, caller, func(ctx context.Context, conn *connection) (*version.Info, error) {
-		return conn.discovery.ServerVersionWithContext(ctx)
-	})
+	version, err := c.Version(ctx, caller)
 	if err != nil {
 		status.Msg = problem.From(err).Msg
 		return status
 	}
-	status.Ready, status.Version = true, server.GitVersion
+	status.Ready, status.Version = true, version
 	if system, err := call(ctx, c, caller, func(ctx context.Context, conn *connection) (*corev1.Namespace, error) {
 		return conn.typed.CoreV1().Namespaces().Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{})
 	}); err == nil {
@@ -111,6 +108,17 @@ func (c *Cluster) probeStatus(ctx context.Context, caller Caller) Status {
 	}
 	status.Karmada = c.getPath(ctx, caller, karmadaPath) == nil
 	return status
+}
+
+// Version is the release of Kubernetes that the cluster runs.
+func (c *Cluster) Version(ctx context.Context, caller Caller) (string, error) {
+	return call(ctx, c, caller, func(ctx context.Context, conn *connection) (string, error) {
+		server, err := conn.discovery.ServerVersionWithContext(ctx)
+		if err != nil {
+			return "", err
+		}
+		return server.GitVersion, nil
+	})
 }
 
 // karmadaPath is one that the API server answers for itself, also while Karmada's own server is down.

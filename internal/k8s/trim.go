@@ -26,7 +26,12 @@ func trimMetadata(metadata map[string]any) {
 			delete(metadata, "annotations")
 		}
 	}
-	managers, _ := metadata["managedFields"].([]any)
+	TrimManagedFields(metadata["managedFields"])
+}
+
+// TrimManagedFields cuts an object's managedFields down to who has set which scheduling field.
+func TrimManagedFields(entries any) {
+	managers, _ := entries.([]any)
 	for _, manager := range managers {
 		keepOnly(members(manager), "manager", "operation", "fieldsV1")
 		if !trimOwnedFields(members(members(manager)["fieldsV1"])) {

@@ -14,8 +14,9 @@ import (
 
 const (
 	failedScheduling = "FailedScheduling"
-	failedCreate     = "FailedCreate"
-	maxObservations  = 20
+	// FailedCreate is the reason of the event by which a controller says that it is refused pods.
+	FailedCreate    = "FailedCreate"
+	maxObservations = 20
 )
 
 // observations lists, newest first, what the cluster says of a workload's pending pods and of pods that
@@ -33,7 +34,7 @@ func observations(ctx context.Context, src source.Source, w *simulate.Workload, 
 	}
 	for _, event := range src.Events(ctx, w.Namespace) {
 		about := event.InvolvedObject
-		if about.Kind == "Pod" && pending[about.Name] || event.Reason == failedCreate && w.CreatesPodsThrough(about.Kind, about.Name) {
+		if about.Kind == "Pod" && pending[about.Name] || event.Reason == FailedCreate && w.CreatesPodsThrough(about.Kind, about.Name) {
 			all = append(all, Observation{Reason: event.Reason, Msg: event.Message, Kind: about.Kind, Name: about.Name, Time: lastSeen(event)})
 		}
 	}

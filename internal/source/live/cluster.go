@@ -24,13 +24,13 @@ const loadPatience = 20 * time.Second
 
 var (
 	allNodes = k8s.Collection{Resource: source.Nodes}
-	// Pods that have finished hold no room, and batch clusters keep many.
-	allPods = k8s.Collection{Resource: source.Pods, FieldSelector: "status.phase!=Succeeded,status.phase!=Failed"}
+	// UnfinishedPods leaves out those that hold no room, of which batch clusters keep many.
+	UnfinishedPods = k8s.Collection{Resource: source.Pods, FieldSelector: "status.phase!=Succeeded,status.phase!=Failed"}
 )
 
 // Watched lists the cluster-wide collections that previews and findings are made from.
 func Watched() []k8s.Collection {
-	all := []k8s.Collection{allNodes, allPods}
+	all := []k8s.Collection{allNodes, UnfinishedPods}
 	for _, c := range []source.Collection{
 		source.Namespaces, source.LimitRanges, source.Quotas, source.Claims, source.Volumes, source.StorageClasses,
 		source.CSIDrivers, source.CSINodes, source.Capacities, source.Attachments,
@@ -87,7 +87,7 @@ func NewCluster(api *k8s.Cluster, options Options) *Cluster {
 	c.NodeWatch = sync.OnceValue(func() *k8s.Watch { return k8s.StartWatch[corev1.Node](api, allNodes, c.nodeSink) })
 	c.PodWatch = sync.OnceValue(func() *k8s.Watch {
 		c.watchesPods.Store(true)
-		return k8s.StartWatch[corev1.Pod](api, allPods, &podSink{cache: c.cache, index: options.Pods})
+		return k8s.StartWatch[corev1.Pod](api, UnfinishedPods, &podSink{cache: c.cache, index: options.Pods})
 	})
 	// These fail only for a size below 1.
 	c.revisions, _ = lru.New[source.Revision, *corev1.PodTemplateSpec](256)

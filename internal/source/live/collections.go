@@ -66,15 +66,21 @@ type apiObject[T any] interface {
 }
 
 func add[T any, P apiObject[T]](to map[source.Collection]*collection, api *k8s.Cluster, of source.Collection, namespaced bool) {
-	c := &collection{all: k8s.Collection{Resource: of.GroupVersionResource, Namespace: of.Namespace}, namespaced: namespaced}
-	if of.Name != "" {
-		c.all.FieldSelector = "metadata.name=" + of.Name
-	}
+	c := &collection{all: RequestFor(of), namespaced: namespaced}
 	c.watch = sync.OnceValue(func() *k8s.Watch { return k8s.StartWatch[T, P](api, c.all, &IndexSink[P]{Index: &c.store}) })
 	c.list = func(ctx context.Context, caller k8s.Caller, part k8s.Collection, into *source.Store) error {
 		return k8s.List[T, P](ctx, api, caller, part, func(obj P) { into.Set(obj) })
 	}
 	to[of] = c
+}
+
+// RequestFor is what to ask an API server for.
+func RequestFor(of source.Collection) k8s.Collection {
+	all := k8s.Collection{Resource: of.GroupVersionResource, Namespace: of.Namespace}
+	if of.Name != "" {
+		all.FieldSelector = "metadata.name=" + of.Name
+	}
+	return all
 }
 
 // Held gives a collection whose watch is healthy.

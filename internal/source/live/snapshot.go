@@ -68,7 +68,7 @@ func (s *Source) Snapshot(ctx context.Context, namespace string) (*state.Snapsho
 			return s.cache.Snapshot(), err
 		}
 	}
-	part := ownPart{nodesWatched: nodesWatched, allPods: s.can(ctx, s.caller, allPods.Access("list")), floor: s.Floor}
+	part := ownPart{nodesWatched: nodesWatched, allPods: s.can(ctx, s.caller, UnfinishedPods.Access("list")), floor: s.Floor}
 	if !part.allPods {
 		part.namespace = namespace
 	}
@@ -145,7 +145,7 @@ func (s *Source) ListNodes(ctx context.Context, into *state.Snapshot) error {
 
 // ListPods is ListNodes for the unfinished pods that a collection's namespace and selectors pick.
 func (s *Source) ListPods(ctx context.Context, into *state.Snapshot, picked k8s.Collection) error {
-	picked.Resource = allPods.Resource
-	picked.FieldSelector = strings.TrimSuffix(allPods.FieldSelector+","+picked.FieldSelector, ",")
+	picked.Resource = UnfinishedPods.Resource
+	picked.FieldSelector = strings.TrimSuffix(UnfinishedPods.FieldSelector+","+picked.FieldSelector, ",")
 	return k8s.List(ctx, s.api, s.caller, picked, func(pod *corev1.Pod) { into.SetPod(state.NewPod(pod)) })
 }

@@ -92,9 +92,13 @@ func (s *Source) DeclaredPools() []state.Pool { return s.options.Pools() }
 
 // Events lists live, as the caller. An answer stands without them, so a list that fails only leaves them out.
 func (s *Source) Events(ctx context.Context, namespace string) (events []*corev1.Event) {
-	notable := k8s.Collection{Resource: corev1.SchemeGroupVersion.WithResource("events"), Namespace: namespace, FieldSelector: routineEvents}
-	_ = k8s.List(ctx, s.api, s.caller, notable, func(event *corev1.Event) { events = append(events, event) })
+	_ = k8s.List(ctx, s.api, s.caller, NotableEvents(namespace), func(event *corev1.Event) { events = append(events, event) })
 	return events
+}
+
+// NotableEvents are those of a namespace, or with "" of all, that are not routine.
+func NotableEvents(namespace string) k8s.Collection {
+	return k8s.Collection{Resource: corev1.SchemeGroupVersion.WithResource("events"), Namespace: namespace, FieldSelector: routineEvents}
 }
 
 // DryRunPod asks as the caller.
