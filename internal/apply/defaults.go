@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
+
+	"berth/internal/kinds"
 )
 
 // defaults are what the API server gives a workload's fields, by their names. Those of a pod template matter most: a
@@ -52,6 +54,6 @@ func defaultPullPolicy(image string) string {
 // neverRemoved are the fields that a manifest leaves out because something else sets them: an autoscaler, kubectl rollout
 // restart, the API server for a Job, or berth snapshot.
 var neverRemoved = []string{
-	"replicas", "kubectl.kubernetes.io/restartedAt", "scheduling.berth/omitted",
+	"replicas", "kubectl.kubernetes.io/restartedAt", kinds.OmittedAnnotation,
 	batchv1.ControllerUidLabel, batchv1.JobNameLabel, "controller-uid", "job-name",
 }
