@@ -86,10 +86,7 @@ func (o *editOptions) editOne(s *session, t editor.Target, edits []patch.Edit) e
 	if err != nil {
 		return err
 	}
-	body := api.Edits{Edits: edits}
-	result, data, err := call[editor.PreviewResult](s, client.Request{
-		Path: actionPath(t, "preview_scheduling"), Query: query("basis", before.Basis, "deleteStuckPods", o.deleteStuckPods), Body: body,
-	})
+	result, data, err := s.preview(t, query("basis", before.Basis, "deleteStuckPods", o.deleteStuckPods), edits)
 	if err != nil {
 		return notWritten(err)
 	}
@@ -106,7 +103,8 @@ func (o *editOptions) editOne(s *session, t editor.Target, edits []patch.Edit) e
 			s.warn("there is no %s to remove from the %s", ruleInWords(edit.Section, edit.Rule), sectionTitle(edit.Section))
 		}
 	}
-	written, err := o.write(s, previewedWrite{t, client.Request{Path: actionPath(t, "edit_scheduling"), Body: body}, before.Basis, shown, &result.Result, data})
+	request := client.Request{Path: actionPath(t, "edit_scheduling"), Body: api.Edits{Edits: edits}}
+	written, err := o.write(s, previewedWrite{t, request, before.Basis, shown, &result.Result, data})
 	if written != nil && written.Changed && s.format == formatText {
 		s.out.line("To take it back: %s", s.commandOn("undo", t))
 	}

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/duke-git/lancet/v2/slice"
@@ -17,7 +18,9 @@ import (
 
 	"berth/internal/api"
 	"berth/internal/client"
+	"berth/internal/editor"
 	"berth/internal/k8s"
+	"berth/internal/patch"
 	"berth/internal/problem"
 )
 
@@ -35,6 +38,7 @@ type session struct {
 	server *api.Server
 	// namespace is that of -n, or else the context's.
 	cluster, namespace string
+	loading            sync.WaitGroup
 }
 
 // signIn acts as the kubeconfig in this process's server, under a name for histories and records.
@@ -65,12 +69,20 @@ func (s *session) findCluster() error {
 	return nil
 }
 
-// loadAhead starts the nodes and pods loading in this process, while a command still finds out what it is asked about.
+// loadAhead starts the nodes and pods loading, while a command still finds out what it is asked about.
 func (s *session) loadAhead() {
-	if s.server != nil {
+	s.loading.Go(func() {
 		// The command's own request meets whatever goes wrong.
-		go func() { _, _ = s.client.Data(s.ctx, client.Request{Path: s.path("nodes"), Query: query("perPage", 1)}) }()
-	}
+		_, _ = s.client.Data(s.ctx, client.Request{Path: s.path("nodes"), Query: query("perPage", 1)})
+	})
+}
+
+// preview waits for loadAhead: a preview of a cluster that is still loading would only say that placement is unknown.
+func (s *session) preview(t editor.Target, options url.Values, edits []patch.Edit) (*editor.PreviewResult, jsontext.Value, error) {
+	line := s.wait()
+	s.loading.Wait()
+	line.stop()
+	return call[editor.PreviewResult](s, client.Request{Path: actionPath(t, "preview_scheduling"), Query: options, Body: api.Edits{Edits: edits}})
 }
 
 // path is that of one of the cluster's routes, such as "findings".

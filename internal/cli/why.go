@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth/internal/api"
 	"berth/internal/client"
 	"berth/internal/editor"
 	"berth/internal/i18n"
 	"berth/internal/inventory"
+	"berth/internal/preview"
 	"berth/internal/problem"
 )
 
@@ -81,7 +81,7 @@ func (s *session) why(t editor.Target, template string) error {
 	if t.Group == "core" && t.Kind == "Node" {
 		return errors.New("why takes a workload or a pod; for a node, see " + s.commandLine(t.Cluster, "whatif", "--drain", "node/"+t.Name))
 	}
-	result, data, err := call[editor.PreviewResult](s, client.Request{Path: actionPath(t, "preview_scheduling"), Query: query("template", template), Body: api.Edits{}})
+	result, data, err := s.preview(t, query("template", template), nil)
 	if err != nil {
 		return s.suggest(t, err)
 	}
@@ -95,21 +95,30 @@ func (s *session) why(t editor.Target, template string) error {
 			}
 			s.out.line("  %s, %s ago: %s", objectName(said.Kind, said.Name), age(said.Time), said.Msg)
 		}
-		s.printFixes(s.out, t, result.Fixes, nil)
+		s.printLastingFixes(t, result.Fixes)
 	})
 	if i := slices.IndexFunc(result.Warnings, func(w problem.Warning) bool { return w.Code == problem.PlacementUnknown }); i >= 0 && result.After == nil {
 		return errors.New(result.Warnings[i].Msg.String())
 	}
-	if t.Group == "core" && t.Kind == "Pod" && s.format == formatText {
-		s.explainOwner(t)
-	}
 	return nil
 }
 
-// explainOwner follows a pod up to its workload, where a fix would last.
-func (s *session) explainOwner(pod editor.Target) {
+// printLastingFixes gives a pod the fixes of its workload, if that has some: the pod's own would go with the pod.
+func (s *session) printLastingFixes(t editor.Target, fixes []preview.Fix) {
+	if t.Group == "core" && t.Kind == "Pod" {
+		if owner := s.topOwner(t); owner != t {
+			s.out.line("\nIt is a pod of %s.", objectName(owner.Kind, owner.Name))
+			if result, _, err := s.preview(owner, nil, nil); err == nil && len(result.Fixes) > 0 {
+				t, fixes = owner, result.Fixes
+			}
+		}
+	}
+	s.printFixes(s.out, t, fixes, nil)
+}
+
+// topOwner follows an object's owners for as far as they can be read.
+func (s *session) topOwner(t editor.Target) editor.Target {
 	const deepest = 4
-	t := pod
 	for range deepest {
 		scheduling, _, err := call[editor.Scheduling](s, client.Request{Path: actionPath(t, "get_scheduling")})
 		if err != nil || scheduling.ManagedBy == nil || scheduling.ManagedBy.Owner == nil {
@@ -118,13 +127,7 @@ func (s *session) explainOwner(pod editor.Target) {
 		owner := scheduling.ManagedBy.Owner
 		t.Group, t.Version, t.Kind, t.Name = owner.Group, owner.Version, owner.Kind, owner.Name
 	}
-	if t == pod {
-		return
-	}
-	if result, _, err := call[editor.PreviewResult](s, client.Request{Path: actionPath(t, "preview_scheduling"), Body: api.Edits{}}); err == nil {
-		s.out.line("\nIt is a pod of %s: %s", paint(bold, objectName(t.Kind, t.Name)), result.Summary)
-		s.printFixes(s.out, t, result.Fixes, nil)
-	}
+	return t
 }
 
 func (s *session) whyEachTemplate(t editor.Target) error {
