@@ -105,20 +105,24 @@ SWAGGER_DIRS = internal/api$(subst $() ,,$(addprefix $(comma),$(filter-out inter
 
 VERSION ?= $(shell sed -n 's/^var Version = "\(.*\)"/\1/p' internal/cli/root.go)
 PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64
+# Where the archives will be published, for Krew's manifest.
+DOWNLOAD_BASE ?= file://$(CURDIR)/dist
+LICENSE := $(firstword $(wildcard LICENSE*))
 
 .PHONY: version dist
 version:
 	@echo $(VERSION)
 
-# Each archive holds the program, and the manual and the chart as committed.
+# Each archive holds the program, and the manual and the chart as committed. berth.yaml makes a Krew plugin of them.
 dist:
 	rm -rf dist
 	$(MAKE) $(foreach platform,$(PLATFORMS),dist/berth_$(VERSION)_$(platform).$(if $(filter windows_%,$(platform)),zip,tar.gz))
 	cd dist && sha256sum berth_* > SHA256SUMS
+	deploy/krew/manifest.sh $(VERSION) '$(DOWNLOAD_BASE)' $(LICENSE) < dist/SHA256SUMS > dist/berth.yaml
 
 dist/berth_$(VERSION)_%: platform = $(subst _, ,$(firstword $(subst ., ,$*)))
 dist/berth_$(VERSION)_%:
 	CGO_ENABLED=0 GOOS=$(word 1,$(platform)) GOARCH=$(word 2,$(platform)) \
 		go build -trimpath -ldflags '-s -w -X berth/internal/cli.Version=$(VERSION)' -o dist/program/ .
-	git archive --output $@ --prefix berth_$(VERSION)/ --add-file dist/program/berth* HEAD -- '*.md' docs configs/berth.example.yaml deploy
+	git archive --output $@ --prefix berth_$(VERSION)/ --add-file dist/program/berth* HEAD -- '*.md' $(LICENSE) docs configs/berth.example.yaml deploy
 	rm -r dist/program

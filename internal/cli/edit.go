@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -10,6 +11,7 @@ import (
 	"berth/internal/client"
 	"berth/internal/editor"
 	"berth/internal/patch"
+	"berth/internal/problem"
 )
 
 type editOptions struct {
@@ -87,7 +89,9 @@ func (o *editOptions) editOne(s *session, t editor.Target, edits []patch.Edit) e
 		return err
 	}
 	result, data, err := s.preview(t, query("basis", before.Basis, "deleteStuckPods", o.deleteStuckPods), edits)
-	if err != nil {
+	if problem.Is(err, problem.RuleNotFound) || problem.Is(err, problem.Ambiguous) {
+		return fmt.Errorf("%w\nIts rules and templates: %s", err, s.commandOn("get", t))
+	} else if err != nil {
 		return notWritten(err)
 	}
 	shown := o.previewPrinter(s)
@@ -99,8 +103,8 @@ func (o *editOptions) editOne(s *session, t editor.Target, edits []patch.Edit) e
 		s.printFixes(shown, t, result.Fixes, edits)
 	}
 	for i, edit := range edits {
-		if edit.All && !slices.ContainsFunc(result.Draft, func(row patch.DraftRow) bool { return slices.Contains(row.Edits, i) }) {
-			s.warn("there is no %s to remove from the %s", ruleInWords(edit.Section, edit.Rule), sectionTitle(edit.Section))
+		if edit.All && len(edit.Rule) > 0 && !slices.ContainsFunc(result.Draft, func(row patch.DraftRow) bool { return slices.Contains(row.Edits, i) }) {
+			s.warn("no row of the %s matches %s, so none is removed", sectionTitle(edit.Section), ruleInWords(edit.Section, edit.Rule))
 		}
 	}
 	request := client.Request{Path: actionPath(t, "edit_scheduling"), Body: api.Edits{Edits: edits}}

@@ -20,6 +20,8 @@ import (
 	"berth/internal/api"
 	"berth/internal/client"
 	"berth/internal/patch"
+	"berth/internal/presets"
+	"berth/internal/problem"
 )
 
 // editInput holds the flags that say what to change.
@@ -81,6 +83,11 @@ func (in *editInput) presetEdits(s *session) ([]patch.Edit, error) {
 		input.Parameters[strings.TrimSpace(name)] = value
 	}
 	expanded, _, err := call[api.Edits](s, client.Request{Path: "/k8s/presets/" + url.PathEscape(strings.TrimSpace(in.preset)) + "/expand", Body: input})
+	if problem.Is(err, problem.NotFound) {
+		if names, unlisted := offered(s, client.Request{Path: "/k8s/presets"}, func(p presets.Preset) string { return p.Name }); unlisted == nil {
+			return nil, fmt.Errorf("%w; there are: %s", err, strings.Join(names, ", "))
+		}
+	}
 	if err != nil {
 		return nil, fmt.Errorf("--preset %s: %w", in.preset, err)
 	}

@@ -60,6 +60,9 @@ func (o *getOptions) run(s *session, args []string) error {
 		if isNode(kind) && word == typed && !o.pending {
 			return o.listNodes(s)
 		}
+		if !kind.Workload {
+			return fmt.Errorf("only workloads and nodes are listed, each by themselves; name one as %s", objectName(kind.Kind, "NAME"))
+		}
 		filter = append(filter, qualified(kind))
 	}
 	return o.listWorkloads(s, strings.Join(filter, ","))

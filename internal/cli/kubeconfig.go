@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"net/http"
+	"net/url"
 	"slices"
 
 	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -44,8 +47,31 @@ func contextOf(flags *genericclioptions.ConfigFlags, name string) k8s.Context {
 	if c.Config, c.Err = flags.ToRESTConfig(); c.Err == nil {
 		c.Namespace, _, c.Err = flags.ToRawKubeConfigLoader().Namespace()
 	}
+	if c.Err == nil && c.Config.ExecProvider != nil {
+		c.Err = runCredentialPlugin(c.Config)
+	}
 	if clientcmd.IsEmptyConfig(c.Err) {
 		c.Err = errNoKubeconfig
 	}
 	return c
+}
+
+// runCredentialPlugin lets a person take their time to sign in, which a request's time limit would not.
+// client-go runs the plugin to sign a request, here one that is never sent, and keeps the credential.
+func runCredentialPlugin(config *rest.Config) error {
+	signer, err := rest.HTTPWrappersForConfig(config, unsent{})
+	if err != nil {
+		return err
+	}
+	response, err := signer.RoundTrip(&http.Request{Header: http.Header{}, URL: &url.URL{}})
+	if err != nil {
+		return err
+	}
+	return response.Body.Close()
+}
+
+type unsent struct{}
+
+func (unsent) RoundTrip(*http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
 }

@@ -79,13 +79,21 @@ func (p *printer) printWarnings(warnings []problem.Warning, summary i18n.Text) {
 
 // printFixes gives each fix as a command. It follows the edits that were previewed.
 func (s *session) printFixes(p *printer, t editor.Target, fixes []preview.Fix, previewed []patch.Edit) {
+	typed := map[string]bool{}
+	for _, edit := range previewed {
+		typed[edit.Section] = true
+	}
 	for i, fix := range fixes {
 		title := "Or:"
 		if i == 0 {
 			title = "\nFix:"
 		}
-		fix.Edits = slices.Concat(previewed, fix.Edits)
-		p.line(title+" %s\n  %s", fix.Summary, paint(cyan, s.fixLine(t, fix)))
+		p.line(title+" %s", fix.Summary)
+		// A fix of what has just been typed is made by typing that again, not by a command that adds and then corrects it.
+		if !slices.ContainsFunc(fix.Edits, func(edit patch.Edit) bool { return typed[edit.Section] }) {
+			fix.Edits = slices.Concat(previewed, fix.Edits)
+			p.line("  %s", paint(cyan, s.fixLine(t, fix)))
+		}
 	}
 }
 

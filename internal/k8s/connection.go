@@ -42,7 +42,8 @@ func (c *Cluster) dial() (*connection, error) {
 	}
 	dialer := connrotation.NewDialer(config.Dial)
 	config.UserAgent, config.Dial = userAgent, dialer.DialContext
-	if config.ExecProvider != nil {
+	// A context that is given outright is a command's, whose user may be asked.
+	if config.ExecProvider != nil && c.target.source != nil {
 		config.ExecProvider.StdinUnavailable = true
 	}
 	conn, err := newConnection(config)

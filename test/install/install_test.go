@@ -2,13 +2,20 @@
 package install
 
 import (
+	"crypto/sha256"
 	"flag"
+	"fmt"
+	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"strings"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 
 	"berth/test/harness"
 	"berth/test/sandbox"
@@ -43,6 +50,45 @@ func TestAnInstalledBerthServesTheUIAndEditsAWorkload(t *testing.T) {
 			servesTheUI(t, berth)
 			edits(t, berth, cluster, name)
 		})
+	}
+}
+
+// It installs as Krew does: it checks the archive, moves the manifest's files, and links its bin.
+func TestKrewsManifestInstallsAPluginWithCompletion(t *testing.T) {
+	if *archive == "" {
+		t.Skip("it needs a release archive: run make test-install")
+	}
+	var manifest struct {
+		Spec struct {
+			Platforms []struct {
+				Selector         metav1.LabelSelector
+				URI, SHA256, Bin string
+				Files            []struct{ From, To string }
+			}
+		}
+	}
+	text, err := os.ReadFile(filepath.Join(filepath.Dir(*archive), "berth.yaml"))
+	must(t, err)
+	must(t, yaml.Unmarshal(text, &manifest))
+	platform := manifest.Spec.Platforms[0]
+	harness.Same(t, platform.Selector.MatchLabels, fmt.Sprintf("{os: %s, arch: %s}", runtime.GOOS, runtime.GOARCH))
+	packed, err := os.ReadFile(*archive)
+	must(t, err)
+	if platform.SHA256 != fmt.Sprintf("%x", sha256.Sum256(packed)) || path.Base(platform.URI) != filepath.Base(*archive) {
+		t.Fatalf("the manifest names another archive: %+v", platform)
+	}
+	programs, err := sandbox.Programs()
+	must(t, err)
+	t.Chdir(t.TempDir())
+	script := `tar -xzf "$0" && mkdir store`
+	for _, file := range platform.Files {
+		script += " && mv " + file.From + " store/" + file.To
+	}
+	script += " && ln -s " + platform.Bin + ` store/kubectl-berth && PATH=$PWD/store:$1:$PATH && kubectl berth why --help && kubectl __complete berth wha`
+	out, err := sandbox.Output(exec.Command("sh", "-c", script, *archive, programs))
+	must(t, err)
+	if !strings.Contains(out, "kubectl berth why deploy/") || !strings.Contains(out, "\nwhatif\t") {
+		t.Errorf("the plugin's help and completion are:\n%s", out)
 	}
 }
 
