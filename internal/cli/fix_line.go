@@ -20,7 +20,7 @@ var unrepeatedFlags = []string{"token", "username", "password", "namespace", "co
 // commandLine is a command to paste into a shell, which reaches a cluster as this one did.
 func (s *session) commandLine(cluster string, words ...string) string {
 	line := slices.Concat(strings.Fields(s.cmd.Root().DisplayName()), words)
-	if s.allContexts || *s.kube.Context != "" {
+	if s.allContexts || *s.kube.Context != "" && (field != "weight" || text != "0") {
 		line = append(line, "--context", cluster)
 	}
 	s.cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -100,7 +100,7 @@ func flagFor(edit patch.Edit) []string {
 		if edit.Verb == patch.Delete {
 			value += "-"
 		}
-		if read, err := f.edits(value, 0); err == nil && len(read) == 1 && canonical(read[0]) == canonical(edit) {
+		if read, err := f.edits(value); err == nil && len(read) == 1 && canonical(read[0]) == canonical(edit) {
 			return []string{"--" + f.name, value}
 		}
 	}
@@ -115,7 +115,7 @@ func canonical(edit patch.Edit) string {
 	}
 	fields := patch.Rule{}
 	for field := range edit.Rule {
-		if text := rule.take(field); text != "" {
+		if text := rule.take(field); text != "" && (field != "weight" || text != "0") {
 			fields[field] = text
 		}
 	}

@@ -112,8 +112,10 @@ func (p *printer) printDraft(draft []patch.DraftRow, severalTemplates bool) {
 		case "added":
 			add("+ ", green, row, row.Rule)
 		case "changed":
-			add("- ", red, row, row.Was)
-			add("+ ", green, row, row.Rule)
+			if ruleInWords(row.Section, row.Was) != ruleInWords(row.Section, row.Rule) {
+				add("- ", red, row, row.Was)
+				add("+ ", green, row, row.Rule)
+			}
 		case "removed":
 			add("- ", red, row, row.Rule)
 		}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -26,7 +25,7 @@ func settingFlag(name, section, key, usage string) ruleFlag {
 var ruleFlags = []ruleFlag{
 	{"tolerate", "tolerations", "", parseToleration, "Tolerate a `TAINT`: KEY[=VALUE][:EFFECT][:SECONDS]"},
 	{"require", "node_affinity", "", parseRequired, "Run only on nodes that match a `SELECTOR`"},
-	{"prefer", "node_affinity", "", parsePreferred, "Prefer nodes that match a `SELECTOR`[:WEIGHT], by default with the weight 100"},
+	{"prefer", "node_affinity", "", parsePreferred, "Prefer nodes for each requirement of a `SELECTOR`[:WEIGHT] that they meet; the default weight is 100"},
 	{"node-selector", "node_selector", "", parseLabels, "Run only on nodes with a label, as `KEY=VALUE`"},
 	{"spread", "topology_spread", "", parseSpread, "Spread over a node `LABEL`[:MAX_SKEW][:ScheduleAnyway][:POD_SELECTOR]"},
 	{"anti-affinity", "pod_anti_affinity", "", parsePodAffinity, "Keep apart from its own pods, or others, by a node `LABEL`[:POD_SELECTOR][:WEIGHT]"},
@@ -45,8 +44,8 @@ var ruleFlags = []ruleFlag{
 // overwritable are the sections in which --overwrite makes a rule take the place of another on its key.
 var overwritable = []string{"node_affinity", "pod_affinity", "pod_anti_affinity", "topology_spread", "taints"}
 
-// edits reads one use of the flag. Its position tells a new preferred term from those of other flags.
-func (f ruleFlag) edits(typed string, position int) ([]patch.Edit, error) {
+// edits reads one use of the flag.
+func (f ruleFlag) edits(typed string) ([]patch.Edit, error) {
 	value, removal := strings.CutSuffix(strings.TrimSpace(typed), "-")
 	rules, err := f.parse(strings.TrimSpace(value), removal)
 	if err != nil {
@@ -61,8 +60,6 @@ func (f ruleFlag) edits(typed string, position int) ([]patch.Edit, error) {
 		if removal {
 			// As in kubectl taint, a key alone means each of its effects.
 			edits[i].Verb, edits[i].All = patch.Delete, (f.name == "taint" || f.name == "tolerate") && rule["effect"] == nil
-		} else if f.name == "prefer" && len(rules) > 1 {
-			edits[i].TermID = fmt.Sprintf("new-flag%d", position)
 		}
 	}
 	return edits, nil
@@ -71,7 +68,7 @@ func (f ruleFlag) edits(typed string, position int) ([]patch.Edit, error) {
 // overwriting makes each addition first rewrite the row on its key, if there is one.
 func overwriting(edits []patch.Edit) (all []patch.Edit) {
 	for _, edit := range edits {
-		if edit.Verb == patch.Add && edit.TermID == "" && slices.Contains(overwritable, edit.Section) {
+		if edit.Verb == patch.Add && slices.Contains(overwritable, edit.Section) {
 			all = append(all, patch.Edit{Verb: patch.Update, Section: edit.Section, Rule: edit.Rule, IfPresent: true})
 		}
 		all = append(all, edit)
@@ -86,7 +83,7 @@ type ruleValue struct {
 }
 
 func (v ruleValue) Set(typed string) error {
-	edits, err := v.flag.edits(typed, len(*v.edits))
+	edits, err := v.flag.edits(typed)
 	*v.edits = append(*v.edits, edits...)
 	return err
 }

@@ -101,8 +101,10 @@ func parseNodeAffinity(selector string, weight any, removal bool) (rules []patch
 		return nil, err
 	}
 	for _, r := range requirements {
-		// A null weight keeps a removal from meaning a preferred row.
-		rule := patch.Rule{"key": r.Key(), "weight": weight}
+		rule := patch.Rule{"key": r.Key()}
+		if weight != nil {
+			rule["weight"] = weight
+		}
 		if !removal || r.Operator() != selection.Exists {
 			rule["operator"] = string(nodeOperators[r.Operator()])
 		}
@@ -115,12 +117,15 @@ func parseNodeAffinity(selector string, weight any, removal bool) (rules []patch
 }
 
 func parseRequired(value string, removal bool) ([]patch.Rule, error) {
+	if removal {
+		return parseNodeAffinity(value, 0, removal) // no weight would mean a preferred row too
+	}
 	return parseNodeAffinity(value, nil, removal)
 }
 
 func parsePreferred(value string, removal bool) ([]patch.Rule, error) {
 	selector, words, weight, err := splitParts(value)
-	if err != nil || len(words) > 0 {
+	if err != nil || len(words) > 0 || weight == 0 {
 		return nil, errors.New("write SELECTOR or SELECTOR:WEIGHT, as in 'pool in (spot):50'")
 	}
 	if weight == nil {

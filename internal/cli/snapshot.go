@@ -35,7 +35,7 @@ func snapshotCommand() *cobra.Command {
 		if _, onTerminal := terminalOf(cmd.OutOrStdout()); onTerminal {
 			line.stop()
 		}
-		_, err = io.Copy(s.out, response.Body)
+		_, err = io.Copy(cmd.OutOrStdout(), response.Body)
 		line.stop()
 		for _, header := range response.Header.Values("Warning") {
 			if warning, _, err := utilnet.ParseWarningHeader(header); err == nil {

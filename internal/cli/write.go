@@ -72,7 +72,7 @@ func (p *printer) printWritten(w previewedWrite, written *editor.Result) {
 	p.printWarnings(news, i18n.Text{})
 	switch name := describeTarget(w.target); {
 	case written.RestartsPods:
-		p.line("\n%s %s. Its pods are being replaced.", paint(green, "Changed"), name)
+		p.line("\n%s %s. Its controller replaces the pods.", paint(green, "Changed"), name)
 	case written.Changed:
 		p.line("\n%s %s.", paint(green, "Changed"), name)
 	}

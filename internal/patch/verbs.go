@@ -59,6 +59,11 @@ func deleteRow(t table, b *body) (Row, error) {
 	if grouped, ok := t.(*nodeAffinityTable); ok && b.id == "" && len(b.row) == 1 && b.row["term"] != nil {
 		return b.row, grouped.removeTerm(b.row)
 	}
+	// No row has the weight 0, so it can say "required", which leaving the weight out does not.
+	if b.row["weight"] == int64(0) {
+		delete(b.row, "weight")
+		b.unset = append(b.unset, "weight")
+	}
 	targets, err := pick(t, b, Delete)
 	if err != nil {
 		return nil, err

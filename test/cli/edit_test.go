@@ -26,7 +26,8 @@ func TestEachRuleFlagAddsItsRuleAndATrailingHyphenRemovesIt(t *testing.T) {
 		{"--require 'pool in (gpu, general), !old'", "--require pool- --require '!old-'", "affinity.nodeAffinity" + required + ".nodeSelectorTerms",
 			"[{matchExpressions: [{key: old, operator: DoesNotExist}, {key: pool, operator: In, values: [general, gpu]}]}]"},
 		{"--prefer 'cores>4,pool!=spare:20'", "--prefer cores,pool:20-", "affinity.nodeAffinity" + preferred,
-			"[{weight: 20, preference: {matchExpressions: [{key: cores, operator: Gt, values: ['4']}, {key: pool, operator: NotIn, values: [spare]}]}}]"},
+			"[{weight: 20, preference: {matchExpressions: [{key: cores, operator: Gt, values: ['4']}]}}," +
+				" {weight: 20, preference: {matchExpressions: [{key: pool, operator: NotIn, values: [spare]}]}}]"},
 		{"--node-selector 'a=1, b='", "--node-selector a,b-", "nodeSelector", "{a: '1', b: ''}"},
 		{"--spread zone:2:minDomains=3 --spread rack:ScheduleAnyway:tier=front", "--spread zone- --spread rack-", "topologySpreadConstraints",
 			"[{topologyKey: zone, maxSkew: 2, minDomains: 3, whenUnsatisfiable: DoNotSchedule, " + own + "}," +
