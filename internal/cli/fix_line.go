@@ -20,7 +20,7 @@ var unrepeatedFlags = []string{"token", "username", "password", "namespace", "co
 // commandLine is a command to paste into a shell, which reaches a cluster as this one did.
 func (s *session) commandLine(cluster string, words ...string) string {
 	line := slices.Concat(strings.Fields(s.cmd.Root().DisplayName()), words)
-	if s.allContexts || *s.kube.Context != "" && (field != "weight" || text != "0") {
+	if s.allContexts || *s.kube.Context != "" {
 		line = append(line, "--context", cluster)
 	}
 	s.cmd.Flags().Visit(func(flag *pflag.Flag) {

@@ -114,7 +114,7 @@ func (o *writeOptions) runJob(s *session, action string, job bulk.ApplyRequest) 
 
 // follow gives a job's report. A signal cancels the job, which finishes the writes under way; a second ends the process.
 func (s *session) follow(batch string, request client.Request) (report jsontext.Value, err error) {
-	interrupted, stop := signal.NotifyContext(s.ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	interrupted, stop := signal.NotifyContext(s.ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if s.server != nil {
 		defer s.server.Bulk.Wait()
