@@ -74,7 +74,10 @@ var outcomes = []scenario{
 		"[RolloutStalls, ToleratesEverything]", ends("stalls", "2", "2", "fixes", "null", "rollout.steps", "[{old: 2, new: 0}]")},
 	{"Recreate waits for ever for a pod on a dead node", plainNodes("a", "dead").With(workload("Deployment", "web", "strategy: {type: Recreate}", small, "a", "dead!")), web, restart,
 		"[RolloutStalls, ReadyPodsLost, FullOutage]", ends("stalls", "0", "0", "fixes.0.edits.0.rule.value", "RollingUpdate")},
-	{"a rolling update does not", plainNodes("a", "dead").With(workload("Deployment", "web", "", small, "a", "dead!")), web, restart, "[]", ends("finishes", "1", "2")},
+	{"a pod on a dead node holds a Deployment up only until it is evicted", plainNodes("a", "dead").Replacing("effect: NoSchedule", "effect: NoExecute").
+		With(workload("Deployment", "web", "", small+", tolerations: [{key: node.kubernetes.io/unreachable, operator: Exists, tolerationSeconds: 300, effect: NoExecute}]", "a", "dead!")), web, "",
+		"[RolloutMayStall]", ends("depends", "1", "1")},
+	{"a rolling update does not wait for it", plainNodes("a", "dead").With(workload("Deployment", "web", "", small, "a", "dead!")), web, restart, "[]", ends("finishes", "1", "2")},
 
 	{"a class's full quota takes no pod that another class frees", plainNodes("a").With(priorityClass("high", 1000), workload("StatefulSet", "db", "", small, "a", "a"),
 		quota("hard: {pods: 0}, scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: In, values: [high]}]}")), db, raise,

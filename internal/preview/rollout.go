@@ -52,7 +52,7 @@ func (r *report) dependsOn() []i18n.Text {
 	if len(result.ScaleUp) > 0 {
 		all = append(all, ScaleUpWords(result.ScaleUp))
 	}
-	if result.Stall != nil && result.MayFinish && !result.Stall.Unserved {
+	if result.Stall != nil && result.MayFinish && !result.Stall.Unserved && !result.AwaitsEviction {
 		all = append(all, i18n.T("which nodes the scheduler chooses, and when"))
 	}
 	return all

@@ -29,3 +29,4 @@
 "whoever lifts the scheduling gates": "由谁解除调度门控"
 "whether a preempted pod's successor takes its place first, and is preempted again": "被抢占 Pod 的替代者是否先占回原位并再次被抢占"
 "other pending pods, of which there are more than Berth plays": "其他待调度的 Pod（其数量超出 Berth 模拟的范围）"
+"the eviction of its pods from node %s, which is down, once they no longer tolerate that": "它的 Pod 在容忍时间结束后被驱逐出已宕机的节点 %s"

@@ -78,6 +78,35 @@ func (s *Simulation) untriedSystem() string {
 	return ""
 }
 
+// awaitEvictions plays a stalled rollout on to where its pods no longer tolerate the nodes that are down, and are deleted. That
+// it then finishes is not definite: the pods of other workloads go at the same time, and compete for the room.
+func (s *Simulation) awaitEvictions(ctx context.Context, request *rolloutRequest, result *RolloutResult, occupied state.Bitset) {
+	var evicted []*state.Pod
+	for p, n := range s.Snapshot.Bound(s.Pods) {
+		if n.Down && !p.Terminating && evictsAfter(p.Spec.Tolerations, n.Object.Spec.Taints) != never {
+			evicted = append(evicted, p)
+		}
+	}
+	if len(evicted) == 0 {
+		return
+	}
+	s.schedulers.repeat(ctx, false, func(run int) *cluster {
+		r := s.roll(ctx, request, strategyFor(run, s.Wanted, occupied))
+		for _, stored := range evicted {
+			if p := r.cluster.follow(stored); p.active() {
+				r.cluster.delete(p)
+			}
+		}
+		r.cluster.settle(ctx)
+		result.MayFinish = result.MayFinish || r.syncer.done()
+		return r.cluster
+	})
+	if result.MayFinish {
+		result.AwaitsEviction = true
+		result.DependsOn = append(result.DependsOn, i18n.T("the eviction of its pods from node %s, which is down, once they no longer tolerate that", evicted[0].Node))
+	}
+}
+
 // doubtOfClaims speaks where a replica's claims are yet to be made, under a quota on claims.
 func (s *Simulation) doubtOfClaims() []i18n.Text {
 	if !slices.ContainsFunc(s.Snapshot.Objects.Quotas, func(q state.Quota) bool { return q.LimitsClaims }) {

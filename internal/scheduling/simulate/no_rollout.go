@@ -29,7 +29,7 @@ func (s *Simulation) leaveRunning(ctx context.Context, u *Update, result Rollout
 		result.DependsOn = append(result.DependsOn, started.DependsOn...)
 		// Those that have no room yet get that of the ones that end.
 		if stall := started.Stall; stall != nil && !stall.Unserved && (!comeAndGo || started.Final == 0 || stall.Attachment != nil) {
-			result.Stall, result.MayFinish, result.ScaleUp = stall, started.MayFinish, started.ScaleUp
+			result.Stall, result.MayFinish, result.AwaitsEviction, result.ScaleUp = stall, started.MayFinish, started.AwaitsEviction, started.ScaleUp
 		}
 	}
 	if due && result.Stall == nil && len(result.Stuck) > 0 && !u.DeletesStuckPods {

@@ -25,8 +25,8 @@ type RolloutResult struct {
 	Outcome Outcome
 	// Stall is why the rollout stalls on today's nodes, in the first run that does. It is nil if none does.
 	Stall *Stall
-	// MayFinish is true if some run finishes on today's nodes.
-	MayFinish bool
+	// MayFinish is true if some run finishes on today's nodes. With AwaitsEviction, none does before pods are evicted from a node that is down.
+	MayFinish, AwaitsEviction bool
 	// ScaleUp is the pools whose new nodes cure the stall, and PlacesAll those whose new nodes take every pod wanted.
 	ScaleUp, PlacesAll []state.Pool
 	// DependsOn is what else than the scheduler's choice and those pools decides the outcome.
@@ -130,6 +130,9 @@ func (s *Simulation) sample(ctx context.Context, request *rolloutRequest, result
 		s.scaleUpStall(ctx, request, result, func(grown *Simulation) strategy {
 			return strategyFor(stalledRun, s.Wanted, grown.Snapshot.NodeSet(nodes...))
 		})
+	}
+	if result.Stall != nil && !result.MayFinish {
+		s.awaitEvictions(ctx, request, result, occupied)
 	}
 	if s.mayBeUnserved() {
 		request.unserved = true
