@@ -31,26 +31,37 @@ func readRequest(c *gin.Context, limit int64, query, body any) error {
 
 // readBody decodes a JSON object of at most limit bytes. No body is the empty object.
 func readBody(c *gin.Context, limit int64, into any) error {
+	body, err := readBytes(c, limit)
+	if err == nil {
+		err = metered(c).countRules(body)
+	}
+	if err != nil {
+		return err
+	}
+	return decodeBody(body, into)
+}
+
+func readBytes(c *gin.Context, limit int64) ([]byte, error) {
 	tooLarge := func() error {
 		return problem.New(problem.TooLarge, "the body is over %d MiB; send the change in parts", limit>>20)
 	}
 	if c.Request.ContentLength > limit {
-		return tooLarge()
+		return nil, tooLarge()
 	}
 	body, err := readAll(c, http.MaxBytesReader(c.Writer, c.Request.Body, limit))
 	if refusal, ok := errors.AsType[*problem.Error](err); ok {
-		return refusal
+		return nil, refusal
 	}
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return tooLarge()
+		return nil, tooLarge()
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return problem.New(problem.BadRequest, "the body did not arrive in time; send it again")
+		return nil, problem.New(problem.BadRequest, "the body did not arrive in time; send it again")
 	}
 	if err != nil {
-		return problem.New(problem.BadRequest, "the body could not be read: %s", err.Error())
+		return nil, problem.New(problem.BadRequest, "the body could not be read: %s", err.Error())
 	}
-	return decodeBody(body, into)
+	return body, nil
 }
 
 func readAll(c *gin.Context, from io.Reader) ([]byte, error) {

@@ -27,7 +27,11 @@ func (s *Server) listFindings(c *gin.Context) {
 		return
 	}
 	list, err := s.Findings.List(c.Request.Context(), cluster, callerOf(c), query)
-	s.sendFindings(c, query.IsCSV(), list, err)
+	if err != nil {
+		s.fail(c, err)
+		return
+	}
+	s.sendFindings(c, query.Format, list, list)
 }
 
 // listFleetFindings gives one page of the findings of all clusters.
@@ -47,14 +51,27 @@ func (s *Server) listFleetFindings(c *gin.Context) {
 		return
 	}
 	list, err := s.Findings.ListAll(c.Request.Context(), callerOf(c), query)
-	s.sendFindings(c, query.IsCSV(), list, err)
-}
-
-func (s *Server) sendFindings(c *gin.Context, asCSV bool, list *findings.List, err error) {
-	if err != nil || !asCSV {
-		s.answer(func(*gin.Context) (any, error) { return list, err })(c)
+	if err != nil {
+		s.fail(c, err)
 		return
 	}
-	c.Header("Content-Disposition", `attachment; filename="berth-findings.csv"`)
-	sendAs(c, http.StatusOK, []string{"text/csv; charset=utf-8"}, list.CSV(param(c, "cluster"), languageOf(c)))
+	s.sendFindings(c, query.Format, list, list)
+}
+
+// sendFindings sends the list as a file, or else the data that holds it.
+func (s *Server) sendFindings(c *gin.Context, format findings.Format, list *findings.List, data any) {
+	switch {
+	case format.Is(findings.CSV):
+		c.Header("Content-Disposition", `attachment; filename="berth-findings.csv"`)
+		sendAs(c, http.StatusOK, []string{"text/csv; charset=utf-8"}, list.CSV(param(c, "cluster"), languageOf(c)))
+	case format.Is(findings.SARIF):
+		body, err := encode(c, list.SARIF(s.Editor.Version, param(c, "cluster"), languageOf(c)))
+		if err != nil {
+			s.fail(c, err)
+			return
+		}
+		sendAs(c, http.StatusOK, []string{"application/sarif+json"}, body)
+	default:
+		s.answer(func(*gin.Context) (any, error) { return data, nil })(c)
+	}
 }

@@ -67,15 +67,19 @@ func (b *meteredBody) readAll(c *gin.Context, from io.Reader) ([]byte, error) {
 		return start, err
 	}
 	b.Reader = io.MultiReader(bytes.NewReader(start), from)
-	body, err := io.ReadAll(b)
-	if err != nil {
-		return nil, err
+	return io.ReadAll(b)
+}
+
+// countRules claims what a body of edits will take once it is decoded.
+func (b *meteredBody) countRules(body []byte) error {
+	if b == nil || len(body) <= smallBody {
+		return nil
 	}
 	size, tokens := measureUntyped(trimmed(body))
 	if size > maxBody {
-		return nil, problem.New(problem.TooLarge, "apart from its targets, the body is over %d MiB; send the change in parts", maxBody>>20)
+		return problem.New(problem.TooLarge, "apart from its targets, the body is over %d MiB; send the change in parts", maxBody>>20)
 	}
-	return body, b.grow(tokens * tokenCost)
+	return b.grow(tokens * tokenCost)
 }
 
 func (b *meteredBody) Read(into []byte) (int, error) {

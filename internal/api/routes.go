@@ -38,6 +38,7 @@ func (s *Server) routes(root *gin.RouterGroup) {
 	cluster.GET("/nodes/groups", s.answer(s.groupNodes))
 	cluster.GET("/suggestions", s.answer(s.listSuggestions))
 	cluster.POST("/whatif", ifTimedOut(i18n.T("ask about fewer nodes")), s.answer(s.whatIf))
+	cluster.POST("/check", ifTimedOut(i18n.T("send fewer manifests")), s.checkManifests)
 	cluster.GET("/karmada/members", s.answer(s.listMembers))
 	cluster.GET("/karmada/policies", s.answer(s.listPolicies))
 	cluster.GET("/karmada/members/:name/rename", s.answer(s.getRename))

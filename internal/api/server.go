@@ -23,6 +23,7 @@ import (
 
 	"berth/internal/auth"
 	"berth/internal/bulk"
+	"berth/internal/check"
 	"berth/internal/config"
 	"berth/internal/editor"
 	"berth/internal/findings"
@@ -41,6 +42,7 @@ type Server struct {
 	Editor    *editor.Editor
 	Workloads *inventory.Workloads
 	Findings  *findings.Service
+	Check     *check.Service
 	Bulk      *bulk.Service
 	Log       *slog.Logger
 	Metrics   *metrics.Metrics

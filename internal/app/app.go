@@ -12,6 +12,7 @@ import (
 	"berth/internal/api"
 	"berth/internal/auth"
 	"berth/internal/bulk"
+	"berth/internal/check"
 	"berth/internal/config"
 	"berth/internal/editor"
 	"berth/internal/findings"
@@ -88,6 +89,7 @@ func NewServer(options Options) (*api.Server, error) {
 		Log:       log,
 	}
 	server.Findings = &findings.Service{Clusters: clusters, Workloads: states.Workloads, Source: states.Source}
+	server.Check = &check.Service{Catalogue: catalogue, Findings: server.Findings}
 	server.Metrics = metrics.New(options.Version, clusters, func() metrics.Findings { return server.Findings.Counts(file.Current().CountAllFindings) })
 	server.Editor.Count = server.Metrics.Wrote
 	server.Bulk = &bulk.Service{Editor: server.Editor, Workloads: server.Workloads, Store: records, Log: log}

@@ -57,3 +57,10 @@ var neverRemoved = []string{
 	"replicas", "kubectl.kubernetes.io/restartedAt", kinds.OmittedAnnotation,
 	batchv1.ControllerUidLabel, batchv1.JobNameLabel, "controller-uid", "job-name",
 }
+
+// DefaultStrategy gives a Deployment the one default that Berth cannot do without: its rollout settings are looked for below it.
+func DefaultStrategy(object map[string]any) {
+	if spec := fieldsOf(object["spec"]); spec != nil && spec["strategy"] == nil && object["kind"] == "Deployment" && object["apiVersion"] == "apps/v1" {
+		spec["strategy"] = map[string]any{"type": "RollingUpdate"}
+	}
+}

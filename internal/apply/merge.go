@@ -13,6 +13,7 @@ func Merge(manifest, live map[string]any) map[string]any {
 	dropNulls(manifest)
 	metadata := fieldsOf(manifest["metadata"])
 	delete(manifest, "status")
+	DefaultStrategy(manifest)
 	if live == nil {
 		maps.DeleteFunc(metadata, func(key string, _ any) bool {
 			return !slices.Contains([]string{"name", "namespace", "labels", "annotations"}, key)

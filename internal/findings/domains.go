@@ -21,7 +21,8 @@ func (s *subject) replicaNodes(ctx context.Context) (nodes []*state.NodeInfo, ru
 	if s.Side.Replicas < 2 || s.isDaemonSet() || s.isBatch() {
 		return nil, false
 	}
-	if objects := &s.Snapshot.Objects; len(s.Pods) == 0 {
+	// Where simulated pods have landed is only likely.
+	if objects := &s.Snapshot.Objects; len(s.Pods) == 0 || s.Applied != nil {
 		if len(objects.Pools) > 0 || objects.PoolsUnknown || s.trouble(ctx) != "" {
 			return nil, false
 		}

@@ -57,10 +57,11 @@ type examined struct {
 // Examine decides the findings of some workloads of a cluster, and searches for no fixes yet. It fails only if ctx
 // ends, or the cluster does not answer. Nodes that cannot be read otherwise are a warning.
 func Examine(ctx context.Context, src source.Source, workloads []Workload, selection Selection) (*Report, error) {
-	return examine(ctx, src, preview.NewSurvey(ctx, src), workloads, selection)
+	return ExamineOn(ctx, src, preview.NewSurvey(ctx, src), workloads, selection)
 }
 
-func examine(ctx context.Context, src source.Source, survey *preview.Survey, workloads []Workload, selection Selection) (*Report, error) {
+// ExamineOn is Examine on a survey that has been taken.
+func ExamineOn(ctx context.Context, src source.Source, survey *preview.Survey, workloads []Workload, selection Selection) (*Report, error) {
 	if err := survey.Unknown(); problem.Is(err, problem.ClusterUnavailable) {
 		return nil, err
 	}

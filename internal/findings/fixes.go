@@ -79,7 +79,7 @@ func (s *subject) prove(ctx context.Context, own *rule, fix *preview.Fix) (prove
 			continue
 		}
 		if after, _ := fixed.judge(ctx, r); after == Error || after == Warning {
-			if before, _ := s.judge(ctx, r); after.rank() < before.rank() || own.placement && after == Error {
+			if before, _ := s.judge(ctx, r); after.WorseThan(before) || own.placement && after == Error {
 				return false, r
 			}
 		}

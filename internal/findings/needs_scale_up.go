@@ -15,6 +15,9 @@ var needsScaleUp = &rule{
 	title: i18n.T("Pods wait for a new node"),
 	why:   i18n.T("They start only once an autoscaler has added one."),
 	check: func(ctx context.Context, s *subject) (Severity, i18n.Text) {
+		if s.Applied != nil && !s.Applied.NeedsScaleUp.IsZero() {
+			return Info, s.Applied.NeedsScaleUp
+		}
 		if !slices.ContainsFunc(s.Pods, (*state.Pod).Pending) {
 			return none()
 		}

@@ -15,8 +15,14 @@ var noNodeFits = &rule{
 	why:   i18n.T("Each new pod stays pending."),
 }
 
-// A DaemonSet that no node qualifies for is ordinary: many wait for a kind of node that the cluster lacks.
+// A DaemonSet that no node qualifies for is ordinary: many wait for a kind of node that the cluster lacks. But a manifest
+// must not take one off all its nodes, nor mistype the label of a new one's.
 func checkNoNodeFits(ctx context.Context, s *subject) (Severity, i18n.Text) {
+	if s.isDaemonSet() && s.Applied != nil && s.Wanted(ctx) == 0 {
+		if s.Applied.HadPods > 0 || slices.ContainsFunc(s.unknownLabels(), func(use labelUse) bool { return use.meant != nil }) {
+			return Error, s.describeTrouble(ctx)
+		}
+	}
 	if s.isDaemonSet() || s.trouble(ctx) != problem.NoNodeFits {
 		return none()
 	}

@@ -15,6 +15,9 @@ var podsPreempted = &rule{
 	title: i18n.T("The next rollout preempts pods"),
 	why:   i18n.T("A routine deployment would delete pods of lower priority."),
 	check: func(ctx context.Context, s *subject) (Severity, i18n.Text) {
+		if s.Applied != nil && !s.Applied.Preempted.IsZero() {
+			return Warning, i18n.AndThen(i18n.T("Its rollout finds no free room."), s.Applied.Preempted)
+		}
 		if s.trouble(ctx) != "" {
 			return none()
 		}
@@ -24,7 +27,10 @@ var podsPreempted = &rule{
 		}
 		return Warning, i18n.AndThen(i18n.T("The next restart finds no free room."), next.Warning(problem.PodsPreempted))
 	},
-	fixes: func(_ context.Context, _ *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
+	fixes: func(_ context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
+		if s.Applied != nil && !s.Applied.Preempted.IsZero() { // its victims are gone from the snapshot that a fix is tried on
+			return nil, msg
+		}
 		return []preview.Fix{{
 			Summary: i18n.T("Stop each old pod before its successor starts."),
 			Edits:   []patch.Edit{setRollout(kinds.MaxUnavailable, int64(1)), setRollout(kinds.MaxSurge, int64(0))},

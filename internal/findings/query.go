@@ -21,8 +21,8 @@ type Query struct {
 	Workloads []string `json:"workload,omitzero" collectionFormat:"multi"`
 	// Search for no fixes, which is faster.
 	Quick bool `json:"quick,omitzero"`
-	// csv gives every row, unless a page is asked for.
-	Format string `json:"format,omitzero" enums:"json,csv"`
+	// csv and sarif give every row, unless a page is asked for.
+	Format Format `json:"format,omitzero" swaggertype:"string" enums:"json,csv,sarif"`
 	inventory.Paging
 }
 
@@ -35,16 +35,33 @@ type ClusterQuery struct {
 // maxNamedWorkloads is far more than a page of the workload table has.
 const maxNamedWorkloads = 1000
 
-// IsCSV reports whether the findings are asked for as CSV.
-func (q *Query) IsCSV() bool { return strings.EqualFold(q.Format, "csv") }
+// A Format is that of a reply, in any letter case. The empty one is JSON.
+type Format string
+
+// The formats that are not a Reply.
+const (
+	CSV   Format = "csv"
+	SARIF Format = "sarif"
+)
+
+// Is ignores the letter case.
+func (f Format) Is(other Format) bool { return strings.EqualFold(string(f), string(other)) }
+
+// IsFile reports whether the findings are asked for as a file.
+func (f Format) IsFile() bool { return f.Is(CSV) || f.Is(SARIF) }
+
+// Check refuses an unknown format.
+func (f Format) Check() error {
+	if f != "" && !f.IsFile() && !f.Is("json") {
+		return problem.InField(problem.BadRequest, "format", "%q is not one of %s", string(f), "json, csv, sarif")
+	}
+	return nil
+}
 
 func (q *Query) check() (r *request, err error) {
 	r = &request{Query: *q}
 	if r.selection, err = Select(q.Code, q.Severity); err != nil {
 		return nil, err
-	}
-	if q.Format != "" && !q.IsCSV() && !strings.EqualFold(q.Format, "json") {
-		return nil, problem.InField(problem.BadRequest, "format", "%q is not one of %s", q.Format, "json, csv")
 	}
 	if len(q.Workloads) > maxNamedWorkloads {
 		return nil, problem.InField(problem.BadRequest, "workload", "may be given %d times at most", maxNamedWorkloads)
@@ -59,5 +76,5 @@ func (q *Query) check() (r *request, err error) {
 		}
 		r.named[[2]string{strings.ToLower(namespace), name}] = true
 	}
-	return r, cmp.Or(q.Filter.Check(), q.Paging.Check())
+	return r, cmp.Or(q.Format.Check(), q.Filter.Check(), q.Paging.Check())
 }

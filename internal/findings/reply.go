@@ -54,6 +54,12 @@ type Finding struct {
 	Msg i18n.Text `json:"msg" validate:"required"`
 	// The best first. Each was simulated: it removes the finding, and brings no error.
 	Fixes []preview.Fix `json:"fixes" validate:"required"`
+	// Only in a check: the file and line of the manifest that brings it, and the chart's template if Helm's comment names one.
+	File   string `json:"file,omitzero"`
+	Line   int    `json:"line,omitzero"`
+	Source string `json:"source,omitzero"`
+	// Only in a check with all: the cluster has it already.
+	Existing bool `json:"existing,omitzero"`
 } // @name Finding
 
 // Counts has the number of findings of each severity.

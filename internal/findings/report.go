@@ -89,8 +89,21 @@ func worstFirst(a, b *row) int {
 	)
 }
 
-// List gives a page of the findings, or with nil all of them. With fixes, it searches for those of the rows that it gives.
-func (r *Report) List(ctx context.Context, page *inventory.Paging, fixes bool) *List {
+// Findings gives them in no order, and with no fixes.
+func (r *Report) Findings() []Finding {
+	return slice.Map(r.rows, func(_ int, one row) Finding { return one.Finding })
+}
+
+// Revise lets each finding be changed, or dropped.
+func (r *Report) Revise(keep func(*Finding) bool) {
+	r.rows = slice.FilterMap(r.rows, func(_ int, one row) (row, bool) {
+		kept := keep(&one.Finding)
+		return one, kept
+	})
+}
+
+// List gives a page of the findings, or with nil all of them. It searches for the fixes of so many of the rows that it gives.
+func (r *Report) List(ctx context.Context, page *inventory.Paging, withFixes int) *List {
 	rows := make([]*row, len(r.rows))
 	for i := range r.rows {
 		rows[i] = &r.rows[i]
@@ -102,9 +115,7 @@ func (r *Report) List(ctx context.Context, page *inventory.Paging, fixes bool) *
 		rows = inventory.PageOf(rows, *page)
 	}
 	list.Rows = slice.Map(rows, func(_ int, one *row) Finding { return one.Finding })
-	if fixes {
-		list.addFixes(ctx, rows)
-	}
+	list.addFixes(ctx, rows[:min(len(rows), withFixes)])
 	return list
 }
 
@@ -118,12 +129,13 @@ func (l *List) count(rows []*row) {
 		}
 		code := &l.Codes[at[one.order]]
 		code.Count++
-		code.add(one.Severity)
-		l.Severities.add(one.Severity)
+		code.Add(one.Severity)
+		l.Severities.Add(one.Severity)
 	}
 }
 
-func (c *Counts) add(severity Severity) {
+// Add counts one finding.
+func (c *Counts) Add(severity Severity) {
 	switch severity {
 	case Error:
 		c.Error++

@@ -2,6 +2,7 @@ package findings
 
 import (
 	"context"
+	"math"
 	"strings"
 	"time"
 
@@ -43,8 +44,12 @@ func (r *request) filter() inventory.Filter {
 }
 
 func (r *request) list(ctx context.Context, report *Report) *List {
-	if r.IsCSV() && r.Paging == (inventory.Paging{}) {
-		return report.List(ctx, nil, !r.Quick)
+	page, withFixes := &r.Paging, math.MaxInt
+	if r.Format.IsFile() && r.Paging == (inventory.Paging{}) {
+		page = nil
 	}
-	return report.List(ctx, &r.Paging, !r.Quick)
+	if r.Quick {
+		withFixes = 0
+	}
+	return report.List(ctx, page, withFixes)
 }

@@ -41,5 +41,8 @@ func (s *subject) describeStall(ctx context.Context) i18n.Text {
 	if now.Placed() {
 		return now.Describe(ctx)
 	}
+	if s.Applied != nil {
+		return i18n.T("the rollout would stall with %d of %d pods ready: %s", min(now.Result().Final, s.Wanted(ctx)), s.Wanted(ctx), now.Describe(ctx))
+	}
 	return i18n.T("the rollout is stalled with %d of %d pods ready: %s", min(now.Result().Final, s.Wanted(ctx)), s.Wanted(ctx), now.Describe(ctx))
 }

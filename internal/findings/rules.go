@@ -25,7 +25,7 @@ type rule struct {
 // rules is in the order in which findings of one severity are listed.
 var rules = []*rule{
 	podRejected, noNodeFits, notAllReplicasFit, podMustBeDeleted, rolloutStalls, nextRolloutStalls, daemonSetMissesNodes, rolloutMayStall,
-	singleNode, singleZone, budgetBlocksDrain, budgetsOverlap, scaleOutBlocked, fullOutage, podsPreempted, unknownLabel, ruleViolated,
+	singleNode, singleZone, budgetBlocksDrain, budgetsOverlap, scaleOutBlocked, fullOutage, podsPreempted, podsEvicted, unknownLabel, ruleViolated,
 	toleratesEverything, needsScaleUp, exceedsDisruptionBudget, unevenSpread, unusedToleration, allowedNotRequired,
 }
 

@@ -13,6 +13,9 @@ func Severities() []string { return []string{string(Error), string(Warning), str
 // rank is lower for what is worse. No severity ranks last.
 func (s Severity) rank() int { return slices.Index([]Severity{Error, Warning, Info, ""}, s) }
 
+// WorseThan is true of any severity against none.
+func (s Severity) WorseThan(other Severity) bool { return s.rank() < other.rank() }
+
 // A Selection picks findings. The zero value picks all.
 type Selection struct {
 	rules      []*rule
@@ -37,6 +40,9 @@ func Select(codes, severities string) (selection Selection, err error) {
 	}
 	return selection, nil
 }
+
+// Has reports whether a finding is among those picked.
+func (s Selection) Has(f *Finding) bool { return s.hasRule(ruleNamed(string(f.Code))) && s.hasSeverity(f.Severity) }
 
 func (s Selection) hasRule(r *rule) bool { return s.rules == nil || slices.Contains(s.rules, r) }
 

@@ -54,7 +54,7 @@ func (s *Service) examine(ctx context.Context, c *k8s.Cluster, caller k8s.Caller
 	if r.named != nil {
 		rows = slices.DeleteFunc(rows, func(w *inventory.Workload) bool { return !r.named[[2]string{w.Namespace, w.Name}] })
 	}
-	report, err := examine(ctx, src, survey, slice.Map(rows, func(_ int, w *inventory.Workload) Workload { return workloadOf(src, w) }), r.selection)
+	report, err := ExamineOn(ctx, src, survey, slice.Map(rows, func(_ int, w *inventory.Workload) Workload { return workloadOf(src, w) }), r.selection)
 	if err := cmp.Or(k8s.Lost(ctx), err, src.Outage()); err != nil {
 		return nil, err
 	}
@@ -67,6 +67,17 @@ func (s *Service) examine(ctx context.Context, c *k8s.Cluster, caller k8s.Caller
 		s.tally.keep(c, report, began)
 	}
 	return report, nil
+}
+
+// Load gives all the workloads that the caller may list, and a survey of their cluster. If gaps is true, there may be others.
+func (s *Service) Load(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, src *live.Source) (all []Workload, gaps bool, survey *preview.Survey, err error) {
+	listed, survey, err := s.load(ctx, c, caller, src, &request{})
+	if problem.Is(err, problem.Forbidden) {
+		return nil, true, survey, nil
+	} else if err != nil {
+		return nil, true, nil, err
+	}
+	return slice.Map(listed.Rows, func(_ int, w *inventory.Workload) Workload { return workloadOf(src, w) }), len(listed.Gaps)+len(listed.Warnings) > 0, survey, nil
 }
 
 // load lets the nodes and pods arrive while the workloads do.

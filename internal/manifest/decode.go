@@ -22,14 +22,15 @@ func (o *Object) Decode(into any) error {
 	return nil
 }
 
-// UnknownField gives the path of the first field that an API type lacks, or nil. The object must decode.
-func (o *Object) UnknownField(into any) kinds.Path {
-	err := json.Unmarshal(o.JSON, into, json.RejectUnknownMembers(true))
-	if !errors.Is(err, json.ErrUnknownName) {
-		return nil
+// DecodeStrictly also gives the path of the first field that the type lacks, if there is one.
+func (o *Object) DecodeStrictly(into any) (unknown kinds.Path, err error) {
+	err = json.Unmarshal(o.JSON, into, json.RejectUnknownMembers(true))
+	if err == nil {
+		return nil, nil
+	} else if errors.Is(err, json.ErrUnknownName) {
+		_, unknown = explain(o.JSON, err)
 	}
-	_, path := explain(o.JSON, err)
-	return path
+	return unknown, o.Decode(into)
 }
 
 func explain(data []byte, err error) (i18n.Text, kinds.Path) {

@@ -30,6 +30,8 @@ type Present struct {
 	SeesPods bool
 	// Fixed is true for what With gives.
 	Fixed bool
+	// Applied is set where an Application changes the template. Some of its pods may then be simulated ones.
+	Applied *Effects
 
 	survey    *Survey
 	previewer *previewer
@@ -45,7 +47,7 @@ type Present struct {
 // of gives another change of the same namespace.
 func (p *Present) of(tc *templateChange) *Present {
 	other := &Present{
-		Object: tc.object.after, Template: tc.name, Written: tc.after, Workload: &tc.Workload, Side: &tc.After, Pods: tc.own, Fixed: p.Fixed,
+		Object: tc.object.after, Template: tc.name, Written: tc.after, Workload: &tc.Workload, Side: &tc.After, Pods: tc.own, Fixed: p.Fixed, Applied: p.Applied,
 		survey: p.survey, previewer: p.previewer, bound: p.bound, change: tc,
 	}
 	if p.previewer.unknown == nil {
@@ -69,7 +71,9 @@ func (p *Present) With(fix *Fix) *Present {
 	}
 	tc.edited, tc.DeletesStuckPods = false, fix.DeleteStuckPods
 	fixed := p.of(tc)
-	fixed.Fixed = true
+	if fixed.Fixed = true; p.Applied != nil {
+		fixed.Applied = &Effects{HadPods: p.Applied.HadPods}
+	}
 	return fixed
 }
 
@@ -99,7 +103,7 @@ func (p *Present) Wanted(ctx context.Context) int {
 // NeedsWhole reports whether some of its pods may be of an earlier template, which only a whole object can be held against.
 func (p *Present) NeedsWhole() bool {
 	tc := p.change
-	return len(p.Pods) > 0 && NeedsRevisions(p.Object) && (len(sampleRevisions(tc)) > 1 || !tc.object.allUpdated())
+	return len(p.Pods) > 0 && p.Applied == nil && NeedsRevisions(p.Object) && (len(sampleRevisions(tc)) > 1 || !tc.object.allUpdated())
 }
 
 // Outdated reports whether a pod is known to be of another revision of the template.

@@ -25,6 +25,9 @@ type Survey struct {
 	storage     async.Memo[string, state.Storage]
 	// loose holds the report on loose tolerations, by the rules that decide it.
 	loose async.Memo[string, *report]
+	// base and applied are set for the survey of an Application.
+	base    *Survey
+	applied map[appliedKey]*appliedTemplate
 }
 
 type namespaceSurvey struct {
@@ -38,6 +41,27 @@ func NewSurvey(ctx context.Context, src source.Source) *Survey {
 	s.snapshot, s.unknown = takeSnapshot(ctx, src, "")
 	return s
 }
+
+// With gives the same nodes and pods with the other objects of another source.
+func (s *Survey) With(src source.Source) *Survey {
+	return &Survey{source: src, snapshot: s.snapshot, unknown: s.unknown}
+}
+
+// NeedNodes says why there is no snapshot with nodes, on a Karmada control plane too.
+func (s *Survey) NeedNodes(ctx context.Context) error {
+	switch {
+	case errors.Is(s.unknown, errPlacedByMembers):
+		return problem.New(problem.Unsupported, "this is a Karmada control plane, which has no nodes; ask its members")
+	case s.unknown == nil && len(s.snapshot.Nodes()) == 0:
+		if pools, _ := source.Pools(ctx, s.source, s.snapshot); len(pools) == 0 {
+			return problem.New(problem.Unsupported, "the cluster has no nodes, and no pool that could add one")
+		}
+	}
+	return s.unknown
+}
+
+// HasPod reports whether the snapshot has a pod of that name.
+func (s *Survey) HasPod(namespace, name string) bool { return s.snapshot.Pod(namespace, name) != nil }
 
 // Unknown is why there is no snapshot, if there is none. A Karmada control plane has none, and that is no failure.
 func (s *Survey) Unknown() error {
@@ -70,6 +94,9 @@ func (s *Survey) storageOf(ctx context.Context, namespace string) state.Storage 
 
 func (s *Survey) in(ctx context.Context, namespace string) *namespaceSurvey {
 	return s.byNamespace.Get(namespace, func() *namespaceSurvey {
+		if s.base != nil {
+			return s.base.in(ctx, namespace).on(s.snapshot)
+		}
 		snapshot := s.snapshot
 		if s.unknown == nil && snapshot.Objects.SomePods {
 			if own, err := s.source.Snapshot(ctx, namespace); err == nil {
@@ -78,11 +105,18 @@ func (s *Survey) in(ctx context.Context, namespace string) *namespaceSurvey {
 		}
 		p := newPreviewer(ctx, s.source, snapshot, s.unknown, namespace)
 		p.storage = sync.OnceValue(func() state.Storage { return s.storageOf(ctx, namespace) })
-		return &namespaceSurvey{p, sync.OnceValue(func() *simulate.Bound {
-			gathered, _ := p.facts()
-			return simulate.NewBound(snapshot.With(gathered.objects))
-		})}
+		return (&namespaceSurvey{previewer: p}).on(snapshot)
 	})
+}
+
+// on gives the namespace with other pods. What else was read of it stands.
+func (n *namespaceSurvey) on(snapshot *state.Snapshot) *namespaceSurvey {
+	p := *n.previewer
+	p.snapshot = snapshot
+	return &namespaceSurvey{&p, sync.OnceValue(func() *simulate.Bound {
+		gathered, _ := p.facts()
+		return simulate.NewBound(snapshot.With(gathered.objects))
+	})}
 }
 
 // Prepare gathers the facts of namespaces at once, so that Templates does not wait for each in turn.
@@ -105,7 +139,9 @@ func (s *Survey) Templates(ctx context.Context, object *kinds.Object, trimmed bo
 	p.readsRevisions = !trimmed
 	blank := &Present{survey: s, previewer: &p, bound: namespace.bound}
 	for _, name := range object.TemplateNames() {
-		if tc := p.addPods(ctx, p.read(oc, name, false)); tc.After.Pod != nil {
+		if t := s.applied[appliedKey{RefOf(object), name}]; t != nil && t.tried != nil {
+			all = append(all, t.present(ctx, s))
+		} else if tc := p.addPods(ctx, p.read(oc, name, false)); tc.After.Pod != nil {
 			all = append(all, blank.of(tc))
 		} else {
 			err = cmp.Or(err, tc.unreadable)

@@ -64,6 +64,15 @@ type objectChange struct {
 	changes map[string][]patch.Change
 	// recreatesAll is set where an operator answers a change to one template by recreating the pods of all.
 	recreatesAll bool
+	// applied is set for a manifest, which can change any field. With creates, it has no earlier state.
+	applied, creates bool
+}
+
+// to gives the change from where this one begins to another state.
+func (oc *objectChange) to(after *kinds.Object) *objectChange {
+	other := newObjectChange(oc.before, after)
+	other.applied, other.creates = oc.applied, oc.creates
+	return other
 }
 
 func newObjectChange(before, after *kinds.Object) *objectChange {
@@ -88,7 +97,8 @@ func (oc *objectChange) template(name string) *templateChange {
 	}
 	tc.Workload = simulate.NewWorkload(oc.after, oc.after.Template(name))
 	tc.Uncertain = oc.after.Template(name).Uncertain(&tc.after.Spec)
-	tc.Restarts = oc.recreatesAll || patch.Restarts(oc.after, oc.changes[name])
+	tc.Restarts = oc.recreatesAll || patch.Restarts(oc.after, oc.changes[name]) ||
+		oc.applied && len(oc.changes[name]) == 0 && !sameTemplate(tc.before, tc.after) && oc.after.Restarts(kinds.Slot{Template: name})
 	tc.rolling = oc.progress.Reported && !oc.progress.Done
 	return tc
 }
@@ -140,7 +150,7 @@ func (p *previewer) addPods(ctx context.Context, tc *templateChange) *templateCh
 	err := tc.unreadable
 	switch {
 	case err != nil:
-	case tc.object.after.Kind.Class == kinds.Pod:
+	case tc.object.after.Kind.Class == kinds.Pod && !tc.object.creates:
 		if tc.Before.Pod, err = livePod(tc.object.before); err == nil {
 			tc.After.Pod, err = livePod(tc.object.after)
 		}

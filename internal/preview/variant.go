@@ -9,12 +9,12 @@ import (
 // With restart, every pod is replaced even if the template stays. There is no dry run: admission is taken to do
 // to this Pod what it does to the other's.
 func (p *previewer) vary(tc *templateChange, object *kinds.Object, restart bool) *templateChange {
-	v := p.read(newObjectChange(tc.object.before, object), tc.name, true)
+	v := p.read(tc.object.to(object), tc.name, true)
 	if v.unreadable != nil {
 		return nil
 	}
 	v.Before.Pod, v.Restarts, v.DeletesStuckPods = tc.Before.Pod, v.Restarts || restart, tc.DeletesStuckPods
-	if object.Kind.Class == kinds.Pod {
+	if object.Kind.Class == kinds.Pod && !tc.object.creates {
 		if v.After.Pod, _ = livePod(object); v.After.Pod == nil {
 			return nil
 		}

@@ -21,7 +21,7 @@ func (p *previewer) followWorkloadRef(tc *templateChange) *templateChange {
 		if rollout == nil {
 			tc.Uncertain = append(tc.Uncertain, i18n.T("an Argo Rollout that may take its template from here, and that you may not read"))
 		} else if before := rollout.WithTemplateOf(tc.object.before); before != nil {
-			referring = append(referring, newObjectChange(before, rollout.WithTemplateOf(tc.object.after)))
+			referring = append(referring, (&objectChange{before: before, applied: tc.object.applied}).to(rollout.WithTemplateOf(tc.object.after)))
 		}
 	}
 	if len(referring) == 0 {

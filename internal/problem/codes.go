@@ -59,6 +59,15 @@ const (
 	UnknownIgnoreCode  Code = "UnknownIgnoreCode"
 )
 
+// The codes of what a check may have missed.
+const (
+	DuplicateObject Code = "DuplicateObject"
+	OutcomeDepends  Code = "OutcomeDepends"
+	PodsUnknown     Code = "PodsUnknown"
+	RolloutUnknown  Code = "RolloutUnknown"
+	UnknownField    Code = "UnknownField"
+)
+
 // The codes of a list, a job, an export or a what-if.
 const (
 	BudgetsUnknown   Code = "BudgetsUnknown"

@@ -56,6 +56,8 @@ func (s *storage) claim(namespace, name string) (state.Claim, bool) {
 	}
 	var c state.Claim
 	switch volume := Get[corev1.PersistentVolume](s.volumes, "", claim.Spec.VolumeName); {
+	case !IsBound(claim) && s.claims.unmade[claim]:
+		c = s.NewClaim(claim)
 	case !IsBound(claim):
 		c = s.unbound(claim, state.ClaimUnbound)
 		c.Hidden = s.claimsHidden

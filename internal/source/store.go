@@ -18,6 +18,8 @@ type Store struct {
 	mu          sync.RWMutex
 	byNamespace map[string]map[string]metav1.Object
 	byKey       map[string]map[metav1.Object]struct{}
+	// unmade has the claims that an Overlay adds.
+	unmade map[*corev1.PersistentVolumeClaim]bool
 	// drivers sums up a store of CSINodes until it changes.
 	drivers atomic.Pointer[nodeDrivers]
 }
@@ -27,6 +29,26 @@ func (s *Store) Set(obj metav1.Object) {
 	trim(obj)
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.put(obj)
+}
+
+// clone shares the objects. That of a nil store is empty.
+func (s *Store) clone() *Store {
+	clone := &Store{unmade: map[*corev1.PersistentVolumeClaim]bool{}}
+	if s == nil {
+		return clone
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, objects := range s.byNamespace {
+		for _, obj := range objects {
+			clone.put(obj)
+		}
+	}
+	return clone
+}
+
+func (s *Store) put(obj metav1.Object) {
 	if s.byNamespace == nil {
 		s.byNamespace = map[string]map[string]metav1.Object{}
 	}

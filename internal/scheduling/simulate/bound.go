@@ -18,6 +18,18 @@ func Prepare(ctx context.Context, snapshot *state.Snapshot, w *Workload, side *S
 	return s
 }
 
+// RunLikely makes only the likely run of an update that a Bound has proven, which is all that Commit needs.
+func RunLikely(ctx context.Context, snapshot *state.Snapshot, u *Update) *Simulation {
+	s := newSimulation(ctx, snapshot, &u.Workload, &u.After)
+	if ctx.Err() == nil {
+		request := &rolloutRequest{budget: u.After.Budget(s.Wanted), outdated: func(p *state.Pod) bool { return s.outdated(p, u.Restarts) }}
+		c := s.roll(ctx, request, strategyFor(0, s.Wanted, nil)).cluster
+		s.likely = c.order
+		c.close()
+	}
+	return s
+}
+
 // A Bound proves without a run that a workload of one namespace has room enough, where that is so by a wide margin.
 // It is safe for concurrent use.
 type Bound struct{ quotas map[string][]quotaUse }

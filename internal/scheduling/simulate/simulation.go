@@ -38,14 +38,21 @@ type Simulation struct {
 	scaled scaleUp
 }
 
-// Run simulates one side of an update.
-func Run(ctx context.Context, snapshot *state.Snapshot, w *Workload, side *Side) (*Simulation, error) {
+func newSimulation(ctx context.Context, snapshot *state.Snapshot, w *Workload, side *Side) *Simulation {
 	s := &Simulation{Snapshot: snapshot, Workload: w, Side: side, Pods: w.Pods(snapshot)}
 	s.schedulers = newSchedulers(snapshot, s.Pods)
-	if s.Framework = s.schedulers.schedulerFor(ctx, side.Pod, w.Controller.PinsPods()).framework; ctx.Err() != nil {
+	if s.Framework = s.schedulers.schedulerFor(ctx, side.Pod, w.Controller.PinsPods()).framework; ctx.Err() == nil {
+		s.Wanted, s.replicas = w.Controller.replicas(s)
+	}
+	return s
+}
+
+// Run simulates one side of an update.
+func Run(ctx context.Context, snapshot *state.Snapshot, w *Workload, side *Side) (*Simulation, error) {
+	s := newSimulation(ctx, snapshot, w, side)
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	s.Wanted, s.replicas = w.Controller.replicas(s)
 	s.Framework.UpdateBound(s.Pods, -1)
 	s.useAnyReplica()
 	s.Feasible = state.Where(s.Framework.Eligible(), func(n *state.NodeInfo) bool { return ctx.Err() == nil && s.Framework.Fits(n) })
@@ -128,6 +135,20 @@ func (s *Simulation) DisruptionsAllowed(budget *state.DisruptionBudget) int {
 // Commit writes the end of the likely rollout into the snapshot, which must be the caller's own. Where no pods are
 // replaced, it swaps the present ones for later ones, if all of those find a node. The new pods' names begin with the prefix.
 func (s *Simulation) Commit(prefix string) {
-	commit(s.likely, s.Snapshot, prefix)
+	var owned *state.PodClass
+	if s.Workload.Controller.Interchangeable() && !s.Workload.isPod() {
+		owned = s.Side.Pod.OwnedBy(s.Workload.Owner)
+	}
+	commit(s.likely, s.Snapshot, prefix, owned)
 	s.scaled.commit(s.Snapshot)
+}
+
+// Landing gives the node of each pod of the template at the end of what Commit writes.
+func (s *Simulation) Landing() (nodes []*state.NodeInfo) {
+	for _, p := range s.likely {
+		if p.updated && p.active() && p.node != nil {
+			nodes = append(nodes, p.node)
+		}
+	}
+	return nodes
 }

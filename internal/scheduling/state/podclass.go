@@ -85,6 +85,11 @@ func OwnerOf(object metav1.Object) kinds.Owner {
 	return kinds.Owner{Group: schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).Group, Kind: ref.Kind, Name: ref.Name}
 }
 
+// OwnedBy gives a class of the same pods under a controller.
+func (c *PodClass) OwnedBy(owner kinds.Owner) *PodClass {
+	return &PodClass{Constraints: c.Constraints, Namespace: c.Namespace, Labels: c.Labels, Owner: owner, id: lastClassID.Add(1)}
+}
+
 // owners lists the pods' controller, then the workload that made that controller.
 func (c *PodClass) owners() []kinds.Owner {
 	if c.Owner.Kind == "" {
