@@ -143,7 +143,9 @@ func (e *entry) checkName() error {
 	return nil
 }
 
-func isPlaceholder(text string) bool { return strings.Contains(text, "{{") || strings.Contains(text, "${") }
+func isPlaceholder(text string) bool {
+	return strings.Contains(text, "{{") || strings.Contains(text, "${")
+}
 
 func (e *entry) readWorkload(kind *kinds.Kind) error {
 	content := &unstructured.Unstructured{Object: e.Content()}

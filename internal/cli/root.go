@@ -27,7 +27,7 @@ func Root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	addGroup(root, "Ask:", getCommand(), whyCommand(), whatIfCommand(), auditCommand(), snapshotCommand())
+	addGroup(root, "Ask:", getCommand(), whyCommand(), whatIfCommand(), auditCommand(), checkCommand(), snapshotCommand())
 	addGroup(root, "Change:", editCommand(), undoCommand(), historyCommand())
 	addGroup(root, "Serve:", serveCommand(), tokenCommand(), doctorCommand(), hashPasswordCommand())
 	root.AddCommand(versionCommand())

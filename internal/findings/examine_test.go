@@ -1,6 +1,7 @@
 package findings_test
 
 import (
+	"math"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -45,15 +46,15 @@ func TestCountsAreOfAllRowsAndFixesOfThePage(t *testing.T) {
 	files := zones.With(risky, workload("Deployment", "api", recreate, small, "b1"), workload("Deployment", "ml", "", requests("cpu: 64"), "")).Files(t)
 	report, err := findings.Examine(t.Context(), files, findings.WorkloadsOf(files.Workloads()), findings.Selection{})
 	must(t, err)
-	l := report.List(t.Context(), &inventory.Paging{Page: new(2), PerPage: new(1)}, true)
+	l := report.List(t.Context(), &inventory.Paging{Page: new(2), PerPage: new(1)}, math.MaxInt)
 	harness.Same(t, []any{brief(l), l.Count, l.Workloads, l.Severities, len(l.Rows[0].Fixes)}, "[SingleNode:warning, 4, 3, {error: 1, warning: 2, info: 1}, 2]")
 	outages := l.Codes[2]
 	harness.Same(t, []any{l.Codes[0].Code, outages.Code, outages.Severity, outages.Count, outages.Counts}, "[NoNodeFits, FullOutage, warning, 2, {error: 0, warning: 1, info: 1}]")
-	harness.Same(t, len(report.List(t.Context(), nil, false).Rows[1].Fixes), "0")
+	harness.Same(t, len(report.List(t.Context(), nil, 0).Rows[1].Fixes), "0")
 
 	ended, end := context.WithCancel(t.Context())
 	end()
-	late := report.List(ended, nil, true)
+	late := report.List(ended, nil, math.MaxInt)
 	harness.Same(t, []any{late.Count, late.Warnings[len(late.Warnings)-1].Code}, "[4, FixesSkipped]")
 	if _, err := findings.Examine(ended, files, findings.WorkloadsOf(files.Workloads()), findings.Selection{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("an examination that was cut short gives %v", err)
@@ -150,7 +151,7 @@ func TestACallerWhoLeavesAtAnyMomentGetsNoWrongAnswer(t *testing.T) {
 			ctx := &ending{Context: t.Context()}
 			ctx.left.Store(asks)
 			if report, err := findings.Examine(ctx, files, workloads, findings.Selection{}); err == nil {
-				if got := brief(report.List(ctx, nil, true)); got != c.want {
+				if got := brief(report.List(ctx, nil, math.MaxInt)); got != c.want {
 					t.Fatalf("%s: cut short after %d, it gives %q", code, asks, got)
 				}
 			}

@@ -1,6 +1,7 @@
 package findings_test
 
 import (
+	"math"
 	"context"
 	"fmt"
 	"slices"
@@ -108,7 +109,7 @@ func list(t testing.TB, src source.Source, objects []*kinds.Object) *findings.Li
 	t.Helper()
 	report, err := findings.Examine(t.Context(), src, findings.WorkloadsOf(objects), findings.Selection{})
 	must(t, err)
-	return report.List(t.Context(), nil, true)
+	return report.List(t.Context(), nil, math.MaxInt)
 }
 
 func listAll(t testing.TB, w world) *findings.List {

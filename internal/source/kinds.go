@@ -3,6 +3,7 @@ package source
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -56,6 +57,14 @@ var Kinds = map[string]Kind{
 	"DeviceTaintRule.resource.k8s.io":       {DeviceTaintRules, true, blank[resourcev1.DeviceTaintRule]},
 	"ResourceClaim.resource.k8s.io":         {DeviceClaims, false, blank[resourcev1.ResourceClaim]},
 	"ResourceClaimTemplate.resource.k8s.io": {DeviceTemplates, false, blank[resourcev1.ResourceClaimTemplate]},
+}
+
+// WorkloadTypes give the API types of the built-in kinds that hold pod templates. Objects are decoded into them only to be checked.
+var WorkloadTypes = map[string]func() metav1.Object{
+	"Deployment.apps": blank[appsv1.Deployment], "StatefulSet.apps": blank[appsv1.StatefulSet], "DaemonSet.apps": blank[appsv1.DaemonSet],
+	"ReplicaSet.apps": blank[appsv1.ReplicaSet], "ControllerRevision.apps": blank[appsv1.ControllerRevision],
+	"Job.batch": blank[batchv1.Job], "CronJob.batch": blank[batchv1.CronJob],
+	"ReplicationController": blank[corev1.ReplicationController], "PodTemplate": blank[corev1.PodTemplate], "Pod": blank[corev1.Pod],
 }
 
 // Decode reads an object as the type that its collection holds, and fills in what the API server and the volume

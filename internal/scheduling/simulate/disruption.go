@@ -74,7 +74,7 @@ func newEnding(c *cluster) *ending {
 	pods, snapshot := c.order, c.snapshot
 	return &ending{pods, sync.OnceValue(func() *state.Snapshot {
 		after := snapshot.Fork()
-		commit(pods, after, "")
+		commit(pods, after, "", nil)
 		for _, p := range pods {
 			if p.stored == nil && p.origin != nil && p.phase == pending {
 				after.SetPod(&state.Pod{PodClass: p.PodClass, Name: p.origin.Name, Claims: p.Claims, Created: p.origin.Created})

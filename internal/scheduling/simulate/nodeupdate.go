@@ -102,7 +102,7 @@ func (s *nodeSimulation) evict(ctx context.Context) {
 		}
 	}
 	if d.likely != nil {
-		commit(d.likely.pods, s.impact.After, "")
+		commit(d.likely.pods, s.impact.After, "", nil)
 	}
 	d.scaled.commit(s.impact.After)
 }
