@@ -53,7 +53,7 @@ func TestACheckReportsWhatTheManifestsBring(t *testing.T) {
 		"a new workload whose next rollout stalls": {base, lines(deployment("one", 3, apart+cpu("1"))), "error NextRolloutStalls one:1"},
 		"silenced by its annotation":               {base, strings.Replace(lines(deployment("one", 3, apart+cpu("1"))), "{name: one}", "{name: one, annotations: {scheduling.berth/ignore: NextRolloutStalls}}", 1), ""},
 
-		"each fits, and both do not":     {base, lines(deployment("x", 6, cpu("1")), deployment("y", 6, cpu("1"))), "error NotAllReplicasFit y:2"},
+		"each fits, and both do not":     {base, lines(deployment("x", 6, cpu("1")), deployment("z", 6, cpu("1"))), "error NotAllReplicasFit z:2"},
 		"a later one makes room":         {base, lines(workload("Deployment", "x", "replicas: 11, strategy: {rollingUpdate: {maxUnavailable: 1}}", cpu("1")), deployment("web", 0, cpu("1"))), ""},
 		"a later one brings its partner": {base, lines(deployment("x", 1, near+cpu("100m")), deployment("cache", 1, cpu("100m"))), ""},
 		"without its partner":            {base, lines(deployment("x", 1, near+cpu("100m"))), "error NoNodeFits x:1"},

@@ -39,13 +39,14 @@ func (o *Overlay) Apply(collection Collection, obj metav1.Object) {
 	o.objects[collection] = append(o.objects[collection], obj)
 }
 
-// additive are the collections whose objects each hold by themselves. In the others, an object that is absent is a fault.
-var additive = []Collection{LimitRanges, Quotas, Budgets, PodAutoscalers, NodePools}
+// additive are the collections whose objects each hold by themselves, whatever others there may be.
+var additive = []Collection{LimitRanges, Quotas, Budgets, PodAutoscalers}
 
-// List implements Source.
+// List leaves any other collection unknown if it is, since an object that is not in it would pass for a fault.
 func (o *Overlay) List(ctx context.Context, collection Collection, namespace string) *Store {
 	base := o.Source.List(ctx, collection, namespace)
-	if base == nil && !(slices.Contains(additive, collection) && o.MayList(ctx, collection.GroupResource(), namespace)) {
+	// NodePools that may be listed and are not there have no CRD yet.
+	if base == nil && !slices.Contains(additive, collection) && (collection != NodePools || !o.MayList(ctx, collection.GroupResource(), "")) {
 		return nil
 	}
 	return o.over(collection, base)
