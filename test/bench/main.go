@@ -34,6 +34,8 @@ var groups = [][]row{
 	{{"remote", previewsRemote}, {"reset", resetConnections}, {"preview-small", previewSmall}, {"findings", findingsMedium}, {"guarded", guardedEditRemote}},
 	{{"lose-small", loseZoneMedium}},
 	{{"lose", loseZonesLarge}, {"drain", drainLarge}},
+	{{"commands", commandsMedium}},
+	{{"commands-large", commandsLarge}},
 	{{"bulk", bulkEdit}},
 	{{"batch", largestBatch}},
 }

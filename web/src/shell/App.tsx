@@ -17,6 +17,7 @@ const FindingsPage = lazy(() => import('../findings/FindingsPage'))
 const PlanPage = lazy(() => import('../findings/PlanPage'))
 const NodesPage = lazy(() => import('../nodes/NodesPage'))
 const WhatIfPage = lazy(() => import('../whatif/WhatIfPage'))
+const CheckPage = lazy(() => import('../check/CheckPage'))
 const BulkPage = lazy(() => import('../bulk/BulkPage'))
 const ChangesPage = lazy(() => import('../changes/ChangesPage'))
 const BatchPage = lazy(() => import('../changes/BatchPage'))
@@ -47,6 +48,7 @@ function Pages({ cluster }: { cluster: string }) {
       <Route path="findings/:code/plan" element={<PlanPage />} />
       <Route path="nodes" element={<NodesPage />} />
       <Route path="whatif" element={<WhatIfPage />} />
+      <Route path="check" element={<CheckPage />} />
       <Route path="bulk" element={<BulkPage />} />
       <Route path="changes" element={<ChangesPage />} />
       <Route path="changes/:batch" element={<BatchPage />} />

@@ -43,6 +43,7 @@ export function Shell({ children }: { children: ReactNode }) {
     'findings',
     'nodes',
     'whatif',
+    'check',
     'bulk',
     'changes',
     ...(hasKarmada ? (['karmada'] as const) : []),
@@ -79,7 +80,7 @@ export function Shell({ children }: { children: ReactNode }) {
       </header>
       <main
         className={classes.main}
-        data-fluid={['changes', 'findings', 'whatif'].includes(page) || undefined}
+        data-fluid={['changes', 'check', 'findings', 'whatif'].includes(page) || undefined}
         ref={main}
         tabIndex={-1}
       >

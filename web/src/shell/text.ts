@@ -5,6 +5,7 @@ export const t = {
   sections: tr('Main', '主导航'),
   skip: tr('Skip to the content', '跳到正文'),
   workloads: tr('Workloads', '工作负载'),
+  check: tr('Check', '检查'),
   findings: tr('Findings', '风险'),
   nodes: tr('Nodes', '节点'),
   whatif: tr('What if', '假设分析'),

@@ -1,0 +1,2 @@
+pool: general
+tag: "1.0"
