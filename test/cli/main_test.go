@@ -2,8 +2,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -28,7 +30,8 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	if err := withCluster(m); err != nil {
+	// The tests mostly wait, so more of them run at once than there are cores.
+	if err := cmp.Or(flag.Set("test.parallel", "8"), withCluster(m)); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -94,6 +94,23 @@ func TestAPrintedFixCanBePasted(t *testing.T) {
 	}
 }
 
+func TestACustomKindByItsShortNameAndEachOfItsTemplates(t *testing.T) {
+	s := newShell(t, "custom")
+	must(t, cluster.Apply(t.Context(), `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: rayclusters.ray.io},
+  spec: {group: ray.io, scope: Namespaced, names: {kind: RayCluster, plural: rayclusters, shortNames: [ray]},
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}
+---
+{apiVersion: ray.io/v1, kind: RayCluster, metadata: {name: train, namespace: custom}, spec: {
+  headGroupSpec: {template: {spec: {containers: [{name: a, image: a}]}}},
+  workerGroupSpecs: [{groupName: gpus, replicas: 1, template: {spec: {nodeSelector: {pool: gpu}, containers: [{name: a, image: a}]}}}]}}`))
+	s.run(0, "berth get RayClusters.v1.ray.io/train -n $NS").prints("node selector of gpus pool=gpu")
+	s.run(2, "berth edit ray/train -n $NS --tolerate gpu --yes").complains("template")
+	fix := s.run(0, "berth why ray/train -n $NS").prints("template head", "template gpus").offered("berth edit raycluster.ray.io/train")
+	s.run(0, fix+" --yes").prints("+ tolerations of gpus")
+	s.stored("ray/train", "spec.workerGroupSpecs.0.template.spec.tolerations.0.key", "gpu")
+	s.stored("ray/train", "spec.headGroupSpec.template.spec.tolerations", "null")
+}
+
 func TestMistakesEndWithStatus2AndNameTheirCause(t *testing.T) {
 	s := newShell(t, "mistakes")
 	s.deploy("website", 0, "")
