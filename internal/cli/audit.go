@@ -51,6 +51,7 @@ func (o *auditOptions) request(s *session, path string, more ...any) client.Requ
 }
 
 func (o *auditOptions) run(s *session, _ []string) error {
+	s.preload(false)
 	path := s.path("findings")
 	if s.allContexts {
 		path = "/k8s/findings"

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"berth/internal/k8s"
 	"berth/internal/problem"
 )
 
@@ -51,13 +50,12 @@ func (s *session) identify() error {
 	if s.server == nil {
 		return nil
 	}
-	self := k8s.Caller{AsKubeconfig: true}
-	cluster, err := s.server.Clusters.Cluster(self, s.cluster)
+	cluster, err := s.server.Clusters.Cluster(asKubeconfig, s.cluster)
 	if err != nil {
 		return err
 	}
 	defer s.wait().stop()
-	name, err := cluster.Self(s.ctx, self)
+	name, err := cluster.Self(s.ctx, asKubeconfig)
 	// A cluster before 1.28 cannot say, and a proxy may not let it.
 	if err != nil && !problem.Is(err, problem.KindNotFound) && !problem.Is(err, problem.Forbidden) {
 		return err

@@ -18,9 +18,7 @@ import (
 
 	"berth/internal/api"
 	"berth/internal/client"
-	"berth/internal/editor"
 	"berth/internal/k8s"
-	"berth/internal/patch"
 	"berth/internal/problem"
 )
 
@@ -67,22 +65,6 @@ func (s *session) findCluster() error {
 	}
 	s.namespace = cmp.Or(s.namespace, clusters.Rows[i].Namespace, metav1.NamespaceDefault)
 	return nil
-}
-
-// loadAhead starts the nodes and pods loading, while a command still finds out what it is asked about.
-func (s *session) loadAhead() {
-	s.loading.Go(func() {
-		// The command's own request meets whatever goes wrong.
-		_, _ = s.client.Data(s.ctx, client.Request{Path: s.path("nodes"), Query: query("perPage", 1)})
-	})
-}
-
-// preview waits for loadAhead: a preview of a cluster that is still loading would only say that placement is unknown.
-func (s *session) preview(t editor.Target, options url.Values, edits []patch.Edit) (*editor.PreviewResult, jsontext.Value, error) {
-	line := s.wait()
-	s.loading.Wait()
-	line.stop()
-	return call[editor.PreviewResult](s, client.Request{Path: actionPath(t, "preview_scheduling"), Query: options, Body: api.Edits{Edits: edits}})
 }
 
 // path is that of one of the cluster's routes, such as "findings".

@@ -67,6 +67,7 @@ func whatIfCommand() *cobra.Command {
 }
 
 func (o *whatIfOptions) run(s *session, args []string) error {
+	s.preload(true)
 	question, err := o.question(s, slices.Concat(o.lose.nodes, o.drain.nodes, args))
 	if err != nil {
 		return err
