@@ -136,7 +136,7 @@ func nodeCells(n inventory.NodeRow) []any {
 	if n.Unschedulable {
 		status = paint(yellow, fmt.Sprint(status.text, ",SchedulingDisabled"))
 	}
-	taints := slice.Map(n.Taints, func(_ int, t inventory.Taint) string { return joinParts("=", t.Key, t.Value) + ":" + string(t.Effect) })
+	taints := slice.Map(n.Taints, func(_ int, t inventory.Taint) string { return joinParts("=", t.Key, t.Value) + ":" + t.Effect })
 	return []any{n.Name, status, cmp.Or(n.Free["cpu"], "-"), cmp.Or(n.Free["memory"], "-"), cmp.Or(strings.Join(taints, ", "), "-")}
 }
 

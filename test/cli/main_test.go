@@ -166,9 +166,9 @@ func (r result) complains(phrases ...string) result {
 	return r.holds(r.stderr, true, phrases)
 }
 
-func (r result) omits(phrases ...string) result {
+func (r result) omits(phrases ...string) {
 	r.t.Helper()
-	return r.holds(r.stdout+r.stderr, false, phrases)
+	r.holds(r.stdout+r.stderr, false, phrases)
 }
 
 // at reads the output as one JSON document.
