@@ -49,7 +49,7 @@ container: &container
   startupProbe:
   # These need a node that declares a feature.
   restartPolicyRules: {action}
-  volumeMounts: {$when: [bindMountOptions], bindMountOptions}
+  volumeMounts: &mounts {$when: [bindMountOptions], bindMountOptions}
 
 claim: &claim
   metadata:
@@ -71,6 +71,7 @@ disks: &disks
 podSpec: &podSpec
   containers: *container
   initContainers: *container
+  ephemeralContainers: {volumeMounts: *mounts}
   resources: *resources
   overhead: *words
   volumes:
@@ -179,7 +180,7 @@ kinds:
       resourceClaimStatuses: {name, resourceClaimName}
       nodeAllocatableResourceClaimStatuses: all
   Event:
-    {reason, message, involvedObject: {kind, name}, lastTimestamp, eventTime, series: {lastObservedTime}}
+    {reason, message, involvedObject: {kind, name, uid}, lastTimestamp, eventTime, series: {lastObservedTime}}
   LimitRange: {spec: {limits: all}}
   ResourceQuota: {spec: {hard: *words, scopes, scopeSelector: all}, status: {hard: *words, used: *words}}
   PodDisruptionBudget.policy:

@@ -38,6 +38,7 @@ func (s *Server) streamSnapshot(c *gin.Context) {
 	switch {
 	case err == nil:
 	case !c.Writer.Written():
+		c.Writer.Header().Del("Warning")
 		s.fail(c, err)
 	default:
 		s.Log.Warn("snapshot failed", "cluster", param(c, "cluster"), "error", err)

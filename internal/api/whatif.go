@@ -7,6 +7,8 @@ import (
 
 	"berth/internal/inventory"
 	"berth/internal/k8s"
+	"berth/internal/problem"
+	"berth/internal/source"
 	"berth/internal/whatif"
 )
 
@@ -40,6 +42,9 @@ func (s *Server) whatIf(c *gin.Context) (any, error) {
 	cluster, err := s.Clusters.Cluster(callerOf(c), param(c, "cluster"))
 	if err != nil {
 		return nil, err
+	}
+	if why := cluster.Lacks(source.Pods.GroupResource()); !why.IsZero() {
+		return nil, problem.New(problem.NotFound, "a what-if needs the pods of all namespaces, and %s", why)
 	}
 	ctx, done := cluster.UntilLost(c.Request.Context())
 	defer done()

@@ -102,6 +102,8 @@ func readHeader(objects []*manifest.Object) (header Header, err error) {
 			return header, object.Refuse(i18n.T("the snapshot that ends here has lost its beginning; make it again"))
 		case is(object, EndType):
 			ended = true
+		case object.Group == HeaderType.GroupVersionKind().Group: // the file ends within the name of the kind
+			return header, truncated(object.At().File)
 		}
 	}
 	if first == nil {

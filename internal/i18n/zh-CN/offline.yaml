@@ -16,3 +16,4 @@
 "too many snapshots are being made; try again when one has finished": "正在制作的快照过多；请等其中一份完成后重试"
 "must be yaml or json": "必须是 yaml 或 json"
 "a snapshot holds only part of each canary step, and a patch would replace them all; export this change from the cluster": "快照只保存每个金丝雀步骤的一部分，而补丁会替换全部步骤；请从集群导出此变更"
+"a what-if needs the pods of all namespaces, and %s": "假设分析需要所有命名空间的 Pod，而%s"
