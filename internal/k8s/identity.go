@@ -90,9 +90,6 @@ func (c *Cluster) Whoami(ctx context.Context, token string) (user string, groups
 	if token == "" || strings.ContainsFunc(token, unicode.IsControl) || strings.Contains(token, " ") {
 		return "", nil, problem.New(problem.Unauthorized, "that is not a Kubernetes token")
 	}
-	if c.FromFiles() {
-		return "", nil, problem.New(problem.Unauthorized, "this Berth reads the cluster from files, which cannot check a Kubernetes token; sign in another way")
-	}
 	seen, err := c.review(ctx, Caller{Token: token})
 	if err != nil {
 		return "", nil, err

@@ -219,7 +219,7 @@ func refusesWrites(t *testing.T, offline *harness.Berth) {
 	mentions(t, steps, "only part of each canary step")
 
 	stranger := &harness.Client{URL: offline.URL}
-	stranger.Post("/auth/login", "{cluster: sandbox, token: anything}").Refused(t, http.StatusUnauthorized, "Unauthorized", "from files")
+	stranger.Post("/auth/login", "{cluster: sandbox, token: anything}").Refused(t, http.StatusUnauthorized, "Unauthorized")
 	stranger.Get(sandboxPath+"/workloads").Refused(t, http.StatusUnauthorized, "Unauthorized")
 	offline.As("ada").Get(sandboxPath + "/workloads").OK(t)
 }

@@ -6,7 +6,6 @@
 "the header lacks its format, its cluster or its time": "快照头缺少格式、集群或时间"
 "%s is a snapshot that has been cut short; make it again": "%s 是一份不完整的快照；请重新制作"
 "other objects of this kind are written as %s, which keeps its fields elsewhere; use one version for all": "此类型的其他对象使用 %s，其字段位置不同；请全部使用同一版本"
-"this Berth reads the cluster from files, which cannot check a Kubernetes token; sign in another way": "此 Berth 从文件读取集群，无法校验 Kubernetes 令牌；请用其他方式登录"
 "this Berth reads the cluster from files, so it cannot write; export the change, or use one that is connected to the cluster": "此 Berth 从文件读取集群，因此不能写入；请导出变更，或使用已连接集群的 Berth"
 "the dry run of the edit is skipped, because the cluster is read from files and there is no API server": "已跳过此编辑的试运行，因为集群是从文件读取的，没有 API 服务器"
 "a snapshot needs the nodes and the pods, and %s": "快照需要节点和 Pod，而%s"
