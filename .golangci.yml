@@ -50,7 +50,7 @@ linters:
             - {pkg: k8s.io/client-go/tools/clientcmd, desc: only internal/k8s connects to a cluster}
         below-api:
           files: ["**/internal/**", "!**/internal/{api,app,cli}/**", "!$test"]
-          deny: [{pkg: berth/internal/app}, {pkg: berth/internal/api}, {pkg: berth/internal/bulk}, {pkg: berth/internal/rename}, {pkg: github.com/gin-gonic/gin}]
+          deny: [{pkg: berth/internal/app$}, {pkg: berth/internal/api}, {pkg: berth/internal/bulk}, {pkg: berth/internal/rename}, {pkg: github.com/gin-gonic/gin}]
         below-editor:
           files: ["**/internal/{inventory,preview,source,k8s}/**", "**/internal/karmada/*.go"]
           deny: [{pkg: berth/internal/editor}, {pkg: berth/internal/auth}]

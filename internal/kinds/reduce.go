@@ -1,6 +1,6 @@
 package kinds
 
-// OmittedAnnotation, on a pod template in a snapshot, numbers what was left out of it. So two templates of a workload
+// OmittedAnnotation numbers what a snapshot has left out of a pod template. So two templates of a workload
 // that differ only in that still differ.
 const OmittedAnnotation = "scheduling.berth/omitted"
 
