@@ -40,6 +40,8 @@ func TestBudgetsInADrain(t *testing.T) {
 		{"a pod that has not started reads no budget", crashing.Replacing("phase: Running", "phase: Pending, containerStatuses: [{state: {waiting: {reason: ImagePullBackOff}}}]").With(budget("web", "minAvailable: 1", "web")), drain("zone=b"), "web recovers 0/0/0", nil},
 		{"a dead node's pod is replaced while the drain waits", zones.With(justDead, deployment("web", tolerating(300), "b1", "dead!"), budget("web", "maxUnavailable: 1", "web")), drain("zone=b"),
 			"web recovers 1/1/2", nil},
+		{"also where the dead node is the next to be drained", zones.With(justDead, deployment("web", tolerating(300), "b1", "dead!"), budget("web", "maxUnavailable: 1", "web")), drain("", "b1", "dead"),
+			"web recovers 1/1/2", nil},
 		{"unless it tolerates that for longer", zones.With(justDead, deployment("web", tolerating(3600), "b1", "dead!"), budget("web", "maxUnavailable: 1", "web")), drain("zone=b"),
 			"web blocked 1/1/1", nil},
 		{"either pending pod may get the added node, and give its budget back",

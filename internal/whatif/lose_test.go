@@ -2,6 +2,7 @@ package whatif_test
 
 import (
 	"context"
+	"fmt"
 	"testing"
 
 	"berth/internal/problem"
@@ -189,6 +190,8 @@ func TestPodsThatWereWaiting(t *testing.T) {
 			deployment("api", small+", priorityClassName: high, priority: 1000", "b1"), deployment("web", small, "b1"), deployment("idle", small, "a1")), lose("zone=b"), "api depends 1/0/0; web depends 1/0/0", nil},
 		{"a bare pod leaves room in a quota for one that preempts", plainNodes("a", "b1").With(object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 2}}"), priorityClass("high", 1000),
 			bare(small), deployment("web", big, "a"), deployment("api", urgent).Replacing("spec: {replicas: 0", "spec: {replicas: 1")), lose("", "b1"), "debug down 1/0/0; web depends 1/0/0", nil},
+		{"a quota has no room for all the DaemonSet's pods on added nodes", plainNodes("a", "b").With(object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 5}}"),
+			workload("DaemonSet", "agent", "", small, "a", "b"), deployment("web", small, "a", "b")), adding(drain("", "a"), "a", 2), "web depends 2/1/1", []string{"which pods a ResourceQuota admits first"}},
 		{"a DaemonSet loses nothing with a pod on an added node", plainNodes("a").With(priorityClass("high", 1000), workload("DaemonSet", "agent", "", requests("cpu: 2")), deployment("web", urgent, "a")),
 			adding(lose("", "a"), "a", 2), "web recovers 1/0/1", nil},
 		{"pending pods hold the quota that a fix's rollout needs", zones.With(object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 3}}"), deployment("held", inZoneB, "b2"),
@@ -197,4 +200,14 @@ func TestPodsThatWereWaiting(t *testing.T) {
 		{"no spread is offered over a label that all nodes share", node("a1", "zone: a, site: one", "").With(node("b1", "zone: b, site: one", ""), deployment("web", small, "b1", "b1")),
 			lose("site=one,zone=b"), "web recovers 2/0/2", []string{"] Fix: Prefer to spread the pods over zone."}},
 	})
+}
+
+func TestNoFixIsOfferedThatHoldsOnlyIfItsPodsWinTheRaceForAQuota(t *testing.T) {
+	short := zones.With(deployment("held", inZoneB, "b1"), deployment("other", small, "b2"), deployment("idle", small, "a1"))
+	for pods, want := range map[int]bool{3: true, 2: false} {
+		result := ask(t, short.With(object("v1", "ResourceQuota", "cap", fmt.Sprintf("spec: {hard: {pods: %d}}", pods))), lose("zone=b"))
+		if held := result.Rows[0]; held.Name != "held" || (len(held.Fixes) > 0) != want {
+			t.Errorf("with room for %d pods: got %s with the fixes %v", pods, brief(result.Rows), held.Fixes)
+		}
+	}
 }

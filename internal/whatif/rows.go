@@ -41,7 +41,7 @@ func (q *inquiry) rows(ctx context.Context, set nodeSet, page []*judged) []Row {
 		switch object := q.source.Controller(ctx, j.Ref); {
 		case object == nil || q.managerOf(j).Kind != "":
 		case object.Pods(kinds.Partition) > 0: // no edit of the template reaches the pods below it
-		case j.Shortfall != nil && j.Shortfall.FailingRollout:
+		case j.Shortfall != nil && j.Shortfall.FailingRollout, j.RacesForQuota:
 		case j.lacksNode():
 			rows[i].Fixes = preview.FixesOn(ctx, q.source, q.snapshot, j.Shortfall.After(), object)
 		default:

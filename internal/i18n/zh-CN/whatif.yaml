@@ -105,3 +105,4 @@
 "%s, %s.": "%s，%s。"
 "%s, every workload that loses a pod recovers (%d), but some pods come back to the drained nodes.": "%s，失去 Pod 的工作负载都会恢复（%d 个），但有些 Pod 会回到已排空的节点上。"
 "its pods on the added nodes": "它在新增节点上的 Pod"
+"which pods a ResourceQuota admits first, since it has no room for all those of DaemonSets on the added nodes": "ResourceQuota 先准入哪些 Pod，因为它容纳不下新增节点上所有 DaemonSet 的 Pod"

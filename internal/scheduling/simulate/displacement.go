@@ -21,6 +21,8 @@ type displacement struct {
 	budgets map[*state.PodClass][]*state.BudgetStatus
 	// added is nodes that have just come, and that pending pods may take first.
 	added []*state.NodeInfo
+	// overdrawn is true if a quota has no room for all the DaemonSets' pods that those have been given.
+	overdrawn bool
 	// whole is the cluster with those, before any node is removed or cordoned.
 	whole *state.Snapshot
 	// quotasUsed saves counting them again, if it is set.
@@ -185,6 +187,9 @@ func (d *displacement) addDoubts(shared *schedulers) {
 	for _, of := range d.all {
 		if len(d.added) > 0 && of.Short && of.Class.StaysOnNode() {
 			of.DependsOn = append(of.DependsOn, i18n.T("its pods on the added nodes"))
+		}
+		if d.overdrawn && of.Short && isReplaced(of.Class) {
+			of.DependsOn = append(of.DependsOn, i18n.T("which pods a ResourceQuota admits first, since it has no room for all those of DaemonSets on the added nodes"))
 		}
 		if of.template == nil {
 			continue

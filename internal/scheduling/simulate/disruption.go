@@ -28,6 +28,8 @@ type Disruption struct {
 	Deleted, Preempted int
 	// Landing has a node for each of its new pods that finds one in the likely run.
 	Landing []*state.NodeInfo
+	// RacesForQuota is true if, in some run, a quota refuses a pod of another workload of its namespace. That one may also come first.
+	RacesForQuota bool
 	// Returns is true if, in some run, one lands on a node that has been drained.
 	Returns bool
 	// Class is that of one of its pods.
@@ -46,6 +48,8 @@ type Disruption struct {
 	run  loss
 	// stirred is set once a pod of it that was not ready has gone or got ready.
 	stirred, servedByPool bool
+	// refused is set once a run has ended with one of its pods waiting for a quota.
+	refused bool
 }
 
 // A Shortfall is why a workload has fewer pods in the end. With none of its parts set, nothing makes the pod again.
@@ -144,8 +148,12 @@ func (d *disruptions) widen(contested map[*state.PodClass]bool) {
 // conclude counts the runs that have left a workload alone.
 func (d *disruptions) conclude() {
 	d.all = slices.DeleteFunc(d.all, func(of *Disruption) bool { return of.runs == 0 })
+	refused := map[string]int{}
 	for _, of := range d.all {
-		if of.runs < d.runs {
+		refused[of.Namespace] += tally(false, of.refused)
+	}
+	for _, of := range d.all {
+		if of.RacesForQuota = refused[of.Namespace] > tally(false, of.refused); of.runs < d.runs {
 			of.Final, of.Best, of.MayRecover, of.MayPass = min(of.Final, of.Ready), max(of.Best, of.Ready), true, true
 		}
 	}

@@ -30,7 +30,8 @@ func (d *disruptions) add(ctx context.Context, c *cluster, drain *drain) *ending
 		}
 	}
 	for _, p := range c.unmade() {
-		if of := d.of(p.origin); of.run.missing == nil {
+		of := d.of(p.origin)
+		if of.refused = of.refused || c.quotas.exceeded(p.template.PodClass) != nil; of.run.missing == nil {
 			of.run.missing = p
 		}
 	}

@@ -17,6 +17,8 @@ type Removals struct {
 	quotasUsed map[string][]quotaUse
 	// expiring is the pods that tolerate their dead node for a few minutes more.
 	expiring []*state.Pod
+	// overdrawn is true if a quota has no room for all the DaemonSets' pods on the added nodes.
+	overdrawn bool
 }
 
 // defaultTolerationSeconds is how long admission lets a pod stay on a node that is down.
@@ -29,6 +31,11 @@ func NewRemovals(snapshot *state.Snapshot, budgets []state.DisruptionBudget, add
 		status := snapshot.StatusOf(&budgets[i])
 		for members := range status.Selected(snapshot) {
 			r.budgets[members.Class] = append(r.budgets[members.Class], &status)
+		}
+	}
+	for _, name := range added {
+		for _, p := range snapshot.NodeInfo(name).Pods {
+			r.overdrawn = r.overdrawn || isOverdrawnBy(r.quotasUsed[p.Namespace], p.PodClass)
 		}
 	}
 	for _, n := range state.Where(snapshot.Nodes(), snapshot.DownNodes().Has) {
@@ -48,6 +55,7 @@ func (r *Removals) Lose(ctx context.Context, nodes []*state.NodeInfo, elsewhere 
 	for _, n := range nodes {
 		d.snapshot.RemoveNode(n.Name)
 	}
+	d.expiring = slices.DeleteFunc(d.expiring, func(p *state.Pod) bool { return d.snapshot.NodeOf(p) == nil }) // they go with their node
 	return r.finish(ctx, d)
 }
 
@@ -63,7 +71,7 @@ func (r *Removals) Drain(ctx context.Context, nodes []*state.NodeInfo) (Disrupti
 }
 
 func (r *Removals) begin(nodes []*state.NodeInfo) *displacement {
-	d := &displacement{snapshot: r.snapshot.Fork(), whole: r.snapshot, quotasUsed: r.quotasUsed}
+	d := &displacement{snapshot: r.snapshot.Fork(), whole: r.snapshot, quotasUsed: r.quotasUsed, overdrawn: r.overdrawn}
 	for _, n := range nodes {
 		d.pods = append(d.pods, n.Pods...)
 	}
@@ -71,20 +79,21 @@ func (r *Removals) begin(nodes []*state.NodeInfo) *displacement {
 	return d
 }
 
-// expiringWith gives the other expiring pods that share a workload or a budget with these. The rest would go whatever is asked.
+// expiringWith gives the expiring pods that share a workload or a budget with these. The rest would go whatever is asked.
+// One on a node that is to be drained may go while the drain still waits at an earlier node.
 func (r *Removals) expiringWith(pods []*state.Pod) []*state.Pod {
 	if len(r.expiring) == 0 {
 		return nil
 	}
-	nodes, workloads, budgets := map[string]bool{}, map[state.Ref]bool{}, map[*state.BudgetStatus]bool{}
+	workloads, budgets := map[state.Ref]bool{}, map[*state.BudgetStatus]bool{}
 	for _, p := range pods {
-		nodes[p.Node], workloads[p.Workload()] = true, true
+		workloads[p.Workload()] = true
 		for _, b := range r.budgets[p.PodClass] {
 			budgets[b] = true
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(r.expiring), func(p *state.Pod) bool {
-		return nodes[p.Node] || !workloads[p.Workload()] && !slices.ContainsFunc(r.budgets[p.PodClass], func(b *state.BudgetStatus) bool { return budgets[b] })
+		return !workloads[p.Workload()] && !slices.ContainsFunc(r.budgets[p.PodClass], func(b *state.BudgetStatus) bool { return budgets[b] })
 	})
 }
 

@@ -73,6 +73,18 @@ func exceededBy(uses []quotaUse, class *state.PodClass, pods int64) *ExceededQuo
 	return nil
 }
 
+// isOverdrawnBy reports whether more is counted than a limit allows, with such a pod among it.
+func isOverdrawnBy(uses []quotaUse, class *state.PodClass) bool {
+	for _, use := range uses {
+		for at, amount := range use.Usage(class) {
+			if amount > 0 && use.used[at] > use.Hard[at].Value {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // charge counts one more pod, if there is room for it.
 func (q *quotas) charge(class *state.PodClass) bool {
 	if q.exceeded(class) != nil {
