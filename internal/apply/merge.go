@@ -97,7 +97,7 @@ func keepDefaults(merged, live map[string]any) {
 		switch {
 		case !has && (slices.Contains(neverRemoved, key) || isDefault(key, value, live)):
 			merged[key] = value
-		case !has && key == "annotations":
+		case !has && (key == "metadata" || key == "annotations" || key == "labels"):
 			kept := map[string]any{}
 			if keepDefaults(kept, fieldsOf(value)); len(kept) > 0 {
 				merged[key] = kept

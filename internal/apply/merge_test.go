@@ -36,7 +36,7 @@ func TestMergeKeepsWhatTheManifestNeverSet(t *testing.T) {
 		"with no record, the manifest is all": {"", main + ", nodeSelector: {a: b}", main, main},
 		"replicas stay":                       {lastApplied(t, "replicas: 2"), "replicas: 7", "", "replicas: 7"},
 		"unless they are given":               {"", "replicas: 7", "replicas: 0", "replicas: 0"},
-		"a restart stays":                     {"", "metadata: {annotations: {kubectl.kubernetes.io/restartedAt: x, a: b}}", "metadata: {}", "metadata: {annotations: {kubectl.kubernetes.io/restartedAt: x}}"},
+		"a restart stays":                     {"", "metadata: {annotations: {kubectl.kubernetes.io/restartedAt: x, a: b}}", "", "metadata: {annotations: {kubectl.kubernetes.io/restartedAt: x}}"},
 		"defaults stay": {"", "dnsPolicy: ClusterFirst, securityContext: {}, containers: [{name: a, image: 'a:1', imagePullPolicy: IfNotPresent, ports: [{containerPort: 1, protocol: TCP}]}]",
 			"containers: [{name: a, image: 'a:1', ports: [{containerPort: 1}]}]",
 			"dnsPolicy: ClusterFirst, securityContext: {}, containers: [{name: a, image: 'a:1', imagePullPolicy: IfNotPresent, ports: [{containerPort: 1, protocol: TCP}]}]"},

@@ -70,17 +70,16 @@ func (o *auditOptions) run(s *session, _ []string) error {
 	return cmp.Or(s.reportUnseen(list), o.failOn.judge(list.Severities))
 }
 
-// printSARIF first asks for the counts alone, which say what could not be seen.
+// printSARIF first asks all clusters for the counts alone, which say which are still loading.
 func (o *auditOptions) printSARIF(s *session, path string) error {
-	list, _, err := call[findings.List](s, o.counting(s, path))
-	if err == nil && o.loadLeftOut(s, list) {
-		list, _, err = call[findings.List](s, o.counting(s, path))
+	if s.allContexts {
+		list, _, err := call[findings.List](s, o.counting(s, path))
+		if err != nil {
+			return err
+		}
+		o.loadLeftOut(s, list)
 	}
-	if err != nil {
-		return err
-	}
-	counts, err := s.printSARIF(o.request(s, path))
-	return cmp.Or(err, s.reportUnseen(list), o.failOn.judge(counts))
+	return s.printSARIF(o.request(s, path), *o.failOn)
 }
 
 func (o *auditOptions) counting(s *session, path string) client.Request {

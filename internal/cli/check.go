@@ -66,21 +66,24 @@ func (o *checkOptions) load(cmd *cobra.Command, paths, from []string) ([]manifes
 func (o *checkOptions) run(s *session, files []manifest.File) error {
 	request := client.Request{Path: s.path("check"), Query: query("ns", s.namespace, "all", o.all), Body: check.Request{Files: files}}
 	if s.format == formatSARIF {
-		counts, err := s.printSARIF(request)
-		return cmp.Or(err, o.failOn.judge(counts))
+		return s.printSARIF(request, *o.failOn)
 	}
 	result, data, err := call[check.Result](s, request)
 	if err != nil {
 		return err
 	}
 	s.show(data, func() {
-		s.out.line("%s. %s", countsInWords(result.Severities), result.Summary)
+		counts := countsInWords(result.Severities)
+		s.out.line("%s", paint(counts.colour, result.Summary))
 		for _, f := range result.Rows {
 			place := ""
 			if f.File != "" {
 				place = manifest.Position{File: f.File, Line: f.Line, Source: f.Source}.String()
 			}
 			s.out.printFinding(place, f)
+		}
+		if result.Count > 0 {
+			s.out.line("\n%s.", counts)
 		}
 	})
 	return cmp.Or(s.reportUnseen(&result.List), o.failOn.judge(result.Severities))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +11,7 @@ import (
 
 	"berth/internal/client"
 	"berth/internal/findings"
-	"berth/internal/problem"
+	"berth/internal/i18n"
 )
 
 // A threshold is the value of --fail-on: the least severity that fails a command.
@@ -31,31 +32,40 @@ func (t threshold) judge(c findings.Counts) error {
 	return nil
 }
 
-// printSARIF prints a route's findings as SARIF, and counts them.
-func (s *session) printSARIF(r client.Request) (counts findings.Counts, err error) {
+// printSARIF prints a route's findings as SARIF, and judges them as a list's would be.
+func (s *session) printSARIF(r client.Request, failOn threshold) error {
 	r.Query.Set("format", formatSARIF)
 	body, err := s.callRaw(r)
 	if err != nil {
-		return counts, err
+		return err
+	}
+	type entry struct {
+		Level   string `json:"level"`
+		Message struct {
+			Text i18n.Text `json:"text"`
+		} `json:"message"`
 	}
 	var log struct {
-		Runs []struct {
-			Results []struct {
-				Level string `json:"level"`
-			} `json:"results"`
+		Runs [1]struct {
+			Results     []entry `json:"results"`
+			Invocations [1]struct {
+				Notifications []entry `json:"toolExecutionNotifications"`
+			} `json:"invocations"`
 		} `json:"runs"`
 	}
 	if err := json.Unmarshal(body, &log); err != nil {
-		return counts, fmt.Errorf("read Berth's SARIF: %w", err)
-	}
-	levels := map[string]int{}
-	for _, run := range log.Runs {
-		for _, result := range run.Results {
-			levels[result.Level]++
-		}
+		return fmt.Errorf("read Berth's SARIF: %w", err)
 	}
 	s.out.json(body)
-	return findings.Counts{Error: levels["error"], Warning: levels["warning"], Info: levels["note"]}, nil
+	levels := map[string]int{}
+	for _, result := range log.Runs[0].Results {
+		levels[result.Level]++
+	}
+	var remarks []remark
+	for _, said := range log.Runs[0].Invocations[0].Notifications {
+		remarks = append(remarks, remark{msg: said.Message.Text, unexamined: said.Level == "error"})
+	}
+	return cmp.Or(s.reportRemarks(remarks), failOn.judge(findings.Counts{Error: levels["error"], Warning: levels["warning"], Info: levels["note"]}))
 }
 
 var severityColours = map[findings.Severity]colour{findings.Error: red, findings.Warning: yellow, findings.Info: cyan}
@@ -93,27 +103,32 @@ func (p *printer) printFinding(place string, f findings.Finding) {
 	}
 }
 
-// unseenCodes mean that whole clusters, or their nodes, were not seen.
-var unseenCodes = []problem.Code{problem.PlacementUnknown, problem.ClusterDown, problem.LacksRights}
+// A remark says what a list of findings may lack. With unexamined, the list must not count as a pass.
+type remark struct {
+	cluster    string
+	msg        i18n.Text
+	unexamined bool
+}
 
-// reportUnseen warns of what a list of findings may lack. It gives an error where the list must not count as a pass.
 func (s *session) reportUnseen(list *findings.List) error {
-	var unseen []string
-	report := func(cluster string, msg fmt.Stringer, fatal bool) {
-		if cluster != "" {
-			cluster += ": "
-		}
-		if fatal {
-			unseen = append(unseen, harmless(cluster+msg.String()))
-		} else {
-			s.warn("%s%s", cluster, msg)
-		}
-	}
+	var remarks []remark
 	for _, gap := range list.Gaps {
-		report(gap.Cluster, gap.Msg, gap.Reason != problem.Forbidden)
+		remarks = append(remarks, remark{gap.Cluster, gap.Msg, gap.Unexamined()})
 	}
 	for _, warning := range list.Warnings {
-		report(warning.Cluster, warning.Msg, slices.Contains(unseenCodes, warning.Code))
+		remarks = append(remarks, remark{warning.Cluster, warning.Msg, warning.Unexamined()})
+	}
+	return s.reportRemarks(remarks)
+}
+
+func (s *session) reportRemarks(remarks []remark) error {
+	var unseen []string
+	for _, r := range remarks {
+		if words := joinParts(": ", r.cluster, r.msg.String()); r.unexamined {
+			unseen = append(unseen, harmless(words))
+		} else {
+			s.warn("%s", words)
+		}
 	}
 	if len(unseen) > 0 {
 		return fmt.Errorf("not everything could be examined:\n  %s", strings.Join(unseen, "\n  "))

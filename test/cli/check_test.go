@@ -39,6 +39,9 @@ func validSARIF(t *testing.T, text string) any {
 	t.Helper()
 	report, err := sarif.FromString(text)
 	must(t, err)
+	// It would write these optional fields back empty, which the schema refuses.
+	run := report.Runs[0]
+	run.Language, run.Tool.Driver.Language, run.NewlineSequences = "en", "en", []string{"\n"}
 	must(t, report.Validate())
 	again, err := json.Marshal(report)
 	must(t, err)
@@ -92,11 +95,12 @@ func TestTheRecipeOfTheManualGoesFromAChartToAFailedCheck(t *testing.T) {
 		kubectl --kubeconfig ci config set-context --current --user ci`)
 	s.run(1, "KUBECONFIG=ci kubectl auth can-i patch deployments -n shop")
 
-	s.run(0, "KUBECONFIG=ci bash -e live.sh").prints("No findings", "create 0 and change 0 of their 5 workloads")
+	s.run(0, "KUBECONFIG=ci bash -e live.sh").prints("No new error", "create 0 and change 0 of their 5 workloads")
 	s.run(0, "KUBECONFIG=ci bash -e snapshot.sh")
 	s.write("values-production.yaml", "pool: genral\n")
-	failed := s.run(1, "KUBECONFIG=ci bash -e live.sh").prints("(shop/templates/web.yaml): error NoNodeFits: deployment/web in shop", "general")
-	t.Log("\n" + failed.stdout)
+	shown := regexp.MustCompile("(?s)```console\n\\$ ([^\n]*)\n(.*?)```").FindStringSubmatch(string(page))
+	s.run(1, shown[1]).prints(strings.Join(strings.Fields(shown[2]), " "))
+	s.run(1, "KUBECONFIG=ci bash -e live.sh").prints("(shop/templates/web.yaml): error NoNodeFits: deployment/web in shop")
 	s.run(1, "KUBECONFIG=ci bash -e snapshot.sh")
 	result := harness.At(validSARIF(t, s.run(0, "cat berth.sarif").stdout), "runs.0.results.0")
 	harness.Same(t, harness.At(result, "ruleId"), "NoNodeFits")
@@ -136,7 +140,7 @@ func TestACheckFindsWhatAnAuditFindsOnceTheManifestsAreApplied(t *testing.T) {
 	s := newShell(t, "foretold")
 	apart := "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: %s}}}]}}"
 	deployment := func(name string, replicas int, image, spec string) string {
-		return fmt.Sprintf(`--- {apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, spec: {replicas: %d, selector: {matchLabels: {app: %[1]s}},
+		return fmt.Sprintf("---\n"+`{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, spec: {replicas: %d, selector: {matchLabels: {app: %[1]s}},
   template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: app, image: %[3]s}], %s}}}}`+"\n", name, replicas, image, spec)
 	}
 	s.write("before.yaml", deployment("bumped", 2, "one", fmt.Sprintf(apart, "bumped"))+deployment("covered", 1, "one", ""))
@@ -145,7 +149,7 @@ func TestACheckFindsWhatAnAuditFindsOnceTheManifestsAreApplied(t *testing.T) {
 	s.awaitRollout("covered")
 	s.write("after.yaml", deployment("bumped", 2, "two", fmt.Sprintf(apart, "bumped"))+deployment("many", 3, "one", fmt.Sprintf(apart, "many"))+
 		deployment("tight", 2, "one", fmt.Sprintf(apart, "tight"))+deployment("ranked", 1, "one", "priorityClassName: absent")+deployment("fine", 1, "one", "")+
-		"--- {apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: covered}, spec: {maxUnavailable: 0, selector: {matchLabels: {app: covered}}}}")
+		"---\n{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: covered}, spec: {maxUnavailable: 0, selector: {matchLabels: {app: covered}}}}")
 	brief := func(r result) (all []string) {
 		rows, _ := r.at("rows").([]any)
 		for _, row := range rows {
@@ -159,7 +163,7 @@ func TestACheckFindsWhatAnAuditFindsOnceTheManifestsAreApplied(t *testing.T) {
 	s.awaitRollout("tight")
 	s.awaitRollout("fine")
 	harness.Same(t, brief(s.run(1, "berth audit -n $NS -o json")), want)
-	s.run(0, "berth check -f after.yaml -n $NS").prints("No findings")
+	s.run(0, "berth check -f after.yaml -n $NS").prints("No new error")
 	s.run(1, "berth check -f after.yaml -n $NS --all").prints("4 errors, 1 warning")
 }
 
@@ -178,7 +182,7 @@ func TestACheckThatCannotBeMadeIsStatus2(t *testing.T) {
 		"berth check -f good.yaml --fail-on often":    "must be one of",
 		"berth check -f - --from - < good.yaml":       "cannot both read standard input",
 	} {
-		s.run(2, line).complains(want).omits("No findings")
+		s.run(2, line).complains(want).omits("No new error")
 	}
 	s.run(0, `printf '\357\273\277' > windows.yaml && sed 's/$/\r/' good.yaml >> windows.yaml && berth check -f windows.yaml -n $NS`).prints("create 5")
 	raw, err := os.ReadFile(filepath.Join(s.home, "windows.yaml"))
