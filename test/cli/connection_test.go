@@ -68,7 +68,7 @@ func TestAClusterThatIsDownFailsPromptlyAndIsNeverAPass(t *testing.T) {
 	down := &rest.Config{Host: "http://" + sandbox.Loopback(sandbox.FreePort())}
 	flags := " -n $NS --kubeconfig " + s.kubeconfig(map[string]*rest.Config{"down": down, "up": cluster.Config})
 	s.run(0, "berth audit --context up"+flags).prints("No findings")
-	for _, command := range []string{"get", "why deploy/web", "whatif --lose pool=gpu", "audit", "audit --all-contexts", "snapshot", "edit deploy/web --tolerate a --yes"} {
+	for _, command := range []string{"get", "why deploy/web", "whatif --lose pool=gpu", "audit", "audit --all-contexts", "audit --all-contexts -o sarif", "snapshot", "edit deploy/web --tolerate a --yes"} {
 		began := time.Now()
 		s.run(2, "berth "+command+flags).complains(`"down" cannot be reached`)
 		if took := time.Since(began); took > 15*time.Second {

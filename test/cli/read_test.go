@@ -59,6 +59,8 @@ func TestEveryReadAnswersAlikeLiveByURLAndFromFiles(t *testing.T) {
 			run(0, "audit -n $NS --fail-on never")
 			run(0, "audit -n $NS --code SingleZone,UnusedToleration").omits("NoNodeFits")
 			harness.Same(t, run(1, "audit -n $NS -o json").at("severities.error"), "1")
+			harness.Same(t, run(1, "audit -n $NS -o sarif").at("runs.0.results.0.level"), "error")
+			run(0, "audit -n $NS -o sarif --severity warning,info")
 
 			run(0, "history -n $NS").prints("deployment/web", `("faster rollouts")`)
 			harness.Same(t, run(0, "history deploy/web -n $NS -o json").at("rows.0.user"), "admin")
