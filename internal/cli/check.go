@@ -64,6 +64,7 @@ func (o *checkOptions) load(cmd *cobra.Command, paths, from []string) ([]manifes
 }
 
 func (o *checkOptions) run(s *session, files []manifest.File) error {
+	s.preload(true)
 	request := client.Request{Path: s.path("check"), Query: query("ns", s.namespace, "all", o.all), Body: check.Request{Files: files}}
 	if s.format == formatSARIF {
 		return s.printSARIF(request, *o.failOn)

@@ -143,7 +143,7 @@ func (e *ending) Err() error {
 }
 
 func TestACallerWhoLeavesAtAnyMomentGetsNoWrongAnswer(t *testing.T) {
-	for _, code := range findings.Codes() {
+	for _, code := range codesOfACluster() {
 		c := ruleCases[problem.Code(code)][0]
 		files := c.world.With(systemClass).Files(t)
 		workloads := findings.WorkloadsOf(files.Workloads())

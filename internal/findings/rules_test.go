@@ -248,8 +248,13 @@ var ruleCases = map[problem.Code][]ruleCase{
 	},
 }
 
+// codesOfACluster leaves out the one that only a manifest can bring. Package check tests that.
+func codesOfACluster() []string {
+	return slices.DeleteFunc(findings.Codes(), func(code string) bool { return code == string(problem.PodsEvicted) })
+}
+
 func TestEachRuleRaisesItsFindingAndNoFalseAlarm(t *testing.T) {
-	for _, code := range findings.Codes() {
+	for _, code := range codesOfACluster() {
 		cases := ruleCases[problem.Code(code)]
 		if !slices.ContainsFunc(cases, func(c ruleCase) bool { return c.want == "" }) || !slices.ContainsFunc(cases, func(c ruleCase) bool { return strings.Contains(c.want, code) }) {
 			t.Errorf("%s needs a case that raises it, and a near one that does not", code)

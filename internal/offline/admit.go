@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"berth/internal/apply"
 	"berth/internal/i18n"
 	"berth/internal/manifest"
 	"berth/internal/scheduling/state"
@@ -51,7 +52,7 @@ func (r *resource) admit(written *manifest.Object, defaultNamespace string) (*Ob
 	case *appsv1.Deployment, *metav1.PartialObjectMetadata:
 		// Workloads keep the fields that their API type lacks, and gain none that it would add.
 		content := written.Content()
-		defaultStrategy(r.groupKind(), content)
+		apply.DefaultStrategy(content)
 		decoded = &unstructured.Unstructured{Object: content}
 	}
 	return o, o.store(decoded)
@@ -62,20 +63,13 @@ func decode(object *manifest.Object) (metav1.Object, error) {
 	if kind, bears := kindOf(object); bears {
 		return kind.Decode(object)
 	}
-	if blank := controllerTypes[object.GroupKind().String()]; blank != nil {
+	if blank := source.WorkloadTypes[object.GroupKind().String()]; blank != nil {
 		if err := object.Decode(blank()); err != nil {
 			return nil, err
 		}
 	}
 	metadata := &metav1.PartialObjectMetadata{}
 	return metadata, object.Decode(metadata)
-}
-
-// defaultStrategy is needed because the catalogue looks for a Deployment's rollout settings below it.
-func defaultStrategy(kind schema.GroupKind, content map[string]any) {
-	if spec, _ := content["spec"].(map[string]any); spec != nil && spec["strategy"] == nil && kind.String() == "Deployment.apps" {
-		spec["strategy"] = map[string]any{"type": string(appsv1.RollingUpdateDeploymentStrategyType)}
-	}
 }
 
 func (o *Object) index(decoded metav1.Object) {

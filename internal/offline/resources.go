@@ -4,27 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"berth/internal/kinds"
 	"berth/internal/manifest"
 	"berth/internal/source"
 )
-
-// controllerTypes are the built-in kinds that hold pod templates and that source.Kinds lacks. They are decoded only to be checked.
-var controllerTypes = map[string]func() any{
-	"StatefulSet.apps":        func() any { return new(appsv1.StatefulSet) },
-	"DaemonSet.apps":          func() any { return new(appsv1.DaemonSet) },
-	"ReplicaSet.apps":         func() any { return new(appsv1.ReplicaSet) },
-	"ControllerRevision.apps": func() any { return new(appsv1.ControllerRevision) },
-	"Job.batch":               func() any { return new(batchv1.Job) },
-	"CronJob.batch":           func() any { return new(batchv1.CronJob) },
-	"ReplicationController":   func() any { return new(corev1.ReplicationController) },
-	"PodTemplate":             func() any { return new(corev1.PodTemplate) },
-}
 
 // shortNames are the API server's, by resource.
 var shortNames = map[string][]string{
@@ -51,8 +36,10 @@ func builtInResources() (all []Resource) {
 	for name, kind := range source.Kinds {
 		add(name, !kind.ClusterScoped)
 	}
-	for name := range controllerTypes {
-		add(name, true)
+	for name := range source.WorkloadTypes {
+		if _, added := source.Kinds[name]; !added {
+			add(name, true)
+		}
 	}
 	return all
 }

@@ -1,5 +1,7 @@
 import { Button, Group, Loader, Stack, Text, Title } from '@mantine/core'
+import { useQuery } from '@tanstack/react-query'
 import { Lock, RefreshCw, SearchX } from 'lucide-react'
+import { clustersQuery } from '../api/reads'
 import type { Schemas } from '../api/types'
 import { CopyButton } from '../common/CopyButton'
 import { Listing } from '../common/Listing'
@@ -10,6 +12,7 @@ import { Headline } from '../forecast/Summary'
 import { Warnings } from '../forecast/Warnings'
 import { dateTime } from '../i18n'
 import { Notes } from '../map/Notes'
+import { useCluster } from '../shell/links'
 import { Counts } from './Counts'
 import { Grid } from './Grid'
 import { NoteLines } from './NoteLines'
@@ -24,14 +27,17 @@ type Answer = Schemas['WhatIf']
 /** The fields that show a refusal beside themselves. */
 const inForm = /^(action|selector|nodes|each|add\[\d+\]\.(like|count))$/
 
-function ageOf({ dataUpdatedAt, isPlaceholderData, isStale }: AnswerRead) {
+/** A cluster that was read from files has a time of its own. */
+function ageOf({ dataUpdatedAt, isPlaceholderData, isStale }: AnswerRead, frozenAt?: string) {
   if (isPlaceholderData) return t.working
-  const asOf = t.asOf(dateTime(new Date(dataUpdatedAt).toISOString()))
+  const asOf = t.asOf(dateTime(frozenAt ?? new Date(dataUpdatedAt).toISOString()))
   return isStale ? `${asOf} · ${t.changed}` : asOf
 }
 
 export function AnswerPanel({ asked, read, answer }: { asked: Asked; read: AnswerRead; answer?: Answer }) {
   const { isFetching } = read
+  const cluster = useCluster()
+  const frozenAt = useQuery(clustersQuery).data?.find(({ name }) => name === cluster)?.asOf
   const again = answer && (
     <Button
       variant="default"
@@ -46,7 +52,7 @@ export function AnswerPanel({ asked, read, answer }: { asked: Asked; read: Answe
   return (
     <Panel
       title={(asked.each ? t.grid : t.answer)[asked.action === 'drain' ? 'drain' : 'lose']}
-      hint={answer && ageOf(read)}
+      hint={answer && ageOf(read, frozenAt)}
       action={again}
     >
       <div aria-live="polite">

@@ -69,8 +69,8 @@ export const t = {
     ),
   extent: (nodes: number, displaced: number, pending: number) =>
     tr(
-      `${counted(displaced, 'pod')} must leave ${counted(nodes, 'node')}${pending > 0 ? `, and up to ${number(pending)} cannot be placed again` : ''}.`,
-      `${number(displaced)} 个 Pod 需离开 ${number(nodes)} 个节点${pending > 0 ? `，其中最多 ${number(pending)} 个无法重新调度` : ''}。`,
+      `${counted(displaced, 'pod')} would leave ${counted(nodes, 'node')}${pending > 0 ? `, and up to ${number(pending)} cannot be placed again` : ''}.`,
+      `${number(displaced)} 个 Pod 将离开 ${number(nodes)} 个节点${pending > 0 ? `，其中最多 ${number(pending)} 个无法重新调度` : ''}。`,
     ),
   rows: tr('Workloads that lose a pod', '失去 Pod 的工作负载'),
   verdict: tr('Verdict', '结论'),
