@@ -55,7 +55,7 @@ func run(ctx context.Context, o options) error {
 		return err
 	}
 	defer berth.Kill()
-	if err := a.announce(hint, o.info); err != nil {
+	if err := a.announce(hint, o); err != nil {
 		return err
 	}
 	select {
@@ -81,24 +81,28 @@ type access struct {
 	Log              string `json:"log"`
 }
 
-func (a access) announce(hint, infoPath string) error {
+func (a access) announce(hint string, o options) error {
+	programs, err := filepath.Abs(filepath.Dir(o.berth))
+	if err != nil {
+		return err
+	}
 	fmt.Printf(`
 Berth is running at %s
 Sign in (once, within five minutes): %s
 Its log: %s
 
-For curl and kubectl, paste this into another terminal:
+For berth, kubectl and curl, paste this into another terminal:
 
 export BERTH=%[1]s
 export TOKEN=%[4]s
 export KUBECONFIG=%q
-export PATH=%q:"$PATH"
+export PATH=%q:%q:"$PATH"
 
 %s
 
 Ctrl-C stops and removes everything.
-`, a.URL, a.Link, a.Log, a.Token, a.Kubeconfig, filepath.Dir(a.Kubectl), hint)
-	if infoPath == "" {
+`, a.URL, a.Link, a.Log, a.Token, a.Kubeconfig, programs, filepath.Dir(a.Kubectl), hint)
+	if o.info == "" {
 		return nil
 	}
 	info, err := json.MarshalIndent(a, "", "  ")
@@ -106,8 +110,8 @@ Ctrl-C stops and removes everything.
 		return err
 	}
 	// Whoever polls for the file must never read half of it.
-	if err := os.WriteFile(infoPath+".partial", info, 0o600); err != nil {
+	if err := os.WriteFile(o.info+".partial", info, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(infoPath+".partial", infoPath)
+	return os.Rename(o.info+".partial", o.info)
 }
