@@ -271,6 +271,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/k8s/cluster/{cluster}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List the findings that applying some manifests together would bring
+         * @description The body may also be the manifests themselves, as YAML or JSON.
+         */
+        post: operations["checkManifests"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/k8s/cluster/{cluster}/edits": {
         parameters: {
             query?: never;
@@ -457,6 +477,26 @@ export interface paths {
         };
         /** List the names of all nodes, grouped by a label */
         get: operations["groupNodes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/k8s/cluster/{cluster}/snapshot": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Give what placement needs of a cluster, for --from; it holds no Secrets, environment or commands
+         * @description It is listed from the API server as the caller. Each resource that they may not list is named in a Warning header. A failure on the way breaks the connection.
+         */
+        get: operations["getSnapshot"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1948,7 +1988,35 @@ export interface components {
             ns: string;
             version: string;
         };
+        Check: {
+            changed: number;
+            /** @description The codes that have findings, the worst first. */
+            codes: components["schemas"]["FindingCodeCounts"][];
+            /** @description The total before paging. */
+            count: number;
+            /** @description Workloads that would be made, and those whose pods would be made or placed otherwise. */
+            created: number;
+            /** @description Kinds that were not listed in full. */
+            gaps: components["schemas"]["FindingGap"][];
+            /** @description Findings that an annotation silences. */
+            ignored: number;
+            /** @description Objects in the manifests, of any kind. */
+            objects: number;
+            /** @description The worst first; then by code, cluster, namespace and name. */
+            rows: components["schemas"]["Finding"][];
+            severities: components["schemas"]["FindingCounts"];
+            summary: string;
+            /** @description What else could not be seen, so that findings may be missing. */
+            warnings: components["schemas"]["FindingWarning"][];
+            /** @description Workloads that were examined. */
+            workloads: number;
+        };
+        CheckRequest: {
+            files: components["schemas"]["ManifestFile"][];
+        };
         Cluster: {
+            /** @description For a cluster that is read from files, the moment that they show. */
+            asOf?: string;
             /** @description The UID of the kube-system namespace; empty where it cannot be read. */
             id: string;
             /** @description It is a Karmada control plane. */
@@ -2227,17 +2295,23 @@ export interface components {
             cluster?: string;
             /** @example SingleZone */
             code: string;
+            /** @description Only in a check with all: the cluster has it already. */
+            existing?: boolean;
+            /** @description Only in a check: the file and line of the manifest that brings it, and the chart's template if Helm's comment names one. */
+            file?: string;
             /** @description The best first. Each was simulated: it removes the finding, and brings no error. */
             fixes: components["schemas"]["Fix"][];
             /** @description "core" for the core group. */
             group: string;
             kind: string;
+            line?: number;
             /** @description What is wrong. Where no edit helps, it says what would. */
             msg: string;
             name: string;
             ns: string;
             /** @enum {string} */
             severity: "error" | "warning" | "info";
+            source?: string;
             /** @description Only if the object has several pod templates. */
             template?: string;
             version: string;
@@ -2366,6 +2440,8 @@ export interface components {
             /** @description The plural name, as RBAC rules have it. */
             resource: string;
             sections: string[];
+            /** @description As kubectl takes them, such as deploy. */
+            shortNames: string[];
             /** @description The preferred one of versions. */
             version: string;
             versions: string[];
@@ -2509,6 +2585,14 @@ export interface components {
         };
         /** @enum {string} */
         ManagerTool: "Argo CD" | "Flux" | "Helm" | "Fleet" | "Karmada" | "Controller" | "Other";
+        ManifestFile: {
+            content: string;
+            /**
+             * @description Findings and errors give it as their file.
+             * @example deploy/web.yaml
+             */
+            name: string;
+        };
         Me: {
             /** @description The only cluster that the caller can use, after signing in with a Kubernetes token. */
             cluster?: string;
@@ -2994,6 +3078,13 @@ export interface components {
         };
         "Reply-BulkReport": {
             data: components["schemas"]["BulkReport"];
+            /** @example success */
+            msg: string;
+            /** @example 0 */
+            status: number;
+        };
+        "Reply-Check": {
+            data: components["schemas"]["Check"];
             /** @example success */
             msg: string;
             /** @example 0 */
@@ -4263,6 +4354,54 @@ export interface operations {
             };
         };
     };
+    checkManifests: {
+        parameters: {
+            query?: {
+                /** @description Also the findings that the manifests' workloads have already. */
+                all?: boolean;
+                /** @description A code in any letter case, or several with commas. */
+                code?: string;
+                format?: "json" | "csv" | "sarif";
+                /** @description The namespace of manifests that name none. The default is the context's. */
+                ns?: string;
+                /** @description Search for no fixes, which is faster. */
+                quick?: boolean;
+                /** @description error, warning or info, or several with commas. */
+                severity?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The context's name. */
+                cluster: string;
+            };
+            cookie?: never;
+        };
+        /** @description The manifests. */
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CheckRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply-Check"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     listEdits: {
         parameters: {
             query?: {
@@ -4348,8 +4487,8 @@ export interface operations {
                 after?: string;
                 /** @description A code in any letter case, or several with commas. */
                 code?: string;
-                /** @description csv gives every row, unless a page is asked for. */
-                format?: "json" | "csv";
+                /** @description csv and sarif give every row, unless a page is asked for. */
+                format?: "json" | "csv" | "sarif";
                 /** @description A kind in any letter case, singular or plural, or several with commas. KIND.GROUP tells namesakes apart. */
                 kind?: string;
                 /** @description A namespace, or several with commas. */
@@ -4720,6 +4859,44 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getSnapshot: {
+        parameters: {
+            query?: {
+                /** @description yaml has a document for each object. json has a line for each, and reads back faster. */
+                format?: "yaml" | "json";
+            };
+            header?: never;
+            path: {
+                /** @description The context's name. */
+                cluster: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/yaml": string;
+                    "application/x-ndjson": string;
+                    "application/json": string;
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/yaml": components["schemas"]["Failure"];
+                    "application/x-ndjson": components["schemas"]["Failure"];
                     "application/json": components["schemas"]["Failure"];
                 };
             };
@@ -8204,8 +8381,8 @@ export interface operations {
             query?: {
                 /** @description A code in any letter case, or several with commas. */
                 code?: string;
-                /** @description csv gives every row, unless a page is asked for. */
-                format?: "json" | "csv";
+                /** @description csv and sarif give every row, unless a page is asked for. */
+                format?: "json" | "csv" | "sarif";
                 /** @description A kind in any letter case, singular or plural, or several with commas. KIND.GROUP tells namesakes apart. */
                 kind?: string;
                 /** @description A namespace, or several with commas. */
