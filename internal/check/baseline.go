@@ -101,7 +101,7 @@ func (b *baseline) judge(f *findings.Finding) bool {
 	switch c := b.byRef[ref]; {
 	case !b.isNew(f):
 		f.Existing = true
-		return b.All && c != nil
+		return b.All && (c != nil || b.namedBy(f) != nil)
 	case b.after.Changed[ref]:
 		uncertain = b.after.ContestOf(c.After, f.Template) == preview.Raced
 	case !b.bySupport(f):
