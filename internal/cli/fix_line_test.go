@@ -28,7 +28,7 @@ func TestAFixIsSpeltAsFlagsOnlyWhereTheyMeanTheSame(t *testing.T) {
 		`{verb: add, section: tolerations, template: a, rule: {key: a, value: b}}, {verb: add, section: labels, rule: {key: a, value: b}}`: asJSON,
 	} {
 		parsed, err := parseEdits([]byte("[" + edits + "]"))
-		check(t, err)
+		must(t, err)
 		flags := flagsFor(parsed)
 		if flags[0] == asJSON {
 			flags = flags[:1]

@@ -34,12 +34,12 @@ func serveInProcess(t *testing.T, kubeconfig string) (*harness.Client, func() er
 	ctx, stop := context.WithCancel(t.Context())
 	t.Cleanup(stop)
 	go func() { ended <- execute(ctx, io.Discard, "serve", "--listen", address, "--kubeconfig", kubeconfig) }()
-	check(t, execute(ctx, &token, "token", "--user=ada", "--group=system:masters"))
-	check(t, sandbox.Await(func() error { return sandbox.Listening(address) }))
+	must(t, execute(ctx, &token, "token", "--user=ada", "--group=system:masters"))
+	must(t, sandbox.Await(func() error { return sandbox.Listening(address) }))
 	return &harness.Client{URL: "http://" + address, Bearer: strings.TrimSpace(token.String())}, func() error { stop(); return <-ended }
 }
 
-func check(t *testing.T, err error) {
+func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -51,7 +51,7 @@ func useEverything(t *testing.T, client *harness.Client, key string) {
 	t.Helper()
 	app := harness.Object{Cluster: "sandbox", APIVersion: "apps/v1", Kind: "Deployment", Namespace: "default", Name: "a"}
 	edits := "edits: [{verb: add, section: tolerations, rule: {key: " + key + "}}]"
-	check(t, sandbox.Await(func() error {
+	must(t, sandbox.Await(func() error {
 		for _, reply := range []*harness.Response{
 			client.Get("/k8s/cluster/sandbox/workloads"), client.Get("/k8s/cluster/sandbox/namespaces"), client.Get("/k8s/clusters"),
 			client.Post(app.Path("preview_scheduling"), "{"+edits+"}"), client.Post(app.Path("edit_scheduling"), "{"+edits+"}"),
@@ -64,9 +64,9 @@ func useEverything(t *testing.T, client *harness.Client, key string) {
 		return nil
 	}))
 	request, err := client.Request(t.Context(), http.MethodGet, "/k8s/cluster/sandbox/events", "")
-	check(t, err)
+	must(t, err)
 	stream, err := http.DefaultClient.Do(request)
-	check(t, err)
+	must(t, err)
 	t.Cleanup(func() { _ = stream.Body.Close() })
 	go func() { _, _ = io.Copy(io.Discard, stream.Body) }() // until the server ends it
 }
@@ -74,22 +74,22 @@ func useEverything(t *testing.T, client *harness.Client, key string) {
 func TestNoGoroutineOutlivesTheServerWhateverItHasBeenThrough(t *testing.T) {
 	before := goleak.IgnoreCurrent()
 	cluster, err := sandbox.Start(sandbox.Options{})
-	check(t, err)
+	must(t, err)
 	defer cluster.Stop()
-	check(t, cluster.Apply(t.Context(), leakyDeployment))
+	must(t, cluster.Apply(t.Context(), leakyDeployment))
 	client, stop := serveInProcess(t, cluster.Kubeconfig)
 	useEverything(t, client, "first")
 
-	check(t, sandbox.WriteKubeconfig(cluster.Kubeconfig, map[string]*rest.Config{"sandbox": cluster.User("rotated", "system:masters"), "added": cluster.Config}))
+	must(t, sandbox.WriteKubeconfig(cluster.Kubeconfig, map[string]*rest.Config{"sandbox": cluster.User("rotated", "system:masters"), "added": cluster.Config}))
 	client.Get("/k8s/cluster/added/kinds").OK(t)
 	useEverything(t, client, "rotated")
 
 	cluster.StopAPIServer()
-	check(t, cluster.StartAPIServer())
+	must(t, cluster.StartAPIServer())
 	useEverything(t, client, "restarted")
 
-	check(t, stop())
+	must(t, stop())
 	cluster.Stop()
 	http.DefaultClient.CloseIdleConnections()
-	check(t, sandbox.Await(func() error { return goleak.Find(before) }))
+	must(t, sandbox.Await(func() error { return goleak.Find(before) }))
 }

@@ -1,11 +1,11 @@
 package findings_test
 
 import (
-	"math"
 	"context"
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"sync/atomic"

@@ -42,7 +42,9 @@ func Select(codes, severities string) (selection Selection, err error) {
 }
 
 // Has reports whether a finding is among those picked.
-func (s Selection) Has(f *Finding) bool { return s.hasRule(ruleNamed(string(f.Code))) && s.hasSeverity(f.Severity) }
+func (s Selection) Has(f *Finding) bool {
+	return s.hasRule(ruleNamed(string(f.Code))) && s.hasSeverity(f.Severity)
+}
 
 func (s Selection) hasRule(r *rule) bool { return s.rules == nil || slices.Contains(s.rules, r) }
 

@@ -1,9 +1,9 @@
 package findings_test
 
 import (
-	"math"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
