@@ -36,6 +36,8 @@ type Options struct {
 	// Config is the path of the config file, if there is one.
 	Config   string
 	ReadOnly bool
+	// LocalRecords keeps batch records in a folder, though the config file names a cluster for them.
+	LocalRecords bool
 	// Key, if set, takes the place of the signing key that is kept.
 	Key     []byte
 	Version string
@@ -75,7 +77,7 @@ func NewServer(options Options) (*api.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	records, err := openStore(settings, clusters)
+	records, err := openStore(settings, clusters, options.LocalRecords)
 	if err != nil {
 		return nil, err
 	}

@@ -13,11 +13,11 @@ import (
 )
 
 // openStore touches nothing: a store that cannot be written stops bulk jobs, and not the rest of Berth.
-func openStore(settings *config.Config, clusters *k8s.Registry) (store.Store, error) {
+func openStore(settings *config.Config, clusters *k8s.Registry, local bool) (store.Store, error) {
 	if clusters.FromFiles() {
 		return store.None{}, nil
 	}
-	if settings.StateNamespace == "" {
+	if local || settings.StateNamespace == "" {
 		return store.Files(cmp.Or(settings.StateDir, filepath.Join(xdg.StateHome, "berth"))), nil
 	}
 	home, err := clusters.Home(settings.StateCluster)

@@ -142,6 +142,7 @@ func (s *session) openInProcess(options app.Options) (err error) {
 	collectRarely()
 	options.Config, options.Version, options.Log = s.config, Version, slog.New(slog.DiscardHandler)
 	options.Key = []byte(rand.Text() + rand.Text())
+	options.LocalRecords = true // a server's config file may name a context that this command does not have
 	klog.SetSlogLogger(options.Log)
 	if s.server, err = app.NewServer(options); err != nil {
 		return err

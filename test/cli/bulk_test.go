@@ -62,3 +62,12 @@ func TestAHarmfulUndoOfABatchTakesConfirm(t *testing.T) {
 	s.run(0, undo+" --yes --confirm --wave 0")
 	s.stored("deploy/web", podSpec+"nodeSelector", "{pool: nowhere}")
 }
+
+func TestAServersConfigFileLeavesBatchRecordsOnThisMachine(t *testing.T) {
+	s := newShell(t, "servers-config")
+	s.deploy("web", 1, "")
+	s.write("berth.yaml", "stateNamespace: berth\nstateCluster: elsewhere\n")
+	undo := s.run(0, "berth edit -n $NS --all --tolerate gpu --yes --wave 0 --config berth.yaml").offered("berth undo --batch")
+	s.run(0, undo+" --yes --wave 0")
+	s.stored("deploy/web", podSpec+"tolerations", "null")
+}
