@@ -32,6 +32,8 @@ type routeRights struct {
 const (
 	someEdits   = "edits: [{verb: add, section: tolerations, rule: {key: added}}]"
 	earlierEdit = "earlier"
+	// A check of it would suggest the label that only those who may list nodes may see.
+	mistypedManifest = "{apiVersion: v1, kind: Pod, metadata: {name: checked}, spec: {nodeSelector: {classifed: x}, containers: [{name: a, image: a}]}}"
 )
 
 // routeTable is keyed by a route as Swagger writes it, or for one object, by the action.
@@ -67,7 +69,11 @@ func routeTable() map[string]routeRights {
 		"GET /k8s/cluster/{cluster}/nodes":        {want: forClusterReaders},
 		"GET /k8s/cluster/{cluster}/nodes/groups": {want: forClusterReaders, query: "label=zone"},
 		"POST /k8s/cluster/{cluster}/whatif":      {want: forClusterReaders, body: "{action: drain, selector: classified}"},
+		"GET /k8s/cluster/{cluster}/snapshot":     {want: forClusterReaders},
 		"GET /k8s/cluster/{cluster}/suggestions":  {want: forUsers},
+
+		// The walk's cluster has Karmada's kinds, so whoever cannot see its nodes is sent to its members.
+		"POST /k8s/cluster/{cluster}/check": {want: statuses{401, 422, 200, 422, 422, 200}, query: "ns=$NS", body: mistypedManifest},
 
 		// The walk's cluster has Karmada's kinds but not its controllers, so whoever is let in finds no such rename.
 		"GET /k8s/cluster/{cluster}/karmada/policies":                        {want: forReaders, query: "ns=$NS"},
