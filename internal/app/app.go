@@ -2,12 +2,10 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"log/slog"
-	"os"
 
 	"berth/internal/api"
 	"berth/internal/auth"
@@ -31,7 +29,7 @@ type Options struct {
 	Contexts []k8s.Context
 	// From, if set, names files and folders that hold the one cluster. The server is then read-only.
 	From []string
-	// Stdin is what From reads for "-". It defaults to the process's.
+	// Stdin is what From reads for "-".
 	Stdin io.Reader
 	// Config is the path of the config file, if there is one.
 	Config   string
@@ -99,7 +97,7 @@ func NewServer(options Options) (*api.Server, error) {
 }
 
 func readFiles(options Options, catalogue *kinds.Catalogue) (*offline.Cluster, error) {
-	files, err := manifest.Load(cmp.Or(options.Stdin, io.Reader(os.Stdin)), options.From...)
+	files, err := manifest.Load(options.Stdin, options.From...)
 	if err != nil {
 		return nil, err
 	}

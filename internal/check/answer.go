@@ -25,8 +25,9 @@ type inquiry struct {
 	source source.Source
 	before *preview.Survey
 	// listed has every workload that the caller may list, and live the whole ones of the manifests.
-	listed []findings.Workload
-	live   map[state.Ref]map[string]any
+	listed      []findings.Workload
+	listedByRef map[state.Ref]findings.Workload
+	live        map[state.Ref]map[string]any
 	// reduced is true if the live objects are a snapshot's.
 	reduced bool
 
@@ -111,8 +112,5 @@ func refOfWorkload(w findings.Workload) state.Ref { return refAt(w.Group, w.Kind
 func refOfFinding(f *findings.Finding) state.Ref { return refAt(f.Group, f.Kind, f.Namespace, f.Name) }
 
 func refAt(group, kind, namespace, name string) state.Ref {
-	if group == kinds.CoreGroup {
-		group = ""
-	}
-	return state.Ref{Group: group, Kind: kind, Namespace: namespace, Name: name}
+	return state.Ref{Group: kinds.APIGroup(group), Kind: kind, Namespace: namespace, Name: name}
 }

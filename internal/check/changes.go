@@ -40,14 +40,13 @@ func (q *inquiry) lay(ctx context.Context) {
 
 	q.changes = async.Map(entries, runtime.GOMAXPROCS(0), func(e *entry) *change { return q.merge(e, ranges[e.ref]) })
 	q.byRef = slice.KeyBy(q.changes, func(c *change) state.Ref { return c.entry.ref })
-	listed := slice.KeyBy(q.listed, refOfWorkload)
 	for _, e := range q.supporting {
 		hpa, is := e.supporting.(*autoscalingv1.HorizontalPodAutoscaler)
 		if !is || was[targetOf(hpa)] == ranges[targetOf(hpa)] {
 			continue
 		}
 		target := targetOf(hpa)
-		if w, exists := listed[target]; exists && q.byRef[target] == nil {
+		if w, exists := q.listedByRef[target]; exists && q.byRef[target] == nil {
 			before := w.Read(ctx)
 			after := before.Clone()
 			ranges[target].hold(after.Content)

@@ -85,7 +85,7 @@ func read(catalogue *kinds.Catalogue, files []manifest.File, namespace string) (
 const maxWarningsOfCode = 10
 
 func (in *input) warn(warning problem.Warning) {
-	if alike := slices.DeleteFunc(slices.Clone(in.warnings), func(w problem.Warning) bool { return w.Code != warning.Code }); len(alike) < maxWarningsOfCode {
+	if slice.CountBy(in.warnings, func(_ int, w problem.Warning) bool { return w.Code == warning.Code }) < maxWarningsOfCode {
 		in.warnings = append(in.warnings, warning)
 	}
 }

@@ -44,6 +44,7 @@ func (s *Service) Check(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, 
 	q := &inquiry{Query: query, selection: selection, catalogue: s.Catalogue, source: src, reduced: c.Reduced()}
 	loaded := async.Start(func() (_ any, err error) {
 		q.listed, gaps, q.before, err = s.Findings.Load(ctx, c, caller, src)
+		q.listedByRef = slice.KeyBy(q.listed, refOfWorkload)
 		return nil, err
 	})
 	if q.input, err = read(s.Catalogue, files, namespace); err != nil {
@@ -82,12 +83,11 @@ func (q *inquiry) readLive(ctx context.Context, c *k8s.Cluster, caller k8s.Calle
 	if err != nil {
 		return err
 	}
-	listed := slice.KeyBy(q.listed, refOfWorkload)
 	byPlace := map[k8s.Ref][]*entry{}
 	for _, e := range q.workloads {
 		versions := served.Kinds[e.GroupKind()]
 		at := slices.IndexFunc(versions, func(r k8s.Resource) bool { return r.Version == e.Version })
-		_, exists := listed[e.ref]
+		_, exists := q.listedByRef[e.ref]
 		switch {
 		case at < 0 && len(versions) > 0 && (!c.FromFiles() || source.WorkloadTypes[e.GroupKind().String()] != nil):
 			return e.Refuse(i18n.T("the cluster does not serve %s; it has this kind in %s", e.GroupVersion().String(), versions[0].GroupVersion().String()), "apiVersion")

@@ -94,7 +94,7 @@ func (c *connection) open(cmd *cobra.Command) (*session, error) {
 		}
 	case flags.Changed("from"):
 		if err = c.refuseKubeFlags("from", "namespace"); err == nil {
-			err = s.openInProcess(app.Options{From: c.from})
+			err = s.openInProcess(app.Options{From: c.from, Stdin: cmd.InOrStdin()})
 		}
 	default:
 		var contexts []k8s.Context
@@ -152,6 +152,6 @@ func (s *session) openInProcess(options app.Options) (err error) {
 	if err != nil {
 		return err
 	}
-	s.client = client.InProcess(handler, s.server.Config.Current().BasePath, "")
+	s.client = client.InProcess(handler, s.server.Config.Current().BasePath)
 	return s.signIn("")
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"berth/internal/client"
-	"berth/internal/editor"
 	"berth/internal/inventory"
 	"berth/internal/problem"
 )
@@ -148,7 +147,7 @@ func (o *getOptions) getOne(s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	scheduling, data, err := call[editor.Scheduling](s, client.Request{Path: actionPath(t, "get_scheduling")})
+	scheduling, data, err := s.getScheduling(t)
 	if err != nil {
 		return s.suggest(t, err)
 	}

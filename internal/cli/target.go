@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/duke-git/lancet/v2/slice"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"berth/internal/client"
 	"berth/internal/editor"
@@ -17,7 +18,7 @@ import (
 )
 
 // builtInGroups win where a custom kind has the same name, as they do in kubectl.
-var builtInGroups = []string{"core", "apps", "batch"}
+var builtInGroups = []string{kinds.CoreGroup, "apps", "batch"}
 
 // splitName reads KIND, KIND/NAME or KIND NAME.
 func splitName(args []string) (kind, name string, err error) {
@@ -41,7 +42,7 @@ func namesOf(k inventory.Kind) []string {
 	return append([]string{strings.ToLower(k.Kind), k.Resource}, k.ShortNames...)
 }
 
-func isNode(k inventory.Kind) bool { return k.Group == "core" && k.Kind == "Node" }
+func isNode(k inventory.Kind) bool { return k.Group == kinds.CoreGroup && k.Kind == "Node" }
 
 // qualified tells a kind from its namesakes in a list's filter. It is empty for no kind.
 func qualified(k inventory.Kind) string { return joinParts(".", strings.ToLower(k.Kind), k.Group) }
@@ -120,8 +121,13 @@ func describe(kind, namespace, name string) string {
 
 func describeTarget(t editor.Target) string { return describe(t.Kind, t.Namespace, t.Name) }
 
+func (s *session) getScheduling(t editor.Target) (*editor.Scheduling, jsontext.Value, error) {
+	return call[editor.Scheduling](s, client.Request{Path: actionPath(t, "get_scheduling")})
+}
+
+// scheduling is getScheduling that suggests another name for a missing object.
 func (s *session) scheduling(t editor.Target) (*editor.Scheduling, error) {
-	scheduling, _, err := call[editor.Scheduling](s, client.Request{Path: actionPath(t, "get_scheduling")})
+	scheduling, _, err := s.getScheduling(t)
 	return scheduling, s.suggest(t, err)
 }
 

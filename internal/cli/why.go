@@ -13,6 +13,7 @@ import (
 	"berth/internal/editor"
 	"berth/internal/i18n"
 	"berth/internal/inventory"
+	"berth/internal/kinds"
 	"berth/internal/preview"
 	"berth/internal/problem"
 )
@@ -59,7 +60,7 @@ func (s *session) findWorkloadOrPod(args []string) (editor.Target, error) {
 		return editor.Target{}, err
 	}
 	var named []string
-	t := editor.Target{Cluster: s.cluster, Group: "core", Version: "v1", Kind: "Pod", Namespace: s.namespace, Name: name}
+	t := editor.Target{Cluster: s.cluster, Group: kinds.CoreGroup, Version: "v1", Kind: "Pod", Namespace: s.namespace, Name: name}
 	for _, w := range cmp.Or(list, &inventory.WorkloadList{}).Rows {
 		if w.Name == name {
 			t.Group, t.Version, t.Kind, named = w.Group, w.Version, w.Kind, append(named, objectName(w.Kind, name))
@@ -69,7 +70,7 @@ func (s *session) findWorkloadOrPod(args []string) (editor.Target, error) {
 		return t, fmt.Errorf("%q can mean %s; write one of those", name, strings.Join(named, " or "))
 	}
 	if len(named) == 0 {
-		if _, _, err := call[editor.Scheduling](s, client.Request{Path: actionPath(t, "get_scheduling")}); problem.Is(err, problem.NotFound) {
+		if _, _, err := s.getScheduling(t); problem.Is(err, problem.NotFound) {
 			missing := problem.Error{Reason: problem.NotFound, Msg: i18n.Raw(fmt.Sprintf("there is no workload or pod named %q", name))}
 			return t, s.suggest(editor.Target{Namespace: s.namespace, Name: name}, &missing)
 		}
@@ -78,7 +79,7 @@ func (s *session) findWorkloadOrPod(args []string) (editor.Target, error) {
 }
 
 func (s *session) why(t editor.Target, template string) error {
-	if t.Group == "core" && t.Kind == "Node" {
+	if t.Group == kinds.CoreGroup && t.Kind == "Node" {
 		return errors.New("why takes a workload or a pod; for a node, see " + s.commandLine(t.Cluster, "whatif", "--drain", "node/"+t.Name))
 	}
 	result, data, err := s.preview(t, query("template", template), nil)
@@ -105,7 +106,7 @@ func (s *session) why(t editor.Target, template string) error {
 
 // printLastingFixes gives a pod the fixes of its workload, if that has some: the pod's own would go with the pod.
 func (s *session) printLastingFixes(t editor.Target, fixes []preview.Fix) {
-	if t.Group == "core" && t.Kind == "Pod" {
+	if t.Group == kinds.CoreGroup && t.Kind == "Pod" {
 		if owner := s.topOwner(t); owner != t {
 			s.out.line("\nIt is a pod of %s.", objectName(owner.Kind, owner.Name))
 			if result, _, err := s.preview(owner, nil, nil); err == nil && len(result.Fixes) > 0 {
@@ -120,7 +121,7 @@ func (s *session) printLastingFixes(t editor.Target, fixes []preview.Fix) {
 func (s *session) topOwner(t editor.Target) editor.Target {
 	const deepest = 4
 	for range deepest {
-		scheduling, _, err := call[editor.Scheduling](s, client.Request{Path: actionPath(t, "get_scheduling")})
+		scheduling, _, err := s.getScheduling(t)
 		if err != nil || scheduling.ManagedBy == nil || scheduling.ManagedBy.Owner == nil {
 			break
 		}

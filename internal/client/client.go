@@ -49,8 +49,8 @@ func Remote(address, token string) (*Client, error) {
 }
 
 // InProcess calls a handler in this process, for as long as the process lasts.
-func InProcess(handler http.Handler, basePath, token string) *Client {
-	return newClient(inprocess.URL+basePath, token, &http.Transport{DialContext: inprocess.Serve(handler).Dial, DisableCompression: true})
+func InProcess(handler http.Handler, basePath string) *Client {
+	return newClient(inprocess.URL+basePath, "", &http.Transport{DialContext: inprocess.Serve(handler).Dial, DisableCompression: true})
 }
 
 func newClient(base, token string, transport http.RoundTripper) *Client {
@@ -66,7 +66,7 @@ type Request struct {
 	// Path is escaped already.
 	Path  string
 	Query url.Values
-	// Body is sent as JSON. A []byte is sent as it is.
+	// Body is sent as JSON.
 	Body any
 	// Accept is the media type wanted, if that is not JSON.
 	Accept string
@@ -99,12 +99,10 @@ func (c *Client) Open(ctx context.Context, r Request) (*http.Response, error) {
 
 func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 	method := http.MethodGet
-	body, verbatim := r.Body.([]byte)
+	var body []byte
 	var err error
 	if r.Body != nil {
 		method = http.MethodPost
-	}
-	if r.Body != nil && !verbatim {
 		if body, err = json.Marshal(r.Body); err != nil {
 			return nil, fmt.Errorf("encode the request: %w", err)
 		}
@@ -116,7 +114,7 @@ func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 	request.URL.RawQuery = r.Query.Encode()
 	request.Header.Set("Authorization", "Bearer "+c.Token)
 	request.Header.Set("Accept", cmp.Or(r.Accept, "application/json"))
-	if r.Body != nil && !verbatim {
+	if r.Body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
 	response, err := c.http.Do(request)

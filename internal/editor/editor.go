@@ -62,11 +62,7 @@ func (e *Editor) locate(ctx context.Context, caller k8s.Caller, target Target) (
 	if err != nil {
 		return nil, err
 	}
-	group := strings.ToLower(target.Group)
-	if group == kinds.CoreGroup {
-		group = ""
-	}
-	resource, err := cluster.Resolve(ctx, caller, group, target.Version, target.Kind)
+	resource, err := cluster.Resolve(ctx, caller, kinds.APIGroup(strings.ToLower(target.Group)), target.Version, target.Kind)
 	if err != nil {
 		return nil, err
 	}

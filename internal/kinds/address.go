@@ -18,6 +18,14 @@ const (
 // GroupName is an API group as URLs and replies spell it.
 func GroupName(group string) string { return cmp.Or(group, CoreGroup) }
 
+// APIGroup is the reverse of GroupName.
+func APIGroup(name string) string {
+	if name == CoreGroup {
+		return ""
+	}
+	return name
+}
+
 // Plural is the usual name of a kind's resource, for where the cluster is not asked.
 func Plural(kind string) string {
 	resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: kind})

@@ -93,7 +93,7 @@ func (c *Cluster) resourceOf(object *manifest.Object, definitions map[schema.Gro
 		return c.resources[kind]
 	}
 	described, defined := definitions[kind]
-	bearing, bears := source.Kinds[kind.String()]
+	bearing, bears := kindOf(object)
 	if !defined {
 		// Karmada's ClusterPropagationPolicy is the catalogue's one custom kind that has no namespace.
 		described = Resource{Group: kind.Group, Kind: kind.Kind, Name: kinds.Plural(kind.Kind), Namespaced: !bearing.ClusterScoped && kind.Kind != "ClusterPropagationPolicy"}
