@@ -11,8 +11,8 @@ shutdownDelay: 0s
 # Each context in these files is a cluster. Default: $KUBECONFIG, else ~/.kube/config, else the pod's service account.
 #kubeconfigs: [clusters/east.yaml, clusters/west.yaml]
 
-# Where the records of batches are kept. Default: berth in your state folder. With stateNamespace instead,
-# they are ConfigMaps there.
+# Where the records of batches and sign-outs are kept. Default: berth in your state folder.
+# With stateNamespace instead, they are ConfigMaps there.
 #stateDir: state
 
 # Behind an ingress: the path that Berth is served under, and whose X-Forwarded-For to believe.
@@ -30,6 +30,8 @@ shutdownDelay: 0s
 #    passwordHash: PASTE-THE-HASH-HERE
 #    groups: [platform]
 
+# Members of allowedGroups sign in at your provider. The cluster sees the user actAs, in the groups oidc:platform
+# and oidc:shop: bind roles to those groups. See docs/providers.md.
 #oidc:
 #  name: Company sign-in
 #  issuer: https://id.example.com
@@ -40,6 +42,8 @@ shutdownDelay: 0s
 #  usernameClaim: email
 #  groupsClaim: groups
 #  prefix: "oidc:"
+#  allowedGroups: [platform, shop]
+#  actAs: berth-user
 
 # Presets of your own. Changes take effect at once.
 #presets:

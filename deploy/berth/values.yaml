@@ -20,7 +20,7 @@ existingSecret: ""
 # Berth's config file: see docs/configuration.md. It is stored in a Secret.
 config: {}
 
-# Whom Berth may act as, beside the users of config.users and their groups.
+# Whom Berth may act as, beside config.oidc.actAs, config.oidc.allowedGroups, and the users and groups of config.users.
 impersonation:
   users: []
   groups: []
@@ -29,6 +29,14 @@ impersonation:
 
 # Resources that Berth may read for the kinds added in config.kinds, by API group: {example.com: [brokers]}
 extraWorkloads: {}
+
+# Programs that a kubeconfig runs to get a token. Each is copied from its image, which needs cp, onto Berth's PATH,
+# and must be linked statically: [{image: IMAGE, path: /aws-iam-authenticator}]
+credentialPlugins: []
+
+serviceAccount:
+  # For a cloud's workload identity, such as eks.amazonaws.com/role-arn.
+  annotations: {}
 
 service:
   type: ClusterIP
@@ -53,6 +61,7 @@ podSecurityContext:
   seccompProfile: {type: RuntimeDefault}
 
 podAnnotations: {}
+podLabels: {}
 nodeSelector: {}
 tolerations: []
 affinity: {}

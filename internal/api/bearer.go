@@ -1,6 +1,7 @@
 package api
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -38,10 +39,16 @@ func sessionOf(c *gin.Context) *auth.Session {
 	return session
 }
 
-func callerOf(c *gin.Context) k8s.Caller { return sessionOf(c).Caller }
+func callerOf(c *gin.Context) k8s.Caller {
+	caller := sessionOf(c).Caller
+	if c.Request.Method != http.MethodGet { // reads are not audited
+		caller.Address = c.ClientIP()
+	}
+	return caller
+}
 
-// stillSignedIn gives a check that fails once the token has expired, or the config has removed its user or
-// changed their groups. It may outlive the request.
+// stillSignedIn gives a check that fails once the token has expired or been signed out, or the config has removed
+// its user or changed their groups. It may outlive the request.
 func (s *Server) stillSignedIn(c *gin.Context) func() error {
 	header, groups := c.GetHeader("Authorization"), callerOf(c).Groups
 	return func() error {

@@ -111,7 +111,7 @@ func (s *Server) rollBackRename(c *gin.Context) (any, error) {
 func (s *Server) auditRename(c *gin.Context, summary, to string, do func() (*rename.Rename, error)) (outcome *rename.Rename, err error) {
 	cut := func(text string) string { return i18n.Truncate(text, i18n.MaxName) }
 	caller, name := callerOf(c), cut(param(c, "name"))
-	log := s.Editor.Audit.With("user", caller.Name(), "groups", caller.Groups, "cluster", cut(param(c, "cluster")), "group", "cluster.karmada.io", "kind", "Cluster",
+	log := s.Editor.Audit.With(caller.AuditAttr(), "cluster", cut(param(c, "cluster")), "group", "cluster.karmada.io", "kind", "Cluster",
 		"name", name, "summary", cut(summary), "before", gin.H{"metadata.name": name}, "after", gin.H{"metadata.name": cut(to)})
 	if err = s.Editor.RefuseIfReadOnly(); err == nil {
 		log.Info("audit", "outcome", "requested")

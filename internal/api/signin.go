@@ -19,6 +19,7 @@ func (s *Server) signInRoutes(routes *gin.RouterGroup) {
 	routes.GET("/oidc/callback", s.returnFromOIDC)
 	routes.POST("/oidc/finish", s.answer(s.finishOIDC))
 	routes.GET("/me", s.authenticate, s.answer(s.me))
+	routes.POST("/logout", s.authenticate, s.answer(s.logout))
 }
 
 // signInMethods tells the sign-in page what to offer.
@@ -105,12 +106,40 @@ func (s *Server) signedIn(c *gin.Context, source auth.Source, grant auth.Grant, 
 	return grant, err
 }
 
+// SignedOut says whose session has ended.
+type SignedOut struct {
+	User string `json:"user" validate:"required"`
+} // @name SignedOut
+
+// logout ends the caller's token.
+//
+//	@ID				logout
+//	@Summary		End this token, on every replica within 10 s
+//	@Description	Its streams and jobs end with it. The same user's other tokens stay valid.
+//	@Tags			auth
+//	@Success		200		{object}	Reply[SignedOut]
+//	@Failure		default	{object}	Failure
+//	@Security		Bearer
+//	@Router			/auth/logout [post]
+func (s *Server) logout(c *gin.Context) (any, error) {
+	session := sessionOf(c)
+	log := s.Log.With("source", session.Source, "address", c.ClientIP(), "user", session.Caller.Name())
+	if err := s.Auth.SignOut(c.Request.Context(), session); err != nil {
+		log.Warn("sign-out failed", "error", err, "cause", errors.Unwrap(err))
+		return nil, err
+	}
+	log.Info("signed out")
+	return SignedOut{session.Caller.Name()}, nil
+}
+
 // Me describes the caller, and the server that they have reached.
 type Me struct {
-	// The Kubernetes user, or "(kubeconfig)".
+	// The name in history and in the audit log, or "(kubeconfig)".
 	User   string      `json:"user" validate:"required"`
 	Groups []string    `json:"groups" validate:"required"`
 	Source auth.Source `json:"source" validate:"required"`
+	// The Kubernetes user whom everyone from the OIDC provider acts as, if there is one.
+	ActAs string `json:"actAs,omitzero"`
 	// The only cluster that the caller can use, after signing in with a Kubernetes token.
 	Cluster string    `json:"cluster,omitzero"`
 	Expires time.Time `json:"expires" validate:"required" format:"date-time"`
@@ -132,7 +161,7 @@ type Me struct {
 func (s *Server) me(c *gin.Context) (any, error) {
 	session := sessionOf(c)
 	return Me{
-		User: session.Caller.Name(), Groups: session.Caller.Groups, Source: session.Source, Cluster: session.Caller.Cluster,
+		User: session.Caller.Name(), Groups: session.Caller.Groups, Source: session.Source, ActAs: session.Caller.ActAs, Cluster: session.Caller.Cluster,
 		Expires: session.Expires, ReadOnly: s.Editor.ReadOnly, Version: s.Editor.Version,
 	}, nil
 }

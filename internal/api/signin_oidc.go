@@ -9,7 +9,6 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"berth/internal/auth"
-	"berth/internal/i18n"
 	"berth/internal/problem"
 )
 
@@ -26,7 +25,7 @@ func (s *Server) startOIDC(c *gin.Context) {
 	location, flow, err := s.Auth.StartOIDC(c.Request.Context())
 	if err != nil {
 		s.Log.Warn("sign-in failed", "source", auth.FromOIDC, "error", err, "cause", errors.Unwrap(err))
-		s.sendToUI(c, url.Values{"error": {problem.From(err).Msg.In(languageOf(c))}})
+		s.sendErrorToUI(c, err)
 		return
 	}
 	s.setFlow(c, flow, int(auth.FlowLifetime.Seconds()))
@@ -43,8 +42,7 @@ func (s *Server) startOIDC(c *gin.Context) {
 //	@Router		/auth/oidc/callback [get]
 func (s *Server) returnFromOIDC(c *gin.Context) {
 	if c.Query("code") == "" {
-		refusal := i18n.T("The identity provider refused the sign-in (%.40s). Start it again.", c.Query("error"))
-		s.sendToUI(c, url.Values{"error": {refusal.In(languageOf(c))}})
+		s.sendErrorToUI(c, auth.ProviderRefused(c.Query("error")))
 		return
 	}
 	s.sendToUI(c, url.Values{"code": {c.Query("code")}, "state": {c.Query("state")}})
@@ -84,6 +82,10 @@ func (s *Server) setFlow(c *gin.Context, flow string, seconds int) {
 		Name: flowCookie, Value: flow, Path: settings.BasePath + "/auth/oidc", MaxAge: seconds,
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(settings.OIDC.RedirectURL, "https:"),
 	})
+}
+
+func (s *Server) sendErrorToUI(c *gin.Context, err error) {
+	s.sendToUI(c, url.Values{"error": {problem.From(err).Msg.In(languageOf(c))}})
 }
 
 func (s *Server) sendToUI(c *gin.Context, fragment url.Values) {

@@ -20,6 +20,7 @@ import (
 	"berth/internal/metrics"
 	"berth/internal/offline"
 	"berth/internal/scheduling/state"
+	"berth/internal/store"
 )
 
 // Options override the config file.
@@ -82,7 +83,7 @@ func NewServer(options Options) (*api.Server, error) {
 	states := NewClusters(catalogue, func(cluster string) []state.Pool { return header.DeclaredPools(file.Current().PoolsOf(cluster)) })
 	server := &api.Server{
 		Config:    file,
-		Auth:      auth.New(key, file, whoami(clusters)),
+		Auth:      auth.New(key, file, whoami(clusters), records),
 		Clusters:  clusters,
 		Editor:    &editor.Editor{Clusters: clusters, Catalogue: catalogue, Key: key, Source: states.Source, Version: options.Version, ReadOnly: options.ReadOnly || settings.ReadOnly, Audit: log},
 		Workloads: states.Workloads,
@@ -93,6 +94,9 @@ func NewServer(options Options) (*api.Server, error) {
 	server.Metrics = metrics.New(options.Version, clusters, func() metrics.Findings { return server.Findings.Counts(file.Current().CountAllFindings) })
 	server.Editor.Count = server.Metrics.Wrote
 	server.Bulk = &bulk.Service{Editor: server.Editor, Workloads: server.Workloads, Store: records, Log: log}
+	if clusters.FromFiles() {
+		server.Bulk.Store = store.None{}
+	}
 	return server, nil
 }
 

@@ -12,12 +12,9 @@ import (
 	"berth/internal/store"
 )
 
-// openStore touches nothing: a store that cannot be written stops bulk jobs, and not the rest of Berth.
+// openStore touches nothing: a store that cannot be written stops bulk jobs and sign-outs, and not the rest of Berth.
 func openStore(settings *config.Config, clusters *k8s.Registry, local bool) (store.Store, error) {
-	if clusters.FromFiles() {
-		return store.None{}, nil
-	}
-	if local || settings.StateNamespace == "" {
+	if local || clusters.FromFiles() || settings.StateNamespace == "" {
 		return store.Files(cmp.Or(settings.StateDir, filepath.Join(xdg.StateHome, "berth"))), nil
 	}
 	home, err := clusters.Home(settings.StateCluster)

@@ -22,6 +22,7 @@ import (
 	"berth/internal/config"
 	"berth/internal/k8s"
 	"berth/internal/problem"
+	"berth/internal/store"
 )
 
 const client = "192.0.2.1"
@@ -39,7 +40,7 @@ type rig struct {
 func newRig(t *testing.T, configText string) *rig {
 	r := &rig{t: t, path: filepath.Join(t.TempDir(), "berth.yaml"), clock: time.Now().Add(time.Minute)}
 	r.configure(configText)
-	r.Service = New(testKey, must(config.Open(r.path, slog.New(slog.DiscardHandler))), nil)
+	r.Service = New(testKey, must(config.Open(r.path, slog.New(slog.DiscardHandler))), nil, store.Files(t.TempDir()))
 	r.now = func() time.Time { return r.clock }
 	return r
 }

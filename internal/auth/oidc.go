@@ -5,28 +5,22 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"net/http"
-	"sync/atomic"
+	"fmt"
+	"maps"
+	"strings"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
-	"berth/internal/config"
 	"berth/internal/problem"
 )
 
 const (
 	// FlowLifetime is how long someone may spend at the provider.
-	FlowLifetime    = 10 * time.Minute
-	flowPurpose     = "oidc flow"
-	providerTimeout = 8 * time.Second
+	FlowLifetime = 10 * time.Minute
+	flowPurpose  = "oidc flow"
 )
-
-// provider is discovered on first use, so that one that is down does not stop Berth from starting.
-type provider struct {
-	discovered atomic.Pointer[oidc.Provider]
-}
 
 // A flow is one sign-in under way. The browser carries it, sealed, so that any replica can finish it.
 type flow struct {
@@ -36,6 +30,8 @@ type flow struct {
 
 // StartOIDC returns where to send the browser, and the sealed flow that it must bring to FinishOIDC.
 func (s *Service) StartOIDC(ctx context.Context) (location, sealedFlow string, err error) {
+	ctx, cancel := providerContext(ctx)
+	defer cancel()
 	_, client, err := s.oidcClient(ctx)
 	if err != nil {
 		return "", "", err
@@ -53,36 +49,64 @@ func (s *Service) FinishOIDC(ctx context.Context, address, sealedFlow, state, co
 		if err != nil || json.Unmarshal(opened, &f) != nil || !same(f.State, state) || !s.now().Before(f.Expires) {
 			return Session{}, problem.New(problem.Unauthorized, "This sign-in was not started in this browser, or took too long. Start it again.")
 		}
-		identity, err := s.redeem(ctx, f, code)
+		claimed, err := s.redeem(ctx, f, code)
 		if err != nil {
 			return Session{}, err
 		}
-		caller, err := callerOf(identity, s.config.Current().OIDC)
+		caller, err := claimed.caller(s.config.Current().OIDC)
 		return Session{Caller: caller, Source: FromOIDC}, err
 	})
 }
 
-// redeem returns the claims of the ID token that a code is good for.
-func (s *Service) redeem(ctx context.Context, f flow, code string) (map[string]any, error) {
+// redeem returns the claims that a code is good for: the ID token's, and those of userinfo that it lacks.
+func (s *Service) redeem(ctx context.Context, f flow, code string) (identity, error) {
+	ctx, cancel := providerContext(ctx)
+	defer cancel()
 	discovered, client, err := s.oidcClient(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tokens, err := client.Exchange(withTimeout(ctx), code, oauth2.VerifierOption(f.Verifier))
+	tokens, err := client.Exchange(ctx, code, oauth2.VerifierOption(f.Verifier))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		// The provider's description may repeat the code or the client secret, so it goes nowhere.
-		return nil, problem.New(problem.Unauthorized, "The identity provider refused the sign-in (%.40s). Start it again.", refusal.ErrorCode)
+		return nil, ProviderRefused(refusal.ErrorCode).Because(fmt.Errorf("the token endpoint answered %d", refusal.Response.StatusCode))
 	}
 	if err != nil {
-		return nil, unreachable(err)
+		return nil, providerFailed(err)
 	}
 	raw, _ := tokens.Extra("id_token").(string)
 	token, err := discovered.Verifier(&oidc.Config{ClientID: client.ClientID, Now: s.now}).Verify(ctx, raw)
-	var identity map[string]any
-	if err != nil || !same(token.Nonce, f.Nonce) || token.Claims(&identity) != nil {
+	// The library keeps only the words of a failure to get the keys.
+	if err != nil && strings.Contains(err.Error(), "fetching keys") {
+		return nil, providerFailed(errors.Join(ctx.Err(), err))
+	}
+	var claimed identity
+	if err != nil || !same(token.Nonce, f.Nonce) || token.Claims(&claimed) != nil {
 		return nil, problem.New(problem.Unauthorized, "The identity provider's ID token is not valid for this sign-in.").Because(err)
 	}
-	return identity, nil
+	if claimed.complete(s.config.Current().OIDC) || discovered.UserInfoEndpoint() == "" {
+		return claimed, nil
+	}
+	merged, err := userinfo(ctx, discovered, tokens, token.Subject)
+	if err == nil {
+		maps.Copy(merged, claimed)
+	}
+	return merged, err
+}
+
+func userinfo(ctx context.Context, discovered *oidc.Provider, tokens *oauth2.Token, subject string) (identity, error) {
+	var claimed identity
+	info, err := discovered.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
+	if err == nil {
+		err = info.Claims(&claimed)
+	}
+	if err != nil {
+		return nil, providerFailed(fmt.Errorf("userinfo: %w", err))
+	}
+	if subject == "" || info.Subject != subject {
+		return nil, problem.New(problem.Unauthorized, "The identity provider's userinfo is about someone other than its ID token.")
+	}
+	return claimed, nil
 }
 
 func (s *Service) oidcClient(ctx context.Context) (*oidc.Provider, *oauth2.Config, error) {
@@ -92,30 +116,10 @@ func (s *Service) oidcClient(ctx context.Context) (*oidc.Provider, *oauth2.Confi
 	}
 	discovered, err := s.provider.discover(ctx, cfg)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, providerFailed(err)
 	}
 	return discovered, &oauth2.Config{
 		ClientID: cfg.ClientID, ClientSecret: cfg.ClientSecret,
 		Endpoint: discovered.Endpoint(), RedirectURL: cfg.RedirectURL, Scopes: cfg.Scopes,
 	}, nil
-}
-
-func (p *provider) discover(ctx context.Context, cfg *config.OIDC) (*oidc.Provider, error) {
-	if known := p.discovered.Load(); known != nil {
-		return known, nil
-	}
-	discovered, err := oidc.NewProvider(withTimeout(ctx), cfg.Issuer)
-	if err != nil {
-		return nil, unreachable(err)
-	}
-	p.discovered.Store(discovered)
-	return discovered, nil
-}
-
-func withTimeout(ctx context.Context) context.Context {
-	return oidc.ClientContext(ctx, &http.Client{Timeout: providerTimeout})
-}
-
-func unreachable(err error) error {
-	return problem.New(problem.ClusterUnavailable, "The identity provider cannot be used now. Berth's log says why.").Because(err)
 }

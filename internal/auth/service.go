@@ -1,6 +1,6 @@
 // Package auth signs people in and turns a bearer token back into the k8s.Caller it stands for.
 // It decides who someone is and never what they may do: that is left to the cluster's RBAC.
-// Replicas that share a key accept each other's tokens, and share no other state.
+// Replicas that share a key accept each other's tokens, and share only the records of sign-outs.
 package auth
 
 import (
@@ -11,6 +11,7 @@ import (
 
 	"berth/internal/config"
 	"berth/internal/k8s"
+	"berth/internal/store"
 )
 
 // A Source is the way in which a token was obtained.
@@ -32,6 +33,9 @@ type Session struct {
 	Expires time.Time
 	// passwordStamp ties a password user's session to the hash that they signed in against.
 	passwordStamp string
+	// id names the token in the record of a sign-out, and is of no use to sign in.
+	id     string
+	issued time.Time
 }
 
 // A Grant is a new token.
@@ -55,18 +59,20 @@ type Service struct {
 	verified *lru.Cache[string, *Session]
 	link     link
 	provider provider
+	signOuts *signOuts
 	// Checks that wait on a network have their own throttle, so that they cannot hold up passwords.
 	local, remote *throttle
 }
 
 const verifiedTokens = 4096
 
-// New makes a Service. Only signing in with a Kubernetes token calls whoami.
-func New(key []byte, cfg *config.File, whoami Whoami) *Service {
+// New makes a Service. Only signing in with a Kubernetes token calls whoami, and only sign-outs use the records.
+func New(key []byte, cfg *config.File, whoami Whoami, records store.Store) *Service {
 	return &Service{
 		keys: newKeys(key), config: cfg, whoami: whoami, now: time.Now,
 		verified: must(lru.New[string, *Session](verifiedTokens)),
 		local:    newThrottle(2), remote: newThrottle(16),
+		signOuts: &signOuts{records: records, ended: map[string]signOut{}},
 	}
 }
 

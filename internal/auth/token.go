@@ -1,6 +1,9 @@
 package auth
 
 import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +19,8 @@ import (
 const (
 	issuer   = "berth"
 	audience = "berth-api"
+	// maxOIDCToken keeps the Authorization header within the 8 KiB that ingresses commonly allow.
+	maxOIDCToken = 8100
 )
 
 type claims struct {
@@ -28,6 +33,8 @@ type claims struct {
 	// Credential is the caller's Kubernetes token, sealed for Cluster.
 	Credential    string `json:"cred,omitempty"`
 	PasswordStamp string `json:"pwd,omitempty"`
+	// CompressedGroups takes the place of a long list of Groups.
+	CompressedGroups []byte `json:"zgroups,omitempty"`
 }
 
 // Issue makes a token for whoever holds the signing key, as the token command does.
@@ -45,7 +52,7 @@ func (s *Service) sign(session Session) (Grant, error) {
 	caller := session.Caller
 	c := claims{
 		RegisteredClaims: jwt.RegisteredClaims{
-			Issuer: issuer, Audience: jwt.ClaimStrings{audience}, Subject: caller.User,
+			ID: rand.Text(), Issuer: issuer, Audience: jwt.ClaimStrings{audience}, Subject: caller.User,
 			IssuedAt: jwt.NewNumericDate(s.now()), ExpiresAt: jwt.NewNumericDate(session.Expires),
 		},
 		Source: session.Source, Groups: caller.Groups, AsKubeconfig: caller.AsKubeconfig, KubeconfigUser: caller.KubeconfigUser,
@@ -57,9 +64,14 @@ func (s *Service) sign(session Session) (Grant, error) {
 	if !c.namesOneCaller() {
 		return Grant{}, problem.New(problem.Unauthorized, "The name of a user or group must be one line, and not empty.")
 	}
+	c.compressGroups()
 	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(s.keys.signing)
 	if err != nil {
 		return Grant{}, fmt.Errorf("sign a token: %w", err)
+	}
+	if session.Source == FromOIDC && len(token) > maxOIDCToken {
+		return Grant{}, problem.New(problem.Unauthorized,
+			"%s is in %d groups, which is too many for a token. An administrator can name the ones that matter in oidc.allowedGroups.", caller.User, len(caller.Groups))
 	}
 	return Grant{Token: token, Expires: c.ExpiresAt.UTC(), User: caller.Name()}, nil
 }
@@ -84,23 +96,28 @@ func (s *Service) Verify(token string) (*Session, error) {
 		}
 		s.verified.Add(token, session)
 	}
-	switch {
-	case !s.now().Before(session.Expires):
+	if !s.now().Before(session.Expires) {
 		return nil, expired()
-	case session.Source == FromPassword:
-		return s.asConfigured(session)
-	default:
-		return session, nil
 	}
+	if err := s.signOuts.check(session); err != nil {
+		return nil, err
+	}
+	if session.Source == FromPassword {
+		return s.asConfigured(session)
+	}
+	return session, nil
 }
 
 func (s *Service) parse(token string) (*Session, error) {
 	var c claims
-	_, err := jwt.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return s.keys.signing, nil },
+	parsed, err := jwt.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return s.keys.signing, nil },
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}), jwt.WithStrictDecoding(), jwt.WithTimeFunc(s.now),
 		jwt.WithExpirationRequired(), jwt.WithIssuer(issuer), jwt.WithAudience(audience))
 	if errors.Is(err, jwt.ErrTokenExpired) {
 		return nil, expired()
+	}
+	if err == nil {
+		err = c.expandGroups()
 	}
 	var credential []byte
 	if err == nil && c.Credential != "" {
@@ -109,10 +126,22 @@ func (s *Service) parse(token string) (*Session, error) {
 	if err != nil || !c.namesOneCaller() || c.Source == FromOIDC && s.config.Current().OIDC == nil {
 		return nil, problem.New(problem.Unauthorized, "This token is not valid here. Sign in again, or make one with berth token and the server's signing key.").Because(err)
 	}
-	return &Session{
+	// Tokens of earlier releases have no jti, so a token is known by its signature.
+	sum := sha256.Sum256(parsed.Signature)
+	session := &Session{
 		Caller: k8s.Caller{User: c.Subject, Groups: c.Groups, AsKubeconfig: c.AsKubeconfig, KubeconfigUser: c.KubeconfigUser, Token: string(credential), Cluster: c.Cluster},
-		Source: c.Source, Expires: c.ExpiresAt.UTC(), passwordStamp: c.PasswordStamp,
-	}, nil
+		Source: c.Source, Expires: c.ExpiresAt.UTC(), passwordStamp: c.PasswordStamp, id: hex.EncodeToString(sum[:16]),
+	}
+	if c.IssuedAt != nil {
+		session.issued = c.IssuedAt.Time
+	}
+	// The token may be older than the config.
+	if c.Source == FromOIDC {
+		if session.Caller, err = admit(session.Caller, s.config.Current().OIDC); err != nil {
+			return nil, &problem.Error{Reason: problem.Unauthorized, Msg: problem.From(err).Msg}
+		}
+	}
+	return session, nil
 }
 
 func credentialFor(cluster string) string { return "credential for " + cluster }

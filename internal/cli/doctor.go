@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"log/slog"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,7 +26,8 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check each cluster, and print the RBAC binding that is missing",
 		Long: "Check that each cluster is reachable, that the kubeconfig has the rights Berth uses, and that\n" +
-			"impersonation is honoured for --user and for the users of the config file. It changes nothing.",
+			"impersonation is honoured for --user and for the users and allowed groups of the config file,\n" +
+			"whose identity provider is checked too. It changes nothing.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
@@ -58,14 +61,15 @@ func (o doctorOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer registry.Close()
-	return printReports(cmd, doctor.Examine(cmd.Context(), registry, app.NewClusters(catalogue, cfg.PoolsOf).Workloads, users))
+	reports := doctor.Examine(cmd.Context(), registry, app.NewClusters(catalogue, cfg.PoolsOf).Workloads, users)
+	if cfg.OIDC != nil {
+		reports = slices.Insert(reports, 0, doctor.ExamineSignIn(cmd.Context(), cfg.OIDC))
+	}
+	return printReports(cmd, reports)
 }
 
 func (o doctorOptions) users(cmd *cobra.Command, cfg *config.Config) ([]k8s.Caller, error) {
-	var users []k8s.Caller
-	for _, user := range cfg.Users {
-		users = append(users, k8s.Caller{User: user.Name, Groups: user.Groups})
-	}
+	users := doctor.Users(cfg)
 	named, err := o.caller(cmd.Flags().Changed("user"))
 	if named.User != "" {
 		users = append(users, named)
@@ -74,17 +78,17 @@ func (o doctorOptions) users(cmd *cobra.Command, cfg *config.Config) ([]k8s.Call
 }
 
 func printReports(cmd *cobra.Command, reports []*doctor.Report) error {
-	unhealthy := 0
+	var unhealthy []string
 	for _, report := range reports {
 		if _, err := fmt.Fprintln(cmd.OutOrStdout(), report); err != nil {
 			return err
 		}
 		if !report.Healthy() {
-			unhealthy++
+			unhealthy = append(unhealthy, report.Title)
 		}
 	}
-	if unhealthy > 0 {
-		return fmt.Errorf("%d of %d clusters failed a check", unhealthy, len(reports))
+	if len(unhealthy) > 0 {
+		return fmt.Errorf("a check failed for %s", strings.Join(unhealthy, ", "))
 	}
 	return nil
 }

@@ -58,6 +58,9 @@ func serve(ctx context.Context, cmd *cobra.Command, flags serveFlags) error {
 		return err
 	}
 	defer server.Clusters.Close()
+	serving, stopped := context.WithCancel(context.WithoutCancel(ctx)) // requests go on for a while after a signal
+	defer stopped()
+	server.Auth.FollowSignOuts(serving, log)
 	paceCollector(server.Bulk.Busy)
 	return listen(ctx, cmd.OutOrStdout(), server, flags.listen)
 }

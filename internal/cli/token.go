@@ -56,7 +56,7 @@ func (o tokenOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	grant, err := auth.New(key, cfg, nil).Issue(caller, o.ttl)
+	grant, err := auth.New(key, cfg, nil, nil).Issue(caller, o.ttl)
 	if err != nil {
 		return err
 	}

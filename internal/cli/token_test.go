@@ -38,7 +38,7 @@ func TestTokenCommand(t *testing.T) {
 		"--user alice --group a,b --group c": {User: "alice", Groups: []string{"a,b", "c"}},
 	} {
 		token, _ := printedBy(tokenCommand(), "", strings.Fields(args)...)
-		if session, err := auth.New([]byte(key), cfg, nil).Verify(token); err != nil || !cmp.Equal(session.Caller, want) {
+		if session, err := auth.New([]byte(key), cfg, nil, nil).Verify(token); err != nil || !cmp.Equal(session.Caller, want) {
 			t.Errorf("%q: got %+v, %v", args, session, err)
 		}
 	}

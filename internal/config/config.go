@@ -76,6 +76,10 @@ type OIDC struct {
 	GroupsClaim   string   `yaml:"groupsClaim"`
 	// Prefix goes before the name and each group. It is never nil once the file is read.
 	Prefix *string `yaml:"prefix"`
+	// AllowedGroups, as the provider names them, may sign in, and no others are passed to the cluster. Empty allows all.
+	AllowedGroups []string `yaml:"allowedGroups"`
+	// ActAs is the one Kubernetes user who is impersonated for everyone. It gets no prefix.
+	ActAs string `yaml:"actAs"`
 }
 
 // CallbackPath is the route to which an OIDC provider sends the browser back.

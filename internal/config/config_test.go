@@ -50,14 +50,22 @@ func TestAWrongFileIsRefusedWithItsLineAndKey(t *testing.T) {
 		"tls:\n  certFile: a.crt":                            "line 1: tls: needs both",
 		"presets:\n- name: a\n  edits:\n  - {verb: add, section: toleration}": "line 4: presets[0].edits[0]: section",
 		"presets:\n- name: a\n  edits:\n  - rule: {key: '${pool}'}":           "line 4: presets[0].edits[0].rule: no parameter gives ${pool}",
-		"format: 2":                                             "line 1: format",
-		"- listen":                                              "line 1: the file: must be keys with values",
-		"listen: :80\n---\nreadOnly: true":                      "line 2: a second YAML document",
-		"listen: :80\n\treadOnly: true":                         "line 2",
-		provider + "  issuer: http://id.example.com":            "line 4: oidc.issuer",
-		provider + "  issuer: https://x.example\nbasePath: /b":  "line 3: oidc.redirectURL",
-		provider + "  clientSecretFile: absent\n  issuer: ' '":  "line 4: oidc.clientSecretFile",
-		"# " + strings.Repeat("x", maxFileSize) + "\nformat: 1": "1 MiB",
+		"format: 2":                                                    "line 1: format",
+		"- listen":                                                     "line 1: the file: must be keys with values",
+		"listen: :80\n---\nreadOnly: true":                             "line 2: a second YAML document",
+		"listen: :80\n\treadOnly: true":                                "line 2",
+		provider + "  issuer: http://id.example.com":                   "line 4: oidc.issuer",
+		provider + "  issuer: https://x.example\nbasePath: /b":         "line 3: oidc.redirectURL",
+		provider + "  clientSecretFile: absent\n  issuer: ' '":         "line 4: oidc.clientSecretFile",
+		provider + "  allowedGroups: []":                               "line 4: oidc.allowedGroups: lists no group",
+		provider + "  allowedGroups:\n  # - ops":                       "line 4: oidc.allowedGroups: lists no group",
+		provider + "  allowedGroups: ops":                              "line 4: oidc.allowedGroups: must be a list",
+		provider + "  allowedGroups:\n  - ops\n  - ' '":                "line 6: oidc.allowedGroups[1]: must be one line",
+		provider + "  allowedGroups: ['system:masters']\n  prefix: ''": "line 4: oidc.allowedGroups[0]: must not start with system:",
+		provider + "  actAs: system:serviceaccount:berth:berth":        "line 4: oidc.actAs: must not start with system:",
+		provider + "  actAs: ' '":                                      "line 4: oidc.actAs: must be one line",
+		provider + "  actAs: alice\nusers:\n" + alice:                  "line 4: oidc.actAs: a password user",
+		"# " + strings.Repeat("x", maxFileSize) + "\nformat: 1":        "1 MiB",
 	} {
 		_, err := Open(save(t, filepath.Join(t.TempDir(), "berth.yaml"), text), slog.Default())
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
@@ -78,6 +86,21 @@ func TestFilesAsPeopleSaveThemReadAlike(t *testing.T) {
 		got, err := parse(filepath.Join(folder, "berth.yaml"), []byte(text))
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%q: %v\n%s", text, err, diff)
+		}
+	}
+}
+
+func TestAllowedGroupsGetThePrefixOnce(t *testing.T) {
+	const provider = "oidc:\n  issuer: https://id.example.com\n  clientID: berth\n  redirectURL: https://ops.example.com/auth/oidc/callback\n"
+	for text, want := range map[string]string{
+		"": "",
+		"  allowedGroups: [' ops ', 'oidc:shop', 007]":     "oidc:ops oidc:shop oidc:007",
+		"  allowedGroups: [ops]\n  prefix: ''":             "ops",
+		"  allowedGroups: ['acme:ops']\n  prefix: 'acme:'": "acme:acme:ops",
+	} {
+		got, err := parse("berth.yaml", []byte(provider+text))
+		if err != nil || strings.Join(got.OIDC.ClusterGroups(), " ") != want {
+			t.Errorf("%q: %+v, %v", text, got, err)
 		}
 	}
 }

@@ -58,6 +58,7 @@ func (r *reader) normalize(c *Config) {
 	if c.OIDC != nil {
 		r.normalizeProvider(c.OIDC, c.BasePath)
 		r.normalizeClaims(c.OIDC)
+		r.normalizeAccess(c.OIDC, c.Users)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -70,7 +71,8 @@ func rulesFor(rights []k8s.Access) []rbacv1.PolicyRule {
 			positions[key], rules = len(rules), append(rules, rbacv1.PolicyRule{APIGroups: []string{right.Group}})
 		}
 		rule := &rules[positions[key]]
-		rule.Verbs, rule.Resources, rule.ResourceNames = with(rule.Verbs, right.Verb), with(rule.Resources, right.Resource), with(rule.ResourceNames, right.Name)
+		resource := path.Join(right.Resource, right.Subresource)
+		rule.Verbs, rule.Resources, rule.ResourceNames = with(rule.Verbs, right.Verb), with(rule.Resources, resource), with(rule.ResourceNames, right.Name)
 	}
 	return rules
 }

@@ -34,9 +34,9 @@ type Finding struct {
 	Msg     string
 }
 
-// A Report holds the findings on one cluster.
+// A Report holds the findings on one cluster, or on sign-in.
 type Report struct {
-	Cluster  string
+	Title    string
 	Findings []Finding
 
 	user    string
@@ -48,7 +48,7 @@ func Examine(ctx context.Context, registry *k8s.Registry, workloads *inventory.W
 	var reports []*Report
 	var examining sync.WaitGroup
 	for _, status := range registry.Statuses(ctx, self) {
-		r := &Report{Cluster: status.Name}
+		r := &Report{Title: status.Name}
 		reports = append(reports, r)
 		if !status.Ready {
 			r.add(Fail, "not reachable: %s", status.Msg)
@@ -66,7 +66,7 @@ func Examine(ctx context.Context, registry *k8s.Registry, workloads *inventory.W
 }
 
 func (r *Report) examine(ctx context.Context, registry *k8s.Registry, workloads *inventory.Workloads, users []k8s.Caller) error {
-	c, err := registry.Cluster(self, r.Cluster)
+	c, err := registry.Cluster(self, r.Title)
 	if err != nil {
 		return err
 	}
@@ -87,10 +87,10 @@ func (r *Report) examine(ctx context.Context, registry *k8s.Registry, workloads 
 			return err
 		}
 	}
-	return r.checkImpersonation(ctx, c, users)
+	return r.checkImpersonation(ctx, c, users, workloads.Resources(served))
 }
 
-func (r *Report) checkImpersonation(ctx context.Context, c *k8s.Cluster, users []k8s.Caller) error {
+func (r *Report) checkImpersonation(ctx context.Context, c *k8s.Cluster, users []k8s.Caller, workloads []k8s.Resource) error {
 	named := len(users) > 0
 	if !named {
 		users = []k8s.Caller{{User: stranger}}
@@ -98,7 +98,10 @@ func (r *Report) checkImpersonation(ctx context.Context, c *k8s.Cluster, users [
 	for _, user := range users {
 		_, refusal := c.Self(ctx, user)
 		if refusal == nil {
-			r.add(OK, "impersonation is honoured (tried as %s)", user.User)
+			r.add(OK, "impersonation is honoured (tried as %s)", describeUser(user))
+			if err := r.checkSharedUser(ctx, c, user, workloads); err != nil {
+				return err
+			}
 			continue
 		}
 		missing, err := lacking(ctx, c, impersonationOf(user))
@@ -129,7 +132,7 @@ func (r *Report) Healthy() bool {
 // String is the report as printed: the findings, then the manifest that grants what is missing.
 func (r *Report) String() string {
 	var out strings.Builder
-	fmt.Fprintln(&out, r.Cluster)
+	fmt.Fprintln(&out, r.Title)
 	for _, finding := range r.Findings {
 		fmt.Fprintf(&out, "  %-4s  %s\n", finding.Verdict, finding.Msg)
 	}

@@ -13,6 +13,7 @@ import (
 	"berth/internal/config"
 	"berth/internal/k8s"
 	"berth/internal/kinds"
+	"berth/test/idp"
 	"berth/test/sandbox"
 )
 
@@ -39,6 +40,7 @@ func TestTheBindingThatIsPrintedCuresWhatIsReported(t *testing.T) {
 	catalogue, err := kinds.Load()
 	must(t, err)
 	users := []k8s.Caller{{User: "ann", Groups: []string{"ops"}}, {User: "system:serviceaccount:default:deployer"}}
+	users = append(users, Users(&config.Config{OIDC: &config.OIDC{ActAs: "shared", AllowedGroups: []string{"shop"}, Prefix: new("oidc:")}})...)
 	examine := func() []*Report {
 		return Examine(t.Context(), registry, app.NewClusters(catalogue, (&config.Config{}).PoolsOf).Workloads, users)
 	}
@@ -54,6 +56,10 @@ func TestTheBindingThatIsPrintedCuresWhatIsReported(t *testing.T) {
 		}
 	}
 
+	if want := "users/shared, groups/oidc:shop, userextras.authentication.k8s.io/scheduling.berth/user"; !strings.Contains(bare.String(), want) {
+		t.Errorf("no %q in:\n%s", want, bare)
+	}
+
 	if !strings.Contains(bare.Binding(), "horizontalpodautoscalers") {
 		t.Errorf("the binding lacks what findings read:\n%s", bare.Binding())
 	}
@@ -67,8 +73,39 @@ func TestTheBindingThatIsPrintedCuresWhatIsReported(t *testing.T) {
 		}
 		return nil
 	}))
+	const sharedRights = "shared has rights on workloads without any group"
+	if strings.Contains(admin.String(), sharedRights) {
+		t.Errorf("the shared user has no rights yet:\n%s", admin)
+	}
+	must(t, box.Apply(t.Context(), `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: shared},
+  roleRef: {kind: ClusterRole, name: cluster-admin}, subjects: [{kind: User, name: shared}]}`))
+	must(t, sandbox.Await(func() error {
+		if admin := examine()[0].String(); !strings.Contains(admin, sharedRights) {
+			return errors.New(admin)
+		}
+		return nil
+	}))
 	users = []k8s.Caller{{User: "bob"}}
 	if examine()[1].Healthy() {
 		t.Error("the binding lets Berth impersonate a user who was not named")
+	}
+}
+
+func TestSignInIsCheckedAtTheProvider(t *testing.T) {
+	issuer := idp.Start(t).Issuer()
+	for _, c := range []struct {
+		oidc    config.OIDC
+		healthy bool
+		words   string
+	}{
+		{config.OIDC{Issuer: issuer, AllowedGroups: []string{"ops", "shop"}}, true, "ok    members of ops, shop may sign in"},
+		{config.OIDC{Issuer: issuer}, true, "note  without oidc.allowedGroups"},
+		{config.OIDC{Issuer: issuer}, true, "note  without oidc.actAs"},
+		{config.OIDC{Issuer: issuer + "/"}, false, "FAIL  oidc.issuer"},
+		{config.OIDC{Issuer: "http://" + sandbox.Loopback(sandbox.FreePort())}, true, "note  the provider does not answer from here"},
+	} {
+		if report := ExamineSignIn(t.Context(), &c.oidc); report.Healthy() != c.healthy || !strings.Contains(report.String(), c.words) {
+			t.Errorf("want %q, got:\n%s", c.words, report)
+		}
 	}
 }

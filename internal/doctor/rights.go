@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"berth/internal/inventory"
@@ -51,12 +52,15 @@ func rightsOn(resources []k8s.Resource, verbs ...string) []k8s.Access {
 }
 
 func impersonationOf(user k8s.Caller) []k8s.Access {
-	rights := []k8s.Access{{Verb: "impersonate", Resource: "users", Name: user.User}}
-	if namespace, name, ok := k8s.ServiceAccount(user.User); ok {
+	rights := []k8s.Access{{Verb: "impersonate", Resource: "users", Name: user.KubernetesUser()}}
+	if namespace, name, ok := k8s.ServiceAccount(user.KubernetesUser()); ok {
 		rights[0].Resource, rights[0].Namespace, rights[0].Name = "serviceaccounts", namespace, name
 	}
 	for _, group := range user.Groups {
 		rights = append(rights, k8s.Access{Verb: "impersonate", Resource: "groups", Name: group})
+	}
+	if user.ActAs != "" {
+		rights = append(rights, k8s.Access{Verb: "impersonate", Group: authenticationv1.GroupName, Resource: "userextras", Subresource: k8s.UserExtra})
 	}
 	return rights
 }
@@ -91,7 +95,7 @@ func lacking(ctx context.Context, c *k8s.Cluster, rights []k8s.Access) ([]k8s.Ac
 func describe(rights []k8s.Access) string {
 	names := make([]string, len(rights))
 	for i, right := range rights {
-		names[i] = strings.TrimSuffix(schema.GroupResource{Group: right.Group, Resource: right.Resource}.String()+"/"+right.Name, "/")
+		names[i] = strings.TrimSuffix(schema.GroupResource{Group: right.Group, Resource: right.Resource}.String()+"/"+right.Subresource+right.Name, "/")
 	}
 	return strings.Join(slices.Compact(names), ", ")
 }

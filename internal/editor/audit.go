@@ -68,7 +68,7 @@ func nameAttr(key, name string) slog.Attr { return slog.String(key, i18n.Truncat
 
 func (a *auditor) log(ctx context.Context, outcome string, plan *patch.Plan, changes []patch.Change, more ...slog.Attr) {
 	attrs := []slog.Attr{
-		slog.String("user", a.caller.Name()), slog.Any("groups", a.caller.Groups),
+		a.caller.AuditAttr(),
 		nameAttr("cluster", a.target.Cluster), nameAttr("group", a.target.Group), nameAttr("kind", a.target.Kind),
 		nameAttr("ns", a.target.Namespace), nameAttr("name", a.target.Name),
 	}

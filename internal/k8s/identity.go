@@ -3,6 +3,7 @@ package k8s
 import (
 	"context"
 	"crypto/rand"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -24,14 +25,14 @@ const (
 // asKubeconfig fills the shared caches.
 var asKubeconfig = Caller{AsKubeconfig: true}
 
-// An identity is a Caller in a form that can key a map.
+// An identity is a Caller in a form that can key a map. People who act as one user stay apart, since an authorizer may read the extra.
 type identity struct {
-	user, groups, token string
-	asKubeconfig        bool
+	user, actAs, groups, token string
+	asKubeconfig               bool
 }
 
 func (c Caller) identity() identity {
-	return identity{c.User, strings.Join(c.Groups, "\x00"), c.Token, c.AsKubeconfig}
+	return identity{c.User, c.ActAs, strings.Join(c.Groups, "\x00"), c.Token, c.AsKubeconfig}
 }
 
 func (c Caller) reaches(cluster string) bool { return c.Token == "" || c.Cluster == cluster }
@@ -59,8 +60,8 @@ func (c *Cluster) checkImpersonation(ctx context.Context, caller Caller) error {
 			"the cluster %q cannot show whether it honours impersonation (that takes Kubernetes 1.28), so named users are not served there", c.name)
 	case problem.Is(err, problem.Forbidden):
 		return problem.New(problem.Forbidden, "the kubeconfig cannot impersonate %q on the cluster %q (berth doctor shows the binding it needs): %s",
-			caller.User, c.name, problem.From(err).Msg).Because(err)
-	case err == nil && seen.Username != caller.User:
+			caller.KubernetesUser(), c.name, problem.From(err).Msg).Because(err)
+	case err == nil && (seen.Username != caller.KubernetesUser() || !slices.Equal(seen.Extra[UserExtra], caller.extra()[UserExtra])):
 		return problem.New(problem.Forbidden,
 			"the cluster %q, or a proxy before it, ignores impersonation, so %q would act with the kubeconfig's rights; sign in with a Kubernetes token instead",
 			c.name, caller.User)

@@ -1,7 +1,10 @@
 package k8s
 
 import (
+	"fmt"
+	"maps"
 	"net/http"
+	"strings"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -112,4 +115,22 @@ func TestNoTokenSignsInThroughAProxyThatSignsForItself(t *testing.T) {
 	})
 	_, _, err := c.Whoami(t.Context(), "made-up")
 	refused(t, err, problem.Unauthorized, "does not check tokens")
+}
+
+func TestTheClusterIsToldWhoIsBehindASharedUser(t *testing.T) {
+	t.Parallel()
+	ann := Caller{User: "oidc:安@example.com", ActAs: "shared", Groups: []string{"oidc:ops"}}
+	seen, err := connect(t, box.Config).review(t.Context(), ann)
+	must(t, err)
+	if got := fmt.Sprint(seen.Username, seen.Groups, seen.Extra[UserExtra]); got != "shared[oidc:ops system:authenticated] [oidc:安@example.com]" {
+		t.Errorf("the cluster sees %s", got)
+	}
+
+	relay, c := newRelay(t)
+	relay.set(func(_ http.ResponseWriter, req *http.Request) bool {
+		maps.DeleteFunc(req.Header, func(name string, _ []string) bool { return strings.HasPrefix(name, "Impersonate-Extra-") })
+		return false
+	})
+	_, err = c.Self(t.Context(), ann)
+	refused(t, err, problem.Forbidden, "ignores impersonation")
 }

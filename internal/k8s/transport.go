@@ -59,7 +59,8 @@ func (t impersonating) RoundTrip(req *http.Request) (*http.Response, error) {
 	case caller.User == "":
 		return nil, problem.New(problem.Unauthorized, "the request is made on nobody's behalf; sign in first")
 	}
-	return transport.NewImpersonatingRoundTripper(transport.ImpersonationConfig{UserName: caller.User, Groups: caller.Groups}, t.own).RoundTrip(req)
+	as := transport.ImpersonationConfig{UserName: caller.KubernetesUser(), Groups: caller.Groups, Extra: caller.extra()}
+	return transport.NewImpersonatingRoundTripper(as, t.own).RoundTrip(req)
 }
 
 // retryLimited decides what client-go sends again, which is whatever is answered with a Retry-After header.

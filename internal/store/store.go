@@ -5,6 +5,10 @@ package store
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"syscall"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
 // MaxSize is the most bytes that a value is sure to have room for.
@@ -16,6 +20,11 @@ var (
 	ErrDamaged  = errors.New("it does not hold compressed data")
 	ErrLocked   = errors.New("another process holds the lock")
 )
+
+// IsDenied reports whether an error says that Berth has no use of the store at all, which waiting will not change.
+func IsDenied(err error) bool {
+	return apierrors.IsForbidden(err) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR)
+}
 
 // A Key names a value. Both parts hold only lower-case letters, digits and inner hyphens.
 type Key struct{ Collection, Name string }

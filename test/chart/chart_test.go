@@ -106,6 +106,10 @@ func TestImpersonationIsLimitedToNamesUnlessAskedOtherwise(t *testing.T) {
 	for values, want := range map[string]string{
 		"impersonation: {groups: [ops]}":                                                               "[groups] [ops]",
 		"impersonation: {users: [], groups: null}":                                                     "",
+		"config: {oidc: {actAs: one, allowedGroups: [ops, 'oidc:shop']}}":                              "[users] [one][groups] [oidc:ops oidc:shop][userextras/scheduling.berth/user] []",
+		"config: {oidc: {allowedGroups: [ops], prefix: ''}}":                                           "[groups] [ops]",
+		"config: {oidc: {allowedGroups: ['acme:ops'], prefix: 'acme:'}}":                               "[groups] [acme:acme:ops]",
+		"config: {oidc: {clientID: berth}}":                                                            "",
 		"impersonation: {users: [a, a], unlimited: true}":                                              "[users groups serviceaccounts] []",
 		"{impersonation: {users: ['oidc:b']}, config: {users: [{name: a, groups: [dev]}, {name: c}]}}": "[users] [oidc:b a c][groups] [dev]",
 	} {
@@ -134,7 +138,12 @@ func TestAGeneratedKeySurvivesAnUpgradeAndAnExistingOneReplacesIt(t *testing.T) 
 }
 
 func TestMistypedValuesAreRefused(t *testing.T) {
-	for values, mention := range map[string]string{"readonly: true": "readonly", `impersonation: {unlimited: "false"}`: "unlimited"} {
+	for values, mention := range map[string]string{
+		"readonly: true":                                                  "readonly",
+		`impersonation: {unlimited: "false"}`:                             "unlimited",
+		"credentialPlugins: [{image: a}]":                                 "path",
+		"config: {oidc: {allowedGroups: ['system:masters'], prefix: ''}}": "reserves the name system:masters",
+	} {
 		if _, err := Helm(cluster, "template", "default", values); err == nil || !strings.Contains(err.Error(), mention) {
 			t.Errorf("%s: got %v", values, err)
 		}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
 	"berth/test/harness"
@@ -26,23 +28,30 @@ const shop = `
 const inPod = `account=/var/run/secrets/kubernetes.io/serviceaccount
 mount -t tmpfs none /var/run && mkdir -p $account && mount --bind "$0" $account && exec "$@"`
 
-// A pod is the chart's container, run as a kubelet would: with its arguments, its Secret and its account's token.
+// A pod is the chart's container, run as a kubelet would: with its arguments, its volumes and its account's token.
 type pod struct {
-	url, key string
-	app      harness.Object
-	process  *sandbox.Process
-	release  release
-	account  *rest.Config
+	url, key, dir string
+	app           harness.Object
+	process       *sandbox.Process
+	release       release
+	account       *rest.Config
 }
 
 func runPod(t *testing.T, namespace, values string) pod {
 	t.Helper()
+	install(t, namespace, values)
+	must(t, cluster.Apply(t.Context(), fmt.Sprintf(shop, namespace)))
+	return startInstalled(t, namespace)
+}
+
+// startInstalled starts a pod of the release in a namespace.
+func startInstalled(t *testing.T, namespace string) pod {
+	t.Helper()
 	if _, err := sandbox.Output(exec.Command("unshare", "--map-root-user", "--mount", "true")); err != nil {
 		t.Skipf("a pod's files cannot be stood in for without user namespaces: %v", err)
 	}
-	account, err := Install(t.Context(), cluster, namespace, values)
+	account, err := cluster.ServiceAccount(t.Context(), namespace, "berth")
 	must(t, err)
-	must(t, cluster.Apply(t.Context(), fmt.Sprintf(shop, namespace)))
 	r := installed(t, namespace)
 	return pod{release: r, account: account, key: "BERTH_JWT_SECRET=" + string(r.secret.Data["signing-key"]), app: harness.Object{
 		Cluster: "in-cluster", APIVersion: "apps/v1", Kind: "Deployment", Namespace: "default", Name: namespace,
@@ -52,25 +61,20 @@ func runPod(t *testing.T, namespace, values string) pod {
 // replica starts one more pod of the same release.
 func (p pod) replica(t *testing.T) pod {
 	t.Helper()
-	r, account, namespace := p.release, p.account, p.release.deployment.Namespace
-	dir, address := t.TempDir(), sandbox.Loopback(sandbox.FreePort())
-	for name, content := range map[string][]byte{
-		"token": []byte(account.BearerToken), "ca.crt": account.CAData, "namespace": []byte(namespace), "berth.yaml": r.secret.Data["berth.yaml"],
-	} {
-		must(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+	spec, address := p.release.pod(), sandbox.Loopback(sandbox.FreePort())
+	p.dir, p.url = t.TempDir(), "http://"+address
+	p.fillVolumes(t)
+	for _, container := range spec.InitContainers {
+		_, err := sandbox.Output(p.command(t, container, container.Command...))
+		must(t, err)
 	}
-	program, err := harness.Program()
-	must(t, err)
-	server, err := url.Parse(account.Host)
-	must(t, err)
-	container := r.pod().Containers[0]
-	p.url = "http://" + address
-	cmd := exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c", inPod, dir, program)
+	container := spec.Containers[0]
+	line := []string{"berth"}
 	for _, arg := range container.Args {
-		cmd.Args = append(cmd.Args, strings.NewReplacer(":8080", address, "/etc/berth", dir).Replace(arg))
+		line = append(line, strings.Replace(arg, ":8080", address, 1))
 	}
-	cmd.Env = []string{p.key, "PATH=" + os.Getenv("PATH"), "GORACE=" + os.Getenv("GORACE"), "KUBERNETES_SERVICE_HOST=" + server.Hostname(), "KUBERNETES_SERVICE_PORT=" + server.Port()}
-	p.process, err = sandbox.Spawn(cmd, filepath.Join(dir, "log"))
+	var err error
+	p.process, err = sandbox.Spawn(p.command(t, container, line...), p.logFile())
 	must(t, err)
 	t.Cleanup(p.process.Kill)
 	must(t, p.process.Await(func() error { return sandbox.Listening(address) }))
@@ -78,6 +82,64 @@ func (p pod) replica(t *testing.T) pod {
 		harness.Same(t, string((&harness.Client{URL: p.url}).Get(path).OK(t).Body), `"ok\n"`)
 	}
 	return p
+}
+
+func (p pod) logFile() string { return filepath.Join(p.dir, "log") }
+
+// fillVolumes makes a folder for each volume, and one for the account's token.
+func (p pod) fillVolumes(t *testing.T) {
+	t.Helper()
+	namespace := p.release.deployment.Namespace
+	folders := map[string]map[string][]byte{"account": {"token": []byte(p.account.BearerToken), "ca.crt": p.account.CAData, "namespace": []byte(namespace)}}
+	for _, volume := range p.release.pod().Volumes {
+		if folders[volume.Name] = nil; volume.Secret != nil {
+			secret, err := cluster.Client.CoreV1().Secrets(namespace).Get(t.Context(), volume.Secret.SecretName, metav1.GetOptions{})
+			must(t, err)
+			folders[volume.Name] = secret.Data
+		}
+	}
+	for folder, files := range folders {
+		must(t, os.Mkdir(filepath.Join(p.dir, folder), 0o700))
+		for name, content := range files {
+			// A config file may name a path in another volume.
+			content = []byte(p.paths(p.release.pod().Containers[0]).Replace(string(content)))
+			must(t, os.WriteFile(filepath.Join(p.dir, folder, name), content, 0o600))
+		}
+	}
+}
+
+// paths turns a container's mount paths into the volumes' folders.
+func (p pod) paths(container corev1.Container) *strings.Replacer {
+	var pairs []string
+	for _, mount := range container.VolumeMounts {
+		pairs = append(pairs, mount.MountPath, filepath.Join(p.dir, mount.Name))
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// command prepares a command line in one of the pod's containers, with that container's environment and no other.
+func (p pod) command(t *testing.T, container corev1.Container, line ...string) *exec.Cmd {
+	t.Helper()
+	server, err := url.Parse(p.account.Host)
+	must(t, err)
+	cmd := exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c", inPod, filepath.Join(p.dir, "account"),
+		"env", "-i", p.key, "GORACE="+os.Getenv("GORACE"), "KUBERNETES_SERVICE_HOST="+server.Hostname(), "KUBERNETES_SERVICE_PORT="+server.Port())
+	paths := p.paths(container)
+	for _, variable := range container.Env {
+		if variable.ValueFrom == nil {
+			cmd.Args = append(cmd.Args, variable.Name+"="+paths.Replace(variable.Value))
+		}
+	}
+	program := line[0]
+	if program == "berth" {
+		program, err = harness.Program()
+		must(t, err)
+	}
+	cmd.Args = append(cmd.Args, program)
+	for _, arg := range line[1:] {
+		cmd.Args = append(cmd.Args, paths.Replace(arg))
+	}
+	return cmd
 }
 
 func (p pod) client(t *testing.T, tokenFlags ...string) *harness.Client {
@@ -114,4 +176,8 @@ func TestAReadOnlyPodUnderABasePathTakesAKubernetesToken(t *testing.T) {
 	client.Bearer, _ = client.Post("/auth/login", map[string]string{"cluster": "in-cluster", "token": cluster.Config.BearerToken}).OK(t).At("token").(string)
 	client.Get(p.app.Path("get_scheduling")).OK(t)
 	client.Post(p.app.Path("add_tolerations"), "{key: gpu}").Refused(t, 403, "Forbidden", "read-only")
+
+	client.Post("/auth/logout", "{}").OK(t)
+	client.URL = p.replica(t).url + "/berth"
+	client.Get("/auth/me").Refused(t, 401, "Unauthorized", "signed out")
 }

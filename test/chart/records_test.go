@@ -28,7 +28,7 @@ func recordRules(t *testing.T, namespace, values string) string {
 func TestTheRoleForRecordsHasOnlyWhatIsUsed(t *testing.T) {
 	for i, c := range [][2]string{
 		{"", "[configmaps] [get list create update delete] [leases] [get create update delete]"},
-		{"readOnly: true", "[configmaps] [get list] [leases] [get]"},
+		{"readOnly: true", "[configmaps] [get list create update delete] [leases] [get]"},
 		{"config: {stateDir: /state}", ""},
 	} {
 		if got := recordRules(t, fmt.Sprint("role-", i), c[0]); got != c[1] {

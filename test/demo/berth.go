@@ -17,13 +17,13 @@ var signInLink = regexp.MustCompile(`https?://[^\s#"]+#[^\s"]+`)
 
 // serve starts Berth on a's kubeconfig, with a signing key of its own, and fills in the rest of a.
 func serve(ctx context.Context, o options, a *access) (berth *sandbox.Process, err error) {
-	secret := "BERTH_JWT_SECRET=" + rand.Text() + rand.Text()
+	a.SigningKey = rand.Text() + rand.Text()
 	command := func(args ...string) *exec.Cmd {
 		if o.config != "" {
 			args = append(args, "--config", o.config)
 		}
 		cmd := exec.CommandContext(ctx, o.berth, args...)
-		cmd.Env = append(os.Environ(), secret, "XDG_STATE_HOME="+filepath.Dir(a.Kubeconfig))
+		cmd.Env = append(os.Environ(), "BERTH_JWT_SECRET="+a.SigningKey, "XDG_STATE_HOME="+filepath.Dir(a.Kubeconfig))
 		return cmd
 	}
 

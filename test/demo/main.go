@@ -72,6 +72,8 @@ type access struct {
 	// Link signs in once, within five minutes.
 	Link  string `json:"link"`
 	Token string `json:"token"`
+	// SigningKey makes more tokens, for a test that signs one out.
+	SigningKey string `json:"signingKey"`
 	// LimitedToken is that of LimitedUser, whose only rights are to edit in LimitedNamespace.
 	LimitedToken     string `json:"limitedToken"`
 	LimitedUser      string `json:"limitedUser"`

@@ -27,6 +27,8 @@ type routeRights struct {
 	changes bool
 	// writes marks any other route that a read-only server refuses.
 	writes bool
+	// endsToken is set if the caller cannot go on with the token that they sent.
+	endsToken bool
 }
 
 const (
@@ -53,6 +55,7 @@ func routeTable() map[string]routeRights {
 		"GET /auth/oidc/callback": {want: always(302)},
 		"POST /auth/oidc/finish":  {want: always(401), body: "{code: wrong, state: $NS}"},
 		"GET /auth/me":            {want: forUsers},
+		"POST /auth/logout":       {want: forUsers, endsToken: true},
 
 		"GET /k8s/clusters":               {want: forUsers},
 		"GET /k8s/presets":                {want: forUsers},

@@ -86,6 +86,14 @@ type walker struct {
 	hidden []string
 }
 
+// withNewToken is the same caller in another session.
+func (c walker) withNewToken(w *world) walker {
+	if user, signedIn := c.client.Get("/auth/me").At("user").(string); signedIn {
+		c.client = &harness.Client{URL: c.client.URL, Bearer: w.berth.As(user).Bearer}
+	}
+	return c
+}
+
 func walkers(t *testing.T, w *world, berth *harness.Berth) []walker {
 	t.Helper()
 	home, away := w.namespace(t), w.namespace(t)
@@ -157,6 +165,9 @@ func TestAReadOnlyServerRefusesEveryWriteAndNothingElse(t *testing.T) {
 // try aims a route at an object of its own, and says whether that changed.
 func (c walker) try(t *testing.T, w *world, route string, rights routeRights) (status int, reply string, changed bool) {
 	t.Helper()
+	if rights.endsToken {
+		c = c.withNewToken(w)
+	}
 	aim := c.aim(t, w, rights.kind)
 	defer aim.remove()
 	fill := strings.NewReplacer("$NS", c.namespace, "$TARGET", aim.target(), "$BATCH", aim.Name, "{batch}", aim.Name,

@@ -43,3 +43,15 @@ labels: {{- include "berth.labels" . | nindent 2 }}
 {{- end }}
 {{- .Values.signingKey }}
 {{- end }}
+
+{{/* A name from config.oidc. Berth would refuse one of Kubernetes' own, but only after the chart had granted it. */}}
+{{- define "berth.unreserved" -}}
+{{- if hasPrefix "system:" . }}{{ fail (printf "config.oidc: Kubernetes reserves the name %s" .) }}{{ end }}
+{{- . }}
+{{- end }}
+
+{{- define "berth.containerSecurityContext" -}}
+allowPrivilegeEscalation: false
+readOnlyRootFilesystem: true
+capabilities: {drop: [ALL]}
+{{- end }}

@@ -11,6 +11,7 @@ spec:
   template:
     metadata:
       labels: {{- include "berth.labels" . | nindent 8 }}
+        {{- with .Values.podLabels }}{{ toYaml . | nindent 8 }}{{ end }}
       annotations:
         checksum/secret: {{ include (print .Template.BasePath "/secret.yaml") . | sha256sum }}
         {{- with .Values.podAnnotations }}{{ toYaml . | nindent 8 }}{{ end }}
@@ -31,6 +32,18 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels: {{- include "berth.selector" . | nindent 14 }}
+      {{- with .Values.credentialPlugins }}
+      initContainers:
+        {{- range $i, $plugin := . }}
+        - name: plugin-{{ $i }}
+          image: {{ quote $plugin.image }}
+          command: [cp, {{ quote $plugin.path }}, /plugins/]
+          resources: {{ toJson $.Values.resources }}
+          securityContext: {{- include "berth.containerSecurityContext" $ | nindent 12 }}
+          volumeMounts:
+            - {name: plugins, mountPath: /plugins}
+        {{- end }}
+      {{- end }}
       containers:
         - name: berth
           image: "{{ required "set image.repository to where you pushed the image that the Dockerfile builds" .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
@@ -51,6 +64,11 @@ spec:
               valueFrom:
                 resourceFieldRef: {resource: limits.memory}
             {{- end }}
+            {{- if .Values.credentialPlugins }}
+            - {name: PATH, value: "/usr/local/bin:/plugins"}
+            # Plugins cache their tokens there.
+            - {name: HOME, value: /home/berth}
+            {{- end }}
             {{- with .Values.extraEnv }}{{ toYaml . | nindent 12 }}{{ end }}
           ports:
             - {name: web, containerPort: 8080}
@@ -62,18 +80,23 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 5
           resources: {{ toJson .Values.resources }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
+          securityContext: {{- include "berth.containerSecurityContext" . | nindent 12 }}
           volumeMounts:
             - {name: config, mountPath: /etc/berth, readOnly: true}
+            {{- if .Values.credentialPlugins }}
+            - {name: plugins, mountPath: /plugins, readOnly: true}
+            - {name: plugin-home, mountPath: /home/berth}
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}
       volumes:
         - name: config
           secret:
             secretName: {{ include "berth.name" . }}
             items: [{key: berth.yaml, path: berth.yaml}]
+        {{- if .Values.credentialPlugins }}
+        - {name: plugins, emptyDir: {}}
+        - {name: plugin-home, emptyDir: {medium: Memory, sizeLimit: 16Mi}}
+        {{- end }}
         {{- with .Values.extraVolumes }}{{ toYaml . | nindent 8 }}{{ end }}
 {{- if gt (int .Values.replicas) 1 }}
 ---

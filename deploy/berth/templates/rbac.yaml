@@ -38,9 +38,19 @@
 {{- $users = append $users (.name | toString | trim) }}
 {{- range .groups }}{{ $groups = append $groups (toString . | trim) }}{{ end }}
 {{- end }}
+{{- $oidc := .Values.config.oidc | default dict }}
+{{- $actAs := $oidc.actAs | default "" | toString | trim }}
+{{- with $actAs }}{{ $users = append $users (include "berth.unreserved" .) }}{{ end }}
+{{- $prefix := ternary "oidc:" (toString $oidc.prefix) (kindIs "invalid" $oidc.prefix) }}
+{{- range $oidc.allowedGroups }}
+{{- $group := toString . | trim }}
+{{- if eq $prefix "oidc:" }}{{ $group = trimPrefix $prefix $group | trim }}{{ end }}
+{{- $groups = append $groups (include "berth.unreserved" (print $prefix $group)) }}
+{{- end }}
 apiVersion: v1
 kind: ServiceAccount
 metadata: {{- include "berth.metadata" . | nindent 2 }}
+  annotations: {{ toJson (.Values.serviceAccount).annotations }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -68,6 +78,10 @@ rules:
   {{- with $groups }}
   - {apiGroups: [""], resources: [groups], resourceNames: {{ uniq . | toJson }}, verbs: [impersonate]}
   {{- end }}
+  {{- end }}
+  {{- if $actAs }}
+  # The name of the person behind the shared user. RBAC grants nothing by it.
+  - {apiGroups: [authentication.k8s.io], resources: [userextras/scheduling.berth/user], verbs: [impersonate]}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

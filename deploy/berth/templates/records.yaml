@@ -1,4 +1,4 @@
-{{- /* The records of batches are ConfigMaps, and a running job holds a Lease. Berth's account writes nothing else. */}}
+{{- /* The records of batches and sign-outs are ConfigMaps, and a running job holds a Lease. Berth's account writes nothing else. */}}
 {{- if not (or .Values.config.stateDir .Values.config.stateCluster) }}
 {{- $namespace := .Values.config.stateNamespace | default .Release.Namespace }}
 {{- $writes := ternary list (list "create" "update" "delete") (or .Values.readOnly (.Values.config.readOnly | default false)) }}
@@ -9,7 +9,8 @@ metadata:
   namespace: {{ quote $namespace }}
   labels: {{- include "berth.labels" . | nindent 4 }}
 rules:
-  - {apiGroups: [""], resources: [configmaps], verbs: {{ concat (list "get" "list") $writes | toJson }}}
+  # People sign out of a read-only Berth too.
+  - {apiGroups: [""], resources: [configmaps], verbs: [get, list, create, update, delete]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: {{ concat (list "get") $writes | toJson }}}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

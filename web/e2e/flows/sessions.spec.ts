@@ -1,7 +1,9 @@
 import type { Page } from '@playwright/test'
-import { berthCommand, test } from '../support/berth'
+import { berthCommand, ownToken, test } from '../support/berth'
 import { addToDraft, button, deploy, field, openForm, region, type } from '../support/editor'
-import { expect, expectAccessible } from '../support/test'
+import { expect, expectAccessible, signedIn } from '../support/test'
+
+test.use({ storageState: ({ demo }, use) => use(signedIn(demo.url, ownToken(demo))) })
 
 const signInTitle = (page: Page) => page.getByRole('heading', { name: 'Sign in to Berth' })
 
@@ -49,7 +51,7 @@ async function recordFromNextSignIn(page: Page) {
 }
 
 test('other tabs let go of a user who signs out', async ({ page, context, demo, staging, refusals }) => {
-  refusals.push(403)
+  refusals.push(401, 403)
   const [nodes, other] = [await context.newPage(), await context.newPage()]
   const app = deploy(staging, {})
   await draftSpread(page, app.url())
@@ -96,7 +98,7 @@ test('what an expired session leaves comes back for its user, and for nobody els
   await type(await openForm(page, 'Tolerations'), 'Taint key', 'half-typed')
   await expire(page)
 
-  await signIn(page, demo.limitedToken)
+  await signIn(page, ownToken(demo, '--user', 'shop-developer'))
   await expect(button(page, 'shop-developer')).toBeVisible()
   await expect(button(page, 'Add to Tolerations')).toBeEnabled()
   await expect(region(page, 'Draft')).toBeHidden()
@@ -163,7 +165,8 @@ test('an open form outlasts a change of tab or language, a reload and an expiry'
   await expect(page.getByRole('group', { name: 'Must run on nodes where pool is gener' })).toBeVisible()
 })
 
-test('signing out asks before it drops the drafts of any tab', async ({ page, context, demo, staging }) => {
+test('signing out asks before it drops the drafts of any tab', async ({ page, context, demo, staging, refusals }) => {
+  refusals.push(401)
   const [here, there, gone] = [deploy(staging, {}), deploy(staging, {}), deploy(staging, {})]
   const [other, closed] = [await context.newPage(), await context.newPage()]
   await draftSpread(other, there.url())

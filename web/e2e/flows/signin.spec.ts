@@ -1,4 +1,4 @@
-import { berthCommand, freeAddress, test } from '../support/berth'
+import { berthCommand, freeAddress, ownToken, test } from '../support/berth'
 import { addToDraft, button, deploy, field, openForm, region } from '../support/editor'
 import { startProvider } from '../support/provider'
 import { expect, expectAccessible } from '../support/test'
@@ -48,6 +48,41 @@ test('OIDC signs in, onto the page that was asked for', async ({ page, serve, re
   await expect(button(page, 'oidc:ops@example.com')).toBeVisible()
   await expect(page).toHaveURL(`${home}nodes?cluster=production`)
   await expect(page.getByText('No access', { exact: true })).toBeVisible()
+})
+
+test('a provider that is slow and then fails is waited for and named', async ({ page, serve, refusals }) => {
+  refusals.push(503)
+  let answer: (status: number) => void = () => undefined
+  const status = new Promise<number>((resolve) => (answer = resolve))
+  const [listen, issuer] = [await freeAddress(), await startProvider('berth', 'ops@example.com', () => status)]
+  const { home } = await serve({ listen, oidc: { issuer, clientID: 'berth', redirectURL: `http://${listen}/auth/oidc/callback` } })
+  await page.goto(home)
+  await button(page, 'Continue with single sign-on').click()
+  await expect(page.getByRole('status')).toHaveText('Signing you in…')
+  await expectAccessible(page)
+  answer(500)
+  await expect(page.getByRole('alert')).toContainText('The identity provider failed with the error 500')
+  await expect(button(page, 'Continue with single sign-on')).toBeEnabled()
+})
+
+test('signing out ends the token, or says that it could not', async ({ page, demo, refusals }) => {
+  refusals.push(401, 'ERR_FAILED')
+  const statusAfterSignOut = async () => {
+    const token = ownToken(demo)
+    await page.locator('input[name=token]').fill(token)
+    await button(page, 'Sign in').click()
+    await button(page, '(kubeconfig)').click()
+    await Promise.all([page.waitForEvent('load'), page.getByRole('menuitem', { name: 'Sign out' }).click()])
+    await expect(page.getByRole('heading', { name: 'Sign in to Berth' })).toBeVisible()
+    return (await page.request.get('/auth/me', { headers: { Authorization: `Bearer ${token}` } })).status()
+  }
+  await page.goto('/')
+  expect(await statusAfterSignOut()).toBe(401)
+  await expect(page.getByRole('alert')).toBeHidden()
+
+  await page.route('**/auth/logout', (route) => route.abort())
+  expect(await statusAfterSignOut()).toBe(200)
+  await expect(page.getByRole('alert')).toContainText('Berth did not confirm it')
 })
 
 test('a Kubernetes token signs in to its cluster alone', async ({ page, staging, refusals }) => {

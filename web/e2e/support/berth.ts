@@ -5,13 +5,17 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { type AddressInfo, createServer } from 'node:net'
 import { join } from 'node:path'
 import { test as base } from './test'
-import { awaitWhileRunning, root, stop } from './world'
+import { awaitWhileRunning, type Demo, root, stop } from './world'
 
 const program = join(root, 'bin/berth')
 const env = { ...process.env, BERTH_JWT_SECRET: randomBytes(32).toString('hex') }
 
 export const berthCommand = (args: string[], input?: string) =>
   execFileSync(program, args, { env, input, encoding: 'utf8' }).trim()
+
+/** A token that a test may sign out. The demo's own are shared by all tests. */
+export const ownToken = (demo: Demo, ...flags: string[]) =>
+  execFileSync(program, ['token', ...flags], { env: { ...env, BERTH_JWT_SECRET: demo.signingKey }, encoding: 'utf8' }).trim()
 
 export async function freeAddress() {
   const server = createServer().listen(0, '127.0.0.1')

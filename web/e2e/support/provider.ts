@@ -5,8 +5,8 @@ import type { AddressInfo } from 'node:net'
 
 const encoded = (part: object) => Buffer.from(JSON.stringify(part)).toString('base64url')
 
-/** The least of an OIDC provider, on loopback. It signs everyone in as that email. */
-export async function startProvider(clientID: string, email: string) {
+/** The least of an OIDC provider, on loopback. It signs everyone in as that email, once tokenStatus has answered 200. */
+export async function startProvider(clientID: string, email: string, tokenStatus = () => Promise.resolve(200)) {
   const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 })
   const server = createServer().listen(0, '127.0.0.1')
   await once(server, 'listening')
@@ -38,7 +38,9 @@ export async function startProvider(clientID: string, email: string) {
   server.on('request', (request, response) => {
     const { pathname, searchParams: query } = new URL(request.url ?? '', issuer)
     if (pathname !== '/authorize') {
-      response.writeHead(200, { 'Content-Type': 'application/json' }).end(JSON.stringify(documents[pathname]?.()))
+      void (pathname === '/token' ? tokenStatus() : Promise.resolve(200)).then((status) =>
+        response.writeHead(status, { 'Content-Type': 'application/json' }).end(JSON.stringify(documents[pathname]?.())),
+      )
       return
     }
     nonce = query.get('nonce')

@@ -13,6 +13,7 @@ export interface Demo {
   url: string
   token: string
   limitedToken: string
+  signingKey: string
   kubeconfig: string
   kubectl: string
 }

@@ -11,11 +11,12 @@ export function startOIDC() {
 }
 
 /** Trades what a sign-in link or an OIDC provider left in the URL's fragment for a token. It returns why that failed. */
-export async function finishSignIn(): Promise<string | undefined> {
+export async function finishSignIn(onWait: () => void): Promise<string | undefined> {
   const { link, code, state = '', error } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)))
   if (!link && !code && !error) return undefined
   history.replaceState(null, '', sessionStorage.getItem(returnKey) ?? location.pathname + location.search)
   sessionStorage.removeItem(returnKey)
+  onWait()
   try {
     if (link) token.set((await dataOf(api.POST('/auth/link', { body: { code: link } }))).token)
     if (code) token.set((await dataOf(api.POST('/auth/oidc/finish', { body: { code, state } }))).token)

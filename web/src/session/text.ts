@@ -19,6 +19,12 @@ export const t = {
     'On your own machine, open the link that “berth serve” printed.',
     '在本机使用时，直接打开 “berth serve” 输出的链接即可。',
   ),
+  signingIn: tr('Signing you in…', '正在登录…'),
+  signingOut: tr('Signing you out…', '正在退出…'),
+  logoutUnconfirmed: tr(
+    'You are signed out in this browser, but Berth did not confirm it. A copy of your token may work until it expires.',
+    '你已在此浏览器中退出，但 Berth 未予确认。令牌的副本在过期前可能仍然有效。',
+  ),
   stillSignedIn: tr('You are still signed in as before.', '你仍以原来的身份登录。'),
   dropTitle: tr('Sign out and drop your drafts?', '退出登录并放弃草稿？'),
   dropHint: tr('These have not been applied, and signing out drops them.', '以下草稿尚未应用，退出登录后将被丢弃。'),

@@ -1,0 +1,16 @@
+import { Center, Group, Loader, Text, Title, VisuallyHidden } from '@mantine/core'
+
+/** The whole page, while it belongs to nobody. */
+export function Waiting({ children }: { children: string }) {
+  return (
+    <Center component="main" mih="100vh">
+      <VisuallyHidden>
+        <Title order={1}>Berth</Title>
+      </VisuallyHidden>
+      <Group role="status" gap="sm">
+        <Loader size={18} />
+        <Text c="dimmed">{children}</Text>
+      </Group>
+    </Center>
+  )
+}
