@@ -28,7 +28,7 @@ const (
 // A Batch is a record, as far as the caller may see its targets.
 type Batch struct {
 	Summary
-	// Those for every target. Empty if each row has its own, or only the batch's undo is recorded.
+	// Those for every target. Empty if each row has its own, if only the batch's undo is recorded, or if they are withheld from the caller.
 	Edits []patch.Edit `json:"edits" validate:"required"`
 	Rows  []Row        `json:"rows" validate:"required"`
 	// The number of rows left out, because the caller may not get their objects or their cluster is down.
@@ -131,6 +131,9 @@ func (r *Reader) Batch(ctx context.Context) *Batch {
 	}
 	for _, row := range b.Rows {
 		b.includeRow(row)
+	}
+	if rights.withholdEdits(ctx, &b.Summary) {
+		b.Edits = nil
 	}
 	return b
 }

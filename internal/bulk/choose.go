@@ -28,7 +28,9 @@ type Gap struct {
 	// Absent if it is the whole cluster.
 	Kind   string         `json:"kind,omitzero"`
 	Reason problem.Reason `json:"reason" validate:"required"`
-	Msg    i18n.Text      `json:"msg" validate:"required"`
+	// True if the kind is listed in some namespaces.
+	Partial bool      `json:"partial,omitzero"`
+	Msg     i18n.Text `json:"msg" validate:"required"`
 } // @name BulkGap
 
 func (s *Service) choose(ctx context.Context, c *client, choice Choice) ([]Row, []Gap, error) {
@@ -85,7 +87,7 @@ func rowsIn(cluster string, list *inventory.WorkloadList) []Row {
 
 func gapsIn(cluster string, list *inventory.WorkloadList) (gaps []Gap) {
 	for _, gap := range list.Gaps {
-		gaps = append(gaps, Gap{Cluster: cluster, Kind: gap.Kind, Reason: gap.Reason, Msg: gap.Msg})
+		gaps = append(gaps, Gap{Cluster: cluster, Kind: gap.Kind, Reason: gap.Reason, Partial: gap.Partial, Msg: gap.Msg})
 	}
 	for _, warning := range list.Warnings {
 		gaps = append(gaps, Gap{Cluster: cluster, Reason: problem.KindNotReady, Msg: warning.Msg})

@@ -57,6 +57,7 @@ func (s *Service) List(ctx context.Context, caller k8s.Caller, query ListQuery) 
 		if err != nil {
 			warnings = append(warnings, problem.Warning{Code: problem.RecordUnreadable, Msg: problem.From(err).Msg})
 		} else if summary.Count > 0 && (query.Cluster == "" || slices.Contains(summary.Clusters, query.Cluster)) {
+			rights.withholdEdits(ctx, &summary)
 			rows = append(rows, summary)
 		}
 	}

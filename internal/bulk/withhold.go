@@ -68,3 +68,20 @@ func (r Row) shown(withheld bool) Row {
 	}
 	return r
 }
+
+// withholdEdits takes them out of another user's batch that has nothing to change in the objects that the caller sees,
+// unless the caller may list nodes: they name labels and taints that those objects lack. It reports whether it has.
+func (r *reviewer) withholdEdits(ctx context.Context, s *Summary) bool {
+	if s.User == r.caller.Name() || s.Counts.Unchanged < s.Count {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, reviewTimeout)
+	defer cancel()
+	for _, name := range s.Clusters {
+		if cluster, err := r.editor.Clusters.Cluster(r.caller, name); err == nil && r.editor.Source(cluster, r.caller).MayList(ctx, source.Nodes.GroupResource(), "") {
+			return false
+		}
+	}
+	s.Summary = ""
+	return true
+}

@@ -81,6 +81,15 @@ func read(catalogue *kinds.Catalogue, files []manifest.File, namespace string) (
 	return in, nil
 }
 
+// namespaces lists those of the manifests, or with none the default one.
+func (in *input) namespaces(fallback string) []string {
+	all := slice.FilterMap(slices.Concat(in.workloads, in.supporting), func(_ int, e *entry) (string, bool) { return e.ref.Namespace, e.ref.Namespace != "" })
+	if len(all) == 0 {
+		return []string{fallback}
+	}
+	return slice.Unique(all)
+}
+
 // maxWarningsOfCode keeps a reply short where a whole chart has one fault.
 const maxWarningsOfCode = 10
 

@@ -51,7 +51,7 @@ func (s *Service) Check(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, 
 		return nil, err
 	}
 	if _, err = loaded(); err == nil {
-		err = needNodes(ctx, q.before)
+		err = needNodes(ctx, q.before, q.namespaces(namespace))
 	}
 	if err == nil {
 		err = q.readLive(ctx, c, caller, gaps)
@@ -66,8 +66,9 @@ func (s *Service) Check(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, 
 	return result, nil
 }
 
-func needNodes(ctx context.Context, survey *preview.Survey) error {
-	err := survey.NeedNodes(ctx)
+func needNodes(ctx context.Context, survey *preview.Survey, namespaces []string) error {
+	survey.Include(ctx, namespaces)
+	err := survey.NeedNodes(ctx, namespaces)
 	if err == nil || problem.Is(err, problem.ClusterUnavailable) {
 		return err
 	}

@@ -98,7 +98,7 @@ func (o *editOptions) editOne(s *session, t editor.Target, edits []patch.Edit) e
 	shown.line("%s: %s", paint(bold, describeTarget(t)), result.Summary)
 	shown.printDraft(result.Draft, len(before.Templates) > 1)
 	if result.Changed {
-		shown.printPlacement(result.After)
+		shown.printPlacement(&result.Preview)
 		shown.printWarnings(result.Warnings, result.Summary)
 		s.printFixes(shown, t, result.Fixes, edits)
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"berth/internal/client"
 	"berth/internal/findings"
 	"berth/internal/i18n"
+	"berth/internal/inventory"
 )
 
 // A threshold is the value of --fail-on: the least severity that fails a command.
@@ -112,8 +114,16 @@ type remark struct {
 
 func (s *session) reportUnseen(list *findings.List) error {
 	var remarks []remark
+	refused := map[string][]inventory.Gap{}
 	for _, gap := range list.Gaps {
-		remarks = append(remarks, remark{gap.Cluster, gap.Msg, gap.Unexamined()})
+		if gap.Unexamined() {
+			remarks = append(remarks, remark{gap.Cluster, gap.Msg, true})
+		} else {
+			refused[gap.Cluster] = append(refused[gap.Cluster], gap.Gap)
+		}
+	}
+	for _, cluster := range slices.Sorted(maps.Keys(refused)) {
+		s.warnOfRefused(cluster, refused[cluster])
 	}
 	for _, warning := range list.Warnings {
 		remarks = append(remarks, remark{warning.Cluster, warning.Msg, warning.Unexamined()})

@@ -102,15 +102,29 @@ func workloadCells(w *inventory.Workload) []any {
 
 // reportGaps warns of the kinds that a list lacks. It gives an error for one that has failed, and is not just forbidden.
 func (s *session) reportGaps(gaps []inventory.Gap, warnings []problem.Warning) (err error) {
+	var refused []inventory.Gap
 	for _, gap := range gaps {
 		if gap.Reason == problem.Forbidden {
-			s.warn("%s", gap.Msg)
+			refused = append(refused, gap)
 		} else {
 			err = errors.Join(err, fmt.Errorf("the list lacks the kind %s: %s", gap.Kind, gap.Msg))
 		}
 	}
+	s.warnOfRefused("", refused)
 	s.warnOf(warnings)
 	return err
+}
+
+// warnOfRefused gives many kinds one line, since rights in one namespace leave out nearly all.
+func (s *session) warnOfRefused(cluster string, gaps []inventory.Gap) {
+	if len(gaps) > maxNamed {
+		names := slice.Unique(slice.Map(gaps, func(_ int, gap inventory.Gap) string { return gap.Kind }))
+		s.warn("%s", joinParts(": ", cluster, "no access, in some or all namespaces, to "+strings.Join(names, ", ")))
+		return
+	}
+	for _, gap := range gaps {
+		s.warn("%s", joinParts(": ", cluster, gap.Msg.String()))
+	}
 }
 
 func (o *getOptions) listNodes(s *session) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,8 @@ func someOf(names []string, count int) string {
 }
 
 // printPlacement prints the nodes that take one more pod, and what rules out each of the others.
-func (p *printer) printPlacement(placement *preview.Placement) {
+func (p *printer) printPlacement(answer *preview.Preview) {
+	placement := answer.After
 	if placement == nil {
 		return
 	}
@@ -45,7 +47,11 @@ func (p *printer) printPlacement(placement *preview.Placement) {
 	for _, r := range placement.Rejected {
 		rows = append(rows, []any{r.Count, r.Detail, someOf(r.Nodes, r.Count)})
 	}
-	p.section("NODES VERDICT NAMES", rows)
+	if answer.NodesHidden {
+		p.section("NODES VERDICT", slice.Map(rows, func(_ int, row []any) []any { return row[:2] }))
+	} else {
+		p.section("NODES VERDICT NAMES", rows)
+	}
 	p.printList("Not checked:", placement.Unchecked)
 }
 
@@ -134,10 +140,10 @@ func (p *printer) printConfirmation(c *editor.Confirmation) {
 	p.line("\n%s %s", paint(red, "Needs confirmation:"), i18n.Sentence(c.Msg))
 	var pods [][]any
 	for _, pod := range c.Evicted {
-		pods = append(pods, []any{pod.Namespace, pod.Name, pod.Node, "evicted"})
+		pods = append(pods, []any{pod.Namespace, pod.Name, cmp.Or(pod.Node, "-"), "evicted"})
 	}
 	for _, pod := range c.Preempted {
-		pods = append(pods, []any{pod.Namespace, pod.Name, pod.Node, "preempted"})
+		pods = append(pods, []any{pod.Namespace, pod.Name, cmp.Or(pod.Node, "-"), "preempted"})
 	}
 	count := c.PreemptedCount
 	if c.EvictedCount != nil {

@@ -88,7 +88,7 @@ func (s *session) why(t editor.Target, template string) error {
 	}
 	s.show(data, func() {
 		s.out.line("%s: %s", paint(bold, joinParts(", template ", describeTarget(t), template)), result.Summary)
-		s.out.printPlacement(result.After)
+		s.out.printPlacement(&result.Preview)
 		s.out.printWarnings(result.Warnings, result.Summary)
 		for i, said := range result.Observed[:min(len(result.Observed), maxObserved)] {
 			if i == 0 {
@@ -98,7 +98,7 @@ func (s *session) why(t editor.Target, template string) error {
 		}
 		s.printLastingFixes(t, result.Fixes)
 	})
-	if i := slices.IndexFunc(result.Warnings, func(w problem.Warning) bool { return w.Code == problem.PlacementUnknown }); i >= 0 && result.After == nil {
+	if i := slices.IndexFunc(result.Warnings, func(w problem.Warning) bool { return w.Code == problem.PlacementUnknown }); i >= 0 && result.After == nil && len(result.Observed) == 0 {
 		return errors.New(result.Warnings[i].Msg.String())
 	}
 	return nil

@@ -79,7 +79,7 @@ func evictionsOfDaemon(ctx context.Context, src *live.Source, change *simulate.U
 		own.LabelSelector = metav1.FormatLabelSelector(selector)
 	}
 	if err = src.ListPods(ctx, snapshot, own); err == nil && len(change.Pods(snapshot)) > 0 {
-		err = src.ListNodes(ctx, snapshot)
+		err = listNodes(ctx, src, change.Namespace, snapshot)
 	}
 	if problem.Is(err, problem.Forbidden) {
 		return evictions{unchecked: i18n.T("this can delete the pods of some nodes at once, and you may not list nodes and pods to see which")}, nil
@@ -88,4 +88,19 @@ func evictionsOfDaemon(ctx context.Context, src *live.Source, change *simulate.U
 	}
 	evicted, err := change.Evictions(ctx, snapshot)
 	return evictions{pods: evicted}, err
+}
+
+// listNodes takes the watched nodes for a caller who may get placements, and not list nodes.
+func listNodes(ctx context.Context, src *live.Source, namespace string, into *state.Snapshot) error {
+	if err := src.ListNodes(ctx, into); !problem.Is(err, problem.Forbidden) {
+		return err
+	}
+	watched, err := src.Placements(ctx, namespace)
+	if err != nil {
+		return err
+	}
+	for _, n := range watched.Nodes() {
+		into.SetNode(n.Node)
+	}
+	return nil
 }

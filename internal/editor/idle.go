@@ -42,7 +42,8 @@ func idle(ctx context.Context, src *live.Source, change preview.Change) bool {
 // unplaceable reports whether the caller may not see placement, so that there is no forecast to wait for. What a
 // controller evicts is checked all the same.
 func unplaceable(ctx context.Context, src *live.Source, object *kinds.Object) bool {
-	return object.Kind.Class == kinds.Workload && !simulate.PinsPods(object.Kind) && problem.Is(src.NeedNodes(ctx), problem.Forbidden)
+	return object.Kind.Class == kinds.Workload && !simulate.PinsPods(object.Kind) && problem.Is(src.NeedNodes(ctx), problem.Forbidden) &&
+		!src.MayPlace(ctx, object.Namespace())
 }
 
 func wantsNoPods(object *kinds.Object) bool {

@@ -41,9 +41,9 @@ func (s *subject) isOperated(ctx context.Context, b coveringBudget) bool {
 func (s *subject) whyBlocks(ctx context.Context, b coveringBudget) i18n.Text {
 	counts, name := s.countsOf(b.DisruptionBudget), i18n.T("a PodDisruptionBudget")
 	if !b.Hidden && b.Rule() != "" {
-		name = i18n.T("PodDisruptionBudget %s (%s)", b.Name, b.Rule())
+		name = i18n.T("PodDisruptionBudget %s (%s)", b.Name, b.Rule()).Public()
 	} else if !b.Hidden {
-		name = i18n.T("PodDisruptionBudget %s", b.Name)
+		name = i18n.T("PodDisruptionBudget %s", i18n.Public(b.Name))
 	}
 	partly := len(b.pods) < len(s.active())
 	// covered is how many pods the budget has when the workload has so many.
@@ -62,7 +62,7 @@ func (s *subject) whyBlocks(ctx context.Context, b coveringBudget) i18n.Text {
 	expected := counts.active - len(b.pods) + s.Side.Replicas
 	switch {
 	case counts.Unscaled != nil:
-		return i18n.T("%s allows no eviction, because it covers pods of a %s, which has no scale; narrow its selector, or give it a whole number as minAvailable", name, counts.Unscaled.Kind)
+		return i18n.T("%s allows no eviction, because it covers pods of a %s, which has no scale; narrow its selector, or give it a whole number as minAvailable", name, i18n.Public(counts.Unscaled.Kind))
 	case blocksAt(wanted) && b.NeverAllows():
 		return i18n.T("%s allows no eviction even with every pod ready (%d); change its limit to maxUnavailable: 1", name, covered(wanted))
 	case partly && b.NeedsScale() && !s.isRolling() && expected > counts.active && b.DisruptionsAllowed(expected, counts.active) == 0:

@@ -42,5 +42,5 @@ func checkBudgetsOverlap(ctx context.Context, s *subject) (Severity, i18n.Text) 
 	for _, b := range budgets {
 		names = append(names, b.Name)
 	}
-	return Warning, i18n.AndThen(i18n.T("PodDisruptionBudgets %s cover the same pods, so none of those can be evicted.", strings.Join(names, ", ")), remedy)
+	return Warning, i18n.AndThen(i18n.T("PodDisruptionBudgets %s cover the same pods, so none of those can be evicted.", i18n.Public(strings.Join(names, ", "))), remedy)
 }

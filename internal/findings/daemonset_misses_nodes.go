@@ -64,7 +64,8 @@ func checkDaemonSetMissesNodes(ctx context.Context, s *subject) (Severity, i18n.
 		return none()
 	}
 	return Warning, i18n.T("It has no pod on %d of the nodes that it selects (%s), because it does not tolerate %s.",
-		len(nodes), strings.Join(state.Names(nodes, maxNamed), ", "), firstFew(taints).String())
+		len(nodes), strings.Join(state.Names(nodes, maxNamed), ", "), firstFew(taints).String()).
+		Or(i18n.T("It has no pod on %d of the nodes that it selects, because it does not tolerate their taints.", len(nodes)))
 }
 
 func fixDaemonSetMissesNodes(ctx context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {

@@ -35,6 +35,10 @@ func WorkloadsOf(objects []*kinds.Object) []Workload {
 	})
 }
 
+func namespacesOf(workloads []Workload) []string {
+	return slice.Unique(slice.FilterMap(workloads, func(_ int, w Workload) (string, bool) { return w.Namespace, w.Namespace != kinds.NoNamespace }))
+}
+
 const (
 	// workloadsInTurn spares a goroutine for each.
 	workloadsInTurn = 16
@@ -57,7 +61,9 @@ type examined struct {
 // Examine decides the findings of some workloads of a cluster, and searches for no fixes yet. It fails only if ctx
 // ends, or the cluster does not answer. Nodes that cannot be read otherwise are a warning.
 func Examine(ctx context.Context, src source.Source, workloads []Workload, selection Selection) (*Report, error) {
-	return ExamineOn(ctx, src, preview.NewSurvey(ctx, src), workloads, selection)
+	survey := preview.NewSurvey(ctx, src)
+	survey.Include(ctx, namespacesOf(workloads))
+	return ExamineOn(ctx, src, survey, workloads, selection)
 }
 
 // ExamineOn is Examine on a survey that has been taken.
@@ -65,11 +71,11 @@ func ExamineOn(ctx context.Context, src source.Source, survey *preview.Survey, w
 	if err := survey.Unknown(); problem.Is(err, problem.ClusterUnavailable) {
 		return nil, err
 	}
-	c, all, namespaces := &cluster{source: src, survey: survey}, make([]*examined, len(workloads)), make([]string, len(workloads))
+	c, all := &cluster{source: src, survey: survey}, make([]*examined, len(workloads))
 	for i := range workloads {
-		all[i], namespaces[i] = &examined{Workload: &workloads[i], cluster: c}, workloads[i].Namespace
+		all[i] = &examined{Workload: &workloads[i], cluster: c}
 	}
-	survey.Prepare(ctx, slices.DeleteFunc(slice.Unique(namespaces), func(name string) bool { return name == kinds.NoNamespace }))
+	survey.Prepare(ctx, namespacesOf(workloads))
 	async.Each(slices.Collect(slices.Chunk(all, workloadsInTurn)), runtime.GOMAXPROCS(0), func(_ int, some []*examined) {
 		for _, w := range some {
 			w.examine(ctx, selection)
@@ -128,7 +134,8 @@ func (w *examined) examine(ctx context.Context, selection Selection) {
 				w.ignored++
 			default:
 				found := row{workload: w, order: order, template: s.Template, Finding: Finding{
-					Group: w.Group, Version: w.Version, Kind: w.Kind, Namespace: w.Namespace, Name: w.Name, Code: r.code, Severity: severity, Msg: msg,
+					Group: w.Group, Version: w.Version, Kind: w.Kind, Namespace: w.Namespace, Name: w.Name, Code: r.code, Severity: severity,
+					Msg: s.Vocabulary.Redact(msg),
 				}}
 				if len(s.Object.Templates) > 1 {
 					found.Template = s.Template

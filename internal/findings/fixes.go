@@ -32,14 +32,23 @@ func (r *row) findFixes(ctx context.Context) (fixes []preview.Fix, msg i18n.Text
 	} else if subjects[at].Snapshot == nil {
 		return nil, i18n.AndThen(r.Msg, i18n.T("No fix is offered, because none can be simulated without the nodes."))
 	}
-	s, own := subjects[at], rules[r.order]
-	if severity, _ := s.judge(ctx, own); severity == "" { // the cluster has moved on
-		return nil, r.Msg
+	s := subjects[at]
+	proven, msg := s.provenFixes(ctx, rules[r.order], r.Msg)
+	if fixes = s.Vocabulary.RedactFixes(proven); len(fixes) == 0 && len(proven) > 0 {
+		msg = i18n.AndThen(msg, i18n.T("An edit fixes it, but names a label or taint of nodes, so ask someone who may list those."))
 	}
-	candidates, otherwise := own.fixes(ctx, s, r.Msg)
+	return fixes, s.Vocabulary.Redact(msg)
+}
+
+// provenFixes takes the finding's message, and adds to it if there are none.
+func (s *subject) provenFixes(ctx context.Context, own *rule, msg i18n.Text) (fixes []preview.Fix, _ i18n.Text) {
+	if severity, _ := s.judge(ctx, own); severity == "" { // the cluster has moved on
+		return nil, msg
+	}
+	candidates, otherwise := own.fixes(ctx, s, msg)
 	if manager := s.revertingManager(); manager != nil && len(candidates) > 0 {
 		candidates = slices.DeleteFunc(candidates, func(fix preview.Fix) bool { return len(fix.Edits) > 0 })
-		otherwise = i18n.AndThen(r.Msg, manager.Msg)
+		otherwise = i18n.AndThen(msg, manager.Msg.Public())
 	}
 	for _, fix := range candidates {
 		proven, obstacle := s.prove(ctx, own, &fix)
@@ -50,13 +59,13 @@ func (r *row) findFixes(ctx context.Context) (fixes []preview.Fix, msg i18n.Text
 		if proven {
 			fixes = append(fixes, fix)
 		} else if obstacle == rolloutStalls && !own.placement {
-			otherwise = i18n.AndThen(r.Msg, i18n.T("The edit that would fix it starts a rollout, which would stall."))
+			otherwise = i18n.AndThen(msg, i18n.T("The edit that would fix it starts a rollout, which would stall."))
 		}
 	}
 	if len(fixes) == 0 {
 		return nil, otherwise
 	}
-	return fixes, r.Msg
+	return fixes, msg
 }
 
 // revertingManager is the operator or control plane that would undo an edit at once, or nil.

@@ -37,7 +37,10 @@ const maxWarningsOfCode = 10
 
 func (c *cluster) report(all []*examined) *Report {
 	r := &Report{workloads: len(all)}
-	r.warn(c.survey.Warnings()...)
+	// With no workload, there was no namespace in which to ask for the right to get placements.
+	if len(all) > 0 || !c.survey.HidesNodes() {
+		r.warn(c.survey.Warnings()...)
+	}
 	if c.lacksBudgets.Load() {
 		r.warn(problem.Warn(problem.BudgetsUnknown, "Some PodDisruptionBudgets could not be read, so findings about them may be missing."))
 	}

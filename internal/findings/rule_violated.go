@@ -78,10 +78,9 @@ func (s *subject) describeViolation(ctx context.Context, v *violation, pods int)
 	if spread, is := v.rule.Reason.Cause.(plugins.UnmetSpread); is && v.rule.Reason.MissingKey == "" {
 		why = i18n.T("the spread over %s is more uneven than it allows", spread.TopologyKey)
 	}
-	msg := i18n.T("%d of %d pods could not be placed where they run: %s.", v.pods, pods, why)
-	if s.SeesPods {
-		msg = i18n.T("%d of %d pods could not be placed where they run, such as %s on node %s: %s.", v.pods, pods, v.pod.Name, v.pod.Node, why)
-	}
+	msg := s.ifSeesPods(
+		i18n.T("%d of %d pods could not be placed where they run, such as %s on node %s: %s.", v.pods, pods, v.pod.Name, v.pod.Node, why),
+		i18n.T("%d of %d pods could not be placed where they run: %s.", v.pods, pods, why))
 	if s.trouble(ctx) != "" {
 		return i18n.AndThen(msg, i18n.T("Do not restart them before new pods can start."))
 	}

@@ -271,6 +271,7 @@ func (c ruleCase) check(t *testing.T, code problem.Code) {
 	if got := brief(l); got != c.want {
 		t.Fatalf("got %q, want %q: %v", got, c.want, l.Rows)
 	}
+	checkRedacted(t, files, l)
 	for _, f := range l.Rows {
 		for _, fix := range f.Fixes {
 			if result := previewOf(t, files, f, fix); f.Severity != findings.Info && (result.Rollout.Stalls || warns(result, problem.NoNodeFits, problem.NotAllReplicasFit, problem.PodRejected)) {

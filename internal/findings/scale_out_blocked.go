@@ -18,7 +18,7 @@ func (hpa *podAutoscaler) mayScale(but i18n.Text) i18n.Text {
 	if hpa.name == "" {
 		return i18n.T("a HorizontalPodAutoscaler may scale it to %d pods, but then %s", hpa.max, but)
 	}
-	return i18n.T("HorizontalPodAutoscaler %s may scale it to %d pods, but then %s", hpa.name, hpa.max, but)
+	return i18n.T("HorizontalPodAutoscaler %s may scale it to %d pods, but then %s", i18n.Public(hpa.name), hpa.max, but)
 }
 
 func checkScaleOutBlocked(ctx context.Context, s *subject) (Severity, i18n.Text) {
@@ -33,7 +33,7 @@ func checkScaleOutBlocked(ctx context.Context, s *subject) (Severity, i18n.Text)
 	if exceeded := s.Exceeded(more); exceeded != nil {
 		why := i18n.T("a ResourceQuota has no room for them")
 		if !exceeded.Quota.Hidden {
-			why = i18n.T("ResourceQuota %s has too little %s left", exceeded.Quota.Name, string(exceeded.Hard.Name))
+			why = i18n.T("ResourceQuota %s has too little %s left", exceeded.Quota.Name, string(exceeded.Hard.Name)).Public()
 		}
 		return Warning, i18n.AndThen(i18n.Sentence(hpa.mayScale(why)), i18n.T("Raise the quota, or lower maxReplicas."))
 	}

@@ -63,7 +63,7 @@ func (s *Service) examine(ctx context.Context, c *k8s.Cluster, caller k8s.Caller
 		report.gaps = append(report.gaps, Gap{Gap: gap})
 	}
 	// Berth's own account sees all that can be counted, and so does a caller who has missed nothing.
-	if r.isForAll() && survey.Unknown() == nil && (caller.AsKubeconfig || len(report.gaps)+len(report.warnings) == 0) {
+	if r.isForAll() && survey.Unknown() == nil && !survey.HidesNodes() && (caller.AsKubeconfig || len(report.gaps)+len(report.warnings) == 0) {
 		s.tally.keep(c, report, began)
 	}
 	return report, nil
@@ -90,6 +90,9 @@ func (s *Service) load(ctx context.Context, c *k8s.Cluster, caller k8s.Caller, s
 	started := async.Start(func() (*preview.Survey, error) { return preview.NewSurvey(ctx, src), nil })
 	listed, err := s.Workloads.SelectAfter(ctx, c, caller, r.filter(), r.floor)
 	survey, _ := started()
+	if err == nil && survey.HidesNodes() {
+		survey.Include(ctx, namespacesOf(slice.Map(listed.Rows, func(_ int, w *inventory.Workload) Workload { return Workload{Namespace: w.Namespace} })))
+	}
 	if unknown := survey.Unknown(); err == nil && unknown != nil && problem.From(unknown).Loading {
 		err = unknown
 	}

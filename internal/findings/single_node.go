@@ -37,10 +37,10 @@ func checkSingleNode(ctx context.Context, s *subject) (Severity, i18n.Text) {
 	case !allOnOne(nodes):
 		return none()
 	case !running:
-		return Warning, i18n.T("Its rules allow only node %s, so its %d pods will all run there.", nodes[0].Name, s.Side.Replicas)
-	case s.SeesPods:
-		return Warning, s.withPin(ctx, corev1.LabelHostname, i18n.T("Its %d pods all run on node %s.", len(nodes), nodes[0].Name))
+		return Warning, i18n.T("Its rules allow only node %s, so its %d pods will all run there.", nodes[0].Name, s.Side.Replicas).
+			Or(i18n.T("Its rules allow only one node, so its %d pods will all run there.", s.Side.Replicas))
 	default:
-		return Warning, s.withPin(ctx, corev1.LabelHostname, i18n.T("Its %d pods all run on one node.", len(nodes)))
+		where := s.ifSeesPods(i18n.T("Its %d pods all run on node %s.", len(nodes), nodes[0].Name), i18n.T("Its %d pods all run on one node.", len(nodes)))
+		return Warning, s.withPin(ctx, corev1.LabelHostname, where)
 	}
 }

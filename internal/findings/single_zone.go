@@ -33,10 +33,9 @@ func checkSingleZone(ctx context.Context, s *subject) (Severity, i18n.Text) {
 	case zone == "" || slices.ContainsFunc(nodes, func(n *state.NodeInfo) bool { return n.Object.Labels[key] != zone }):
 		return none()
 	case !running:
-		return Warning, i18n.T("Its rules allow only nodes in zone %s, so its %d pods will all run there.", zone, s.Side.Replicas)
-	case s.SeesPods:
-		return Warning, s.withPin(ctx, key, i18n.T("Its %d pods all run in zone %s.", len(nodes), zone))
+		return Warning, i18n.T("Its rules allow only nodes in zone %s, so its %d pods will all run there.", zone, s.Side.Replicas).
+			Or(i18n.T("Its rules allow only nodes in one zone, so its %d pods will all run there.", s.Side.Replicas))
 	default:
-		return Warning, s.withPin(ctx, key, i18n.T("Its %d pods all run in one zone.", len(nodes)))
+		return Warning, s.withPin(ctx, key, s.ifSeesPods(i18n.T("Its %d pods all run in zone %s.", len(nodes), zone), i18n.T("Its %d pods all run in one zone.", len(nodes))))
 	}
 }

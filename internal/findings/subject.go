@@ -56,6 +56,14 @@ func (s *subject) active() []*state.Pod {
 	return slices.DeleteFunc(slices.Clone(s.Pods), func(p *state.Pod) bool { return p.Terminating })
 }
 
+// ifSeesPods says where its pods run only to a caller who may list both them and the nodes.
+func (s *subject) ifSeesPods(named, unnamed i18n.Text) i18n.Text {
+	if s.SeesPods && s.Vocabulary == nil {
+		return named
+	}
+	return unnamed
+}
+
 // overdueSeconds is how long the Cluster Autoscaler waits for a new node by default.
 const overdueSeconds = 15 * 60
 

@@ -40,6 +40,9 @@ func (s *subject) spareTolerations() (spare []spareToleration) {
 			continue
 		}
 		meant := nearTaint(t, s.nodeSummary().nodeTaints())
+		if meant != nil && !s.Vocabulary.Has(meant.ToString()) {
+			meant = nil // even that it is a typo would help to guess the taint
+		}
 		switch {
 		case meant != nil && plugins.Tolerates(written, meant):
 			// The same taint is often tolerated under each effect.

@@ -53,6 +53,10 @@ func (t Text) In(lang Language) string {
 			args[i] = arg.In(lang)
 		case capitalized:
 			args[i] = strutil.UpperFirst(Text(arg).In(lang))
+		case publicText:
+			args[i] = Text(arg).In(lang)
+		case either:
+			args[i] = arg.full.In(lang)
 		case wordings:
 			args[i] = cmp.Or(arg[lang], arg[English])
 		case int:

@@ -15,8 +15,10 @@ func PolicyResource(resource string) schema.GroupVersionResource {
 // A PolicySummary is one row of the list of propagation policies.
 type PolicySummary struct {
 	Object
-	// The members that it can place on. Empty too if the caller may not list members.
+	// The members that it can place on.
 	Members []string `json:"members" validate:"required"`
+	// True if you may not list members, so that the empty list says nothing.
+	MembersUnknown bool `json:"membersUnknown,omitzero"`
 } // @name PolicySummary
 
 // Policies lists the propagation policies of one namespace, or for "" all of them and the cluster-scoped ones.
@@ -31,7 +33,7 @@ func (c Client) Policies(ctx context.Context, namespace string) ([]PolicySummary
 	}
 	rows := make([]PolicySummary, len(policies))
 	for i, policy := range policies {
-		rows[i] = PolicySummary{Object: ObjectOf(policy.Raw), Members: policy.Spec.Placement.members(clusters)}
+		rows[i] = PolicySummary{Object: ObjectOf(policy.Raw), Members: policy.Spec.Placement.members(clusters), MembersUnknown: err != nil}
 	}
 	return rows, nil
 }

@@ -1,6 +1,9 @@
 package kinds
 
-import "cmp"
+import (
+	"cmp"
+	"time"
+)
 
 // StatusPaths says where a kind reports its pods, where that differs from a Deployment.
 type StatusPaths struct {
@@ -119,6 +122,27 @@ func (o *Object) reportsRollout() bool {
 func (o *Object) RefusedInRollout() bool {
 	return o.Kind.BuiltIn && o.Kind.Kind == "Deployment" && o.Annotation("deployment.kubernetes.io/revision") != "1" &&
 		lookup(o.Content, "status.conditions[ReplicaFailure]") != nil && lookup(o.Content, "status.conditions[Progressing].reason") != "NewReplicaSetAvailable"
+}
+
+// A Failure is a condition by which a controller says that it does not get on.
+type Failure struct {
+	Reason, Message string
+	Since           time.Time
+}
+
+// Failures lists those of the present spec: pods are refused, or the rollout is past its deadline.
+func (o *Object) Failures() (all []Failure) {
+	for _, failed := range []struct{ condition, field, value string }{{"ReplicaFailure", "status", "True"}, {"Progressing", "reason", "ProgressDeadlineExceeded"}} {
+		field := func(name string) string {
+			value, _ := lookup(o.Content, "status.conditions["+failed.condition+"]."+name).(string)
+			return value
+		}
+		if field(failed.field) == failed.value && o.Observed() {
+			since, _ := time.Parse(time.RFC3339, field("lastTransitionTime")) // a condition may have no time
+			all = append(all, Failure{field("reason"), field("message"), since})
+		}
+	}
+	return all
 }
 
 // Observed reports whether the status describes the present spec.

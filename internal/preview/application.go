@@ -63,7 +63,8 @@ func (s *Survey) Apply(ctx context.Context, changes []Change) *Application {
 		t.rank = s.priorityOf(ctx, t)
 	}
 	slices.SortStableFunc(a.templates, func(x, y *appliedTemplate) int { return cmp.Compare(y.rank, x.rank) })
-	a.Survey = &Survey{source: s.source, snapshot: s.play(ctx, start, a.templates), base: s, applied: map[appliedKey]*appliedTemplate{}}
+	a.Survey = s.With(s.source)
+	a.snapshot, a.base, a.applied = s.play(ctx, start, a.templates), s, map[appliedKey]*appliedTemplate{}
 	s.judgeContests(ctx, start, a.templates)
 	for _, t := range a.templates {
 		a.applied[appliedKey{t.ref, t.name}] = t

@@ -57,7 +57,9 @@ func (a *Application) Rival(ctx context.Context, object *kinds.Object) (rival st
 	eligible := a.snapshot.NodeSet()
 	presents, _ := a.Templates(ctx, object, true) // its finding came from one that can be read
 	for _, present := range presents {
-		eligible.Or(present.Prepared(ctx).Framework.EligibleSet())
+		if present.Snapshot != nil {
+			eligible.Or(present.Prepared(ctx).Framework.EligibleSet())
+		}
 	}
 	var best []int
 	for _, t := range a.templates {

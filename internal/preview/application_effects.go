@@ -31,6 +31,7 @@ func (p *Present) effects(ctx context.Context, now *Trial) Effects {
 	if now != nil {
 		e.Fails, e.DependsOn = !now.sound(), now.Result().DependsOn
 	}
+	e.DependsOn = p.Vocabulary.redactAll(e.DependsOn)
 	return e
 }
 

@@ -24,9 +24,9 @@ type demands struct {
 	byNodes map[string]*demand
 }
 
-func (ds *demands) add(s *simulate.Simulation, result *simulate.RolloutResult) {
+func (ds *demands) add(s *simulate.Simulation, result *simulate.RolloutResult, vocabulary Vocabulary) {
 	pod, nodes := s.Side.Pod, len(s.Framework.Eligible())
-	name, key := nodeWords(&pod.Spec), s.Framework.EligibleSet().Key()
+	name, key := vocabulary.Redact(nodeWords(&pod.Spec)), s.Framework.EligibleSet().Key()
 	if nodes == 0 {
 		key = name.String()
 	}

@@ -18,6 +18,8 @@ type facts struct {
 	snapshot *state.Snapshot
 	// seesPods reports whether the caller may list pods in a namespace. It does not block.
 	seesPods func(namespace string) bool
+	// vocabulary is nil for a caller who may list nodes.
+	vocabulary Vocabulary
 	// unchecked is what is known beforehand not to be evaluated.
 	unchecked []i18n.Text
 	// limit caps each list of names.

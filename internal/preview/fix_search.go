@@ -142,7 +142,7 @@ func (f *facts) findFixes(ctx context.Context, root *trial, restart bool) (fixes
 	search.extend(ctx, nil, root)
 	s := root.simulation
 	size := (len(s.Snapshot.Nodes())+10)*(1+len(state.RequiredNodeTerms(&s.Side.Pod.Spec))/4) + 20*min(s.Wanted, nodesInTrials)
-	for trials := min(max(minTrials, nodesInTrials/size), maxTrials); trials > 0 && len(search.open) > 0 && len(search.found) < maxFixes && ctx.Err() == nil; {
+	for trials := min(max(minTrials, nodesInTrials/size), maxTrials); trials > 0 && len(search.open) > 0 && search.offered() < maxFixes && ctx.Err() == nil; {
 		next := search.open[0]
 		if search.open = search.open[1:]; search.tryNext(ctx, next) {
 			trials--
@@ -151,6 +151,11 @@ func (f *facts) findFixes(ctx context.Context, root *trial, restart bool) (fixes
 	slices.SortStableFunc(search.found, func(a, b provenFix) int { return cmp.Compare(a.cost, b.cost) })
 	// One repair can drop several requirements, of which fewer have turned out to be enough.
 	return slice.Filter(search.found, func(_ int, fix provenFix) bool { return !slices.ContainsFunc(search.found, fix.exceeds) }), len(search.open) == 0
+}
+
+// offered counts the fixes that the caller may be shown.
+func (s *fixSearch) offered() int {
+	return slice.CountBy(s.found, func(_ int, fix provenFix) bool { return s.facts.vocabulary.Allows(fix.Edits) })
 }
 
 // exceeds reports whether it has all that another fix does, and more edits.

@@ -27,10 +27,9 @@ type Change struct {
 
 // A Forecast makes many changes of one cluster one after another on one snapshot, with no request for each.
 type Forecast struct {
-	source   source.Source
-	snapshot *state.Snapshot
-	unknown  error
-	limit    int
+	source source.Source
+	scope
+	limit int
 	// single is set if no change follows the first, which then need not be kept.
 	single bool
 	// planned is the snapshot with the changes so far.
@@ -48,7 +47,7 @@ func NewForecast(ctx context.Context, src source.Source) *Forecast { return newF
 
 func newForecast(ctx context.Context, src source.Source, namespace string) *Forecast {
 	f := &Forecast{source: src, limit: DefaultLimit, byNamespace: map[string]func() *previewer{}, demands: demands{byNodes: map[string]*demand{}}}
-	f.snapshot, f.unknown = takeSnapshot(ctx, src, namespace)
+	f.scope = newScope(ctx, src, namespace)
 	f.planned = f.snapshot
 	return f
 }
@@ -60,10 +59,13 @@ func Judge(ctx context.Context, src source.Source, change Change) Verdict {
 	return f.Add(ctx, change)
 }
 
-// Prepare gathers the facts of namespaces at once, so that Add does not wait for each in turn.
+// Prepare gathers the facts of namespaces at once, so that Add does not wait for each in turn. For a caller who may
+// not list nodes, Add places workloads only in namespaces that have been prepared.
 func (f *Forecast) Prepare(ctx context.Context, namespaces []string) {
+	f.include(ctx, f.source, namespaces...)
+	f.planned = cmp.Or(f.planned, f.snapshot)
 	async.Map(slice.Unique(namespaces), source.ReviewsAtOnce, func(namespace string) (gathered namespaceFacts) {
-		if p := f.previewer(ctx, namespace); f.unknown == nil {
+		if p := f.previewer(ctx, namespace); p.unknown == nil {
 			gathered, _ = p.facts()
 		}
 		return gathered
@@ -73,7 +75,8 @@ func (f *Forecast) Prepare(ctx context.Context, namespaces []string) {
 func (f *Forecast) previewer(ctx context.Context, namespace string) *previewer {
 	f.mu.Lock()
 	if f.byNamespace[namespace] == nil {
-		f.byNamespace[namespace] = sync.OnceValue(func() *previewer { return newPreviewer(ctx, f.source, f.snapshot, f.unknown, namespace) })
+		snapshot, unknown := f.snapshotFor(namespace)
+		f.byNamespace[namespace] = sync.OnceValue(func() *previewer { return newPreviewer(ctx, f.source, snapshot, unknown, namespace) })
 	}
 	once := f.byNamespace[namespace]
 	f.mu.Unlock()
@@ -88,19 +91,19 @@ func (f *Forecast) Add(ctx context.Context, change Change) Verdict {
 	}
 	p, oc := *f.previewer(ctx, change.Before.Namespace()), newObjectChange(change.Before, change.After)
 	p.readsRevisions, p.deletesStuckPods = change.Whole, change.DeleteStuckPods
-	verdict, names := Verdict{Unknown: f.unknown}, oc.after.TemplateNames()
+	verdict, names := Verdict{Unknown: p.unknown}, oc.after.TemplateNames()
 	for _, name := range names {
 		if ctx.Err() == nil && (len(oc.changes[""])+len(oc.changes[name]) > 0 || change.DeleteStuckPods) {
 			warnings := f.addTemplate(ctx, &p, p.addPods(ctx, p.read(oc, name, true)), &verdict)
 			verdict.Warnings = append(verdict.Warnings, ofTemplate(warnings, name, len(names))...)
 		}
 	}
-	if !f.single && f.unknown == nil && f.snapshot.Objects.SomePods && (oc.progress.Current > 0 || !oc.progress.Reported) {
+	if !f.single && p.unknown == nil && f.snapshot.Objects.SomePods && (oc.progress.Current > 0 || !oc.progress.Reported) {
 		// This snapshot has no pods, and the write's will have those of its namespace.
 		verdict.Loss = Judge(ctx, f.source, change).Loss
 	}
 	switch verdict.Unknown = cmp.Or(verdict.Unknown, ctx.Err()); {
-	case f.unknown != nil:
+	case p.unknown != nil:
 		verdict.Warnings = append(verdict.Warnings, p.whyUnknown(change.Before)...)
 	case verdict.Unknown != nil:
 		verdict.Warnings = append(verdict.Warnings, placementUnknown(verdict.Unknown))
@@ -112,7 +115,7 @@ func (f *Forecast) Add(ctx context.Context, change Change) Verdict {
 
 // addTemplate gives the warnings for one template.
 func (f *Forecast) addTemplate(ctx context.Context, p *previewer, tc *templateChange, verdict *Verdict) []problem.Warning {
-	if tc.After.Pod == nil || f.unknown != nil {
+	if tc.After.Pod == nil || p.unknown != nil {
 		answer, warnings, _ := p.place(ctx, tc, f.limit) // Add tells of the context's error
 		verdict.Loss.add(answer.loss)
 		return warnings
@@ -122,7 +125,7 @@ func (f *Forecast) addTemplate(ctx context.Context, p *previewer, tc *templateCh
 
 // place leaves the change's pods in the way of the next.
 func (f *Forecast) place(ctx context.Context, tc *templateChange, known *facts, verdict *Verdict) []problem.Warning {
-	r := &report{change: tc, facts: known, warnings: tc.warnings}
+	r := &report{change: tc, facts: known}
 	s, err := r.simulate(ctx)
 	if err == nil && f.single && len(looseTaints(s)) > 0 {
 		var before *simulate.Simulation
@@ -140,12 +143,12 @@ func (f *Forecast) place(ctx context.Context, tc *templateChange, known *facts, 
 	}
 	verdict.Loss.add(impact.loss)
 	if !f.single {
-		f.demands.add(s, &r.result)
+		f.demands.add(s, &r.result, known.vocabulary)
 		f.added++
 		s.Commit(fmt.Sprintf("%s/%d/", tc.Name, f.added)) // no real pod has such a name
 		f.planned = s.Snapshot
 	}
-	return r.warnings
+	return append(tc.warnings, known.vocabulary.redactWarnings(r.warnings)...)
 }
 
 // Demands sets what the workloads so far ask of each set of nodes against the room there.

@@ -2,7 +2,6 @@ package preview
 
 import (
 	"context"
-	"errors"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,22 +12,8 @@ import (
 	"berth/internal/problem"
 	"berth/internal/scheduling/admission"
 	"berth/internal/scheduling/simulate"
-	"berth/internal/scheduling/state"
 	"berth/internal/source"
 )
-
-// errPlacedByMembers is why a Karmada control plane has no snapshot to place workloads on.
-var errPlacedByMembers = errors.New("the members of this Karmada control plane place its workloads")
-
-// takeSnapshot gives the nodes and pods on which workloads are placed. A control plane has no nodes, so a
-// cluster that shows some is not asked whether it is one.
-func takeSnapshot(ctx context.Context, src source.Source, namespace string) (*state.Snapshot, error) {
-	snapshot, err := src.Snapshot(ctx, namespace)
-	if (err == nil && len(snapshot.Nodes()) == 0 || problem.Is(err, problem.Forbidden)) && src.IsKarmada(ctx) {
-		return nil, errPlacedByMembers
-	}
-	return snapshot, err
-}
 
 // withoutDryRuns is a control plane. It would refuse a Pod for want of a class or an account that only members need.
 type withoutDryRuns struct{ source.Source }

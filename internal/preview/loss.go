@@ -37,7 +37,11 @@ func (l *Loss) add(other Loss) {
 // Disclose counts the pods, and names those that the caller may list.
 func (l *Loss) Disclose(ctx context.Context, src source.Source, limit int) Impact {
 	whole := simulate.Impact{Evicted: l.Evicted, Preempted: l.Preempted, Disrupted: l.Disrupted}
-	return Disclose(whole, limit, reviewNames(ctx, src, &whole))
+	impact := Disclose(whole, limit, reviewNames(ctx, src, &whole))
+	if !src.MayList(ctx, source.Nodes.GroupResource(), "") {
+		return impact.withoutNodes()
+	}
+	return impact
 }
 
 // A Verdict is what a write needs of a forecast.

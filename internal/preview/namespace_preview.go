@@ -60,7 +60,11 @@ func (p *previewer) factsFor(tc *templateChange, snapshot *state.Snapshot, limit
 	if len(tc.ClaimTemplates) > 0 || tc.After.Pod.HasClaims() || slices.ContainsFunc(tc.own, (*state.Pod).HasClaims) || pendingWithClaims(snapshot, tc.Namespace) {
 		gathered.objects.Storage = p.storage()
 	}
-	return &facts{snapshot: snapshot.With(gathered.objects), seesPods: gathered.seesPods, unchecked: tc.unchecked, limit: limit}
+	known := &facts{snapshot: snapshot.With(gathered.objects), seesPods: gathered.seesPods, unchecked: tc.unchecked, limit: limit}
+	if gathered.objects.NodesHidden {
+		known.vocabulary = tc.vocabulary()
+	}
+	return known
 }
 
 // place gives what can be said of a change. Without a snapshot, that is only some warnings.
@@ -76,13 +80,13 @@ func (p *previewer) place(ctx context.Context, tc *templateChange, limit int) (P
 		known.vary = p.vary
 	}
 	answer, warnings, err := compare(ctx, tc, known)
-	return answer, append(tc.warnings, warnings...), err
+	return known.vocabulary.redactPreview(answer), append(tc.warnings, known.vocabulary.redactWarnings(warnings)...), err
 }
 
 // placementUnknown turns a failure to read nodes and pods into a warning: the edit's result stands without them.
 func placementUnknown(err error) problem.Warning {
 	if problem.Is(err, problem.Forbidden) {
-		return problem.Warn(problem.PlacementUnknown, "Placement is unknown, because you may not list nodes.")
+		return problem.Warn(problem.PlacementUnknown, "Placement is unknown, because %s.", problem.From(err).Msg)
 	}
 	return problem.Warn(problem.PlacementUnknown, "Placement is unknown: %s", problem.From(err).Msg)
 }

@@ -64,8 +64,8 @@ type nodeFacts struct {
 }
 
 func (f *Forecast) gatherNodeFacts(ctx context.Context) *nodeFacts {
-	known := &nodeFacts{err: f.unknown}
-	if known.err == nil {
+	known := &nodeFacts{}
+	if _, known.err = f.snapshotFor(""); known.err == nil {
 		known.templates, known.complete, known.err = f.source.Templates(ctx, true)
 		known.ClusterFacts = GatherClusterFacts(ctx, f.source, f.snapshot)
 		known.complete = known.complete && !known.Objects.SomePods

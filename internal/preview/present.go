@@ -28,6 +28,8 @@ type Present struct {
 	Snapshot *state.Snapshot
 	// SeesPods is true if the caller may list its pods.
 	SeesPods bool
+	// Vocabulary must redact all that is said of it to the caller.
+	Vocabulary Vocabulary
 	// Fixed is true for what With gives.
 	Fixed bool
 	// Applied is set where an Application changes the template. Some of its pods may then be simulated ones.
@@ -53,7 +55,7 @@ func (p *Present) of(tc *templateChange) *Present {
 	if p.previewer.unknown == nil {
 		other.facts = p.previewer.factsFor(tc, p.previewer.snapshot, DefaultLimit)
 		other.facts.vary = p.previewer.vary
-		other.Snapshot, other.SeesPods = other.facts.snapshot, other.facts.seesPods(tc.Namespace)
+		other.Snapshot, other.SeesPods, other.Vocabulary = other.facts.snapshot, other.facts.seesPods(tc.Namespace), other.facts.vocabulary
 	}
 	return other
 }

@@ -48,7 +48,8 @@ func (f *facts) explain(s *simulate.Simulation, rejection *plugins.Rejection) (d
 		repairs = []repair{softenTerms("pod_anti_affinity", state.RequiredAntiAffinity(template), pod.AntiAffinity, cause)}
 	case plugins.ExistingAntiAffinity:
 		if names := f.podNames(cause); names != "" {
-			detail = i18n.T("the anti-affinity of a pod in the same %s keeps this one away (%s)", cause.TopologyKey, names)
+			detail = i18n.T("the anti-affinity of a pod in the same %s keeps this one away (%s)", cause.TopologyKey, i18n.Public(names)).
+				Or(i18n.T("%s (%s)", detail, i18n.Public(names)))
 		}
 	}
 	if !slices.ContainsFunc(rejection.Nodes, s.Framework.LargeEnough) {

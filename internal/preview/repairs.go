@@ -61,7 +61,7 @@ func tolerate(taints plugins.UntoleratedTaints, sought bool) repair {
 	if slices.ContainsFunc(taints, func(taint corev1.Taint) bool { return state.IsSystemTaint(taint.Key) }) {
 		return repair{}
 	}
-	r := repair{words: i18n.T("tolerate the taint %s", taints.String()), cost: widens}
+	r := repair{words: i18n.T("tolerate the taint %s", taints.String()).Or(i18n.T("tolerate a taint (someone who may list nodes can name it)")), cost: widens}
 	if sought {
 		r.cost = completes
 	}
@@ -106,7 +106,7 @@ func followVolume(s *simulate.Simulation, holder *state.Pod) []repair {
 		return nil
 	}
 	return []repair{{
-		words: i18n.T("require the node of the pods matching %s", metav1.FormatLabelSelector(selector)), cost: completes,
+		words: i18n.T("require the node of the pods matching %s", metav1.FormatLabelSelector(selector)).Or(i18n.T("require the node of the pod that has the volume")), cost: completes,
 		edits: []patch.Edit{edit("add", "pod_affinity", rowOf(&corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: selector}))},
 	}}
 }
@@ -118,17 +118,18 @@ func stayOnSystem(s *simulate.Simulation, unready *state.Pod) []repair {
 		return nil
 	}
 	return []repair{{
-		words: i18n.T("run only on %s nodes, as its ready pods do", systems[0]), cost: corrects,
+		words: i18n.T("run only on %s nodes, as its ready pods do", systems[0]).Or(i18n.T("run only on the operating system of its ready pods")), cost: corrects,
 		edits: []patch.Edit{edit("add", "node_selector", row{"key": corev1.LabelOSStable, "value": systems[0]})},
 	}}
 }
 
+const nodeCritical = "system-node-critical"
+
 // outrank lets a DaemonSet's pod, which has one node to choose from, preempt the pods that fill it.
 func outrank() repair {
-	const class = "system-node-critical"
 	return repair{
-		words: i18n.T("let it preempt other pods (priorityClassName: %s)", class), cost: softens,
-		edits: []patch.Edit{edit("add", "pod_settings", row{"key": "priorityClassName", "value": class})},
+		words: i18n.T("let it preempt other pods (priorityClassName: %s)", nodeCritical), cost: softens,
+		edits: []patch.Edit{edit("add", "pod_settings", row{"key": "priorityClassName", "value": nodeCritical})},
 	}
 }
 

@@ -14,6 +14,8 @@ import (
 type Preview struct {
 	// What happens, or why pods are pending, and the smallest fix.
 	Summary i18n.Text `json:"summary" validate:"required"`
+	// True for a caller who may get placements and not list nodes. Every list of nodes or pools is then empty.
+	NodesHidden bool `json:"nodesHidden,omitzero"`
 	// Whole fixes, each simulated, the best first.
 	Fixes []Fix `json:"fixes" validate:"required"`
 	// Null for a Node, and where placement is unknown.
@@ -173,7 +175,8 @@ type Evictions struct {
 type Eviction struct {
 	Namespace string `json:"ns" validate:"required"`
 	Name      string `json:"name" validate:"required"`
-	Node      string `json:"node" validate:"required"`
+	// Empty if you may not list nodes.
+	Node string `json:"node" validate:"required"`
 	// 0 is at once.
 	AfterSeconds int64 `json:"afterSeconds" validate:"required"`
 } // @name Eviction
@@ -182,7 +185,8 @@ type Eviction struct {
 type Victim struct {
 	Namespace string `json:"ns" validate:"required"`
 	Name      string `json:"name" validate:"required"`
-	Node      string `json:"node" validate:"required"`
+	// Empty if you may not list nodes.
+	Node string `json:"node" validate:"required"`
 } // @name Victim
 
 // A Ref names a workload.

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"iter"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -70,7 +71,7 @@ func diagnose(snapshot *state.Snapshot, r plugins.NodeRequirement) (i18n.Text, *
 		}
 		return detail, nil
 	case r.Operator == corev1.NodeSelectorOpIn && len(r.Values) == 1 && snapshot.NodesWith(r.Key, r.Values[0]) == nil:
-		if value := problem.Likely(r.Values[0], slices.Values(snapshot.Topology(r.Key).Values)); value != "" {
+		if value := likely(snapshot, r.Values[0], slices.Values(snapshot.Topology(r.Key).Values)); value != "" {
 			meant.Values = []string{value}
 			return perhapsMeant(typed, len(snapshot.NodesWith(r.Key, value)), state.FormatRequirement(meant.Requirement)), &meant
 		}
@@ -81,10 +82,18 @@ func diagnose(snapshot *state.Snapshot, r plugins.NodeRequirement) (i18n.Text, *
 
 // noSuchKey words that no node has a key, and gives the one that was likely meant, if any.
 func noSuchKey(snapshot *state.Snapshot, key string) (detail i18n.Text, meant string) {
-	if meant = problem.Likely(key, snapshot.LabelKeys()); meant != "" {
+	if meant = likely(snapshot, key, snapshot.LabelKeys()); meant != "" {
 		return perhapsMeant(key, snapshot.CountLabelled(meant), meant), meant
 	}
 	return i18n.T("no node has label %s", key), ""
+}
+
+// likely corrects no typo where the nodes are hidden: even that there is one would help to guess a label.
+func likely(snapshot *state.Snapshot, typed string, known iter.Seq[string]) string {
+	if snapshot.Objects.NodesHidden {
+		return ""
+	}
+	return problem.Likely(typed, known)
 }
 
 func perhapsMeant(typed string, nodes int, meant string) i18n.Text {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"sync"
 
 	"berth/internal/async"
@@ -18,9 +20,10 @@ import (
 // A Survey asks about the present of many workloads on one snapshot, as a quick preview with no edits does of one.
 // It is safe for concurrent use.
 type Survey struct {
-	source      source.Source
-	snapshot    *state.Snapshot
-	unknown     error
+	source source.Source
+	scope
+	// refused has the included namespaces in which the caller may not see placement.
+	refused     []string
 	byNamespace async.Memo[string, *namespaceSurvey]
 	storage     async.Memo[string, state.Storage]
 	// loose holds the report on loose tolerations, by the rules that decide it.
@@ -37,19 +40,33 @@ type namespaceSurvey struct {
 
 // NewSurvey takes the snapshot.
 func NewSurvey(ctx context.Context, src source.Source) *Survey {
-	s := &Survey{source: src}
-	s.snapshot, s.unknown = takeSnapshot(ctx, src, "")
-	return s
+	return &Survey{source: src, scope: newScope(ctx, src, "")}
 }
+
+// Include lets a caller who may not list nodes see placement in those of some namespaces where they may get placements.
+// It must come before any other question.
+func (s *Survey) Include(ctx context.Context, namespaces []string) {
+	s.include(ctx, s.source, namespaces...)
+	for _, namespace := range namespaces {
+		if s.refuses(namespace) && !slices.Contains(s.refused, namespace) {
+			s.refused = append(s.refused, namespace)
+		}
+	}
+}
+
+// HidesNodes reports whether the caller may not list nodes.
+func (s *Survey) HidesNodes() bool { return s.granted != nil }
 
 // With gives the same nodes and pods with the other objects of another source.
 func (s *Survey) With(src source.Source) *Survey {
-	return &Survey{source: src, snapshot: s.snapshot, unknown: s.unknown}
+	return &Survey{source: src, scope: s.scope, refused: s.refused}
 }
 
-// NeedNodes says why there is no snapshot with nodes, on a Karmada control plane too.
-func (s *Survey) NeedNodes(ctx context.Context) error {
-	switch {
+// NeedNodes says why some namespaces have no snapshot with nodes, on a Karmada control plane too.
+func (s *Survey) NeedNodes(ctx context.Context, namespaces []string) error {
+	switch at := slices.IndexFunc(namespaces, s.refuses); {
+	case at >= 0:
+		return source.MayNotPlace(namespaces[at])
 	case errors.Is(s.unknown, errPlacedByMembers):
 		return problem.New(problem.Unsupported, "this is a Karmada control plane, which has no nodes; ask its members")
 	case s.unknown == nil && len(s.snapshot.Nodes()) == 0:
@@ -74,14 +91,21 @@ func (s *Survey) Unknown() error {
 // Warnings say what keeps the survey from placing workloads with certainty.
 func (s *Survey) Warnings() []problem.Warning {
 	switch {
+	case s.Unknown() != nil && len(s.granted) == 0 && len(s.refused) == 1:
+		return []problem.Warning{placementUnknown(source.MayNotPlace(s.refused[0]))}
 	case s.Unknown() != nil:
 		return []problem.Warning{placementUnknown(s.unknown)}
 	case s.unknown != nil:
 		return []problem.Warning{problem.Warn(problem.PlacedByMembers, "This is a Karmada control plane. Its workloads are templates, whose pods are placed in its members.")}
-	case s.snapshot.Objects.SomePods:
-		return []problem.Warning{somePodsUnknown()}
 	}
-	return nil
+	var all []problem.Warning
+	if len(s.refused) > 0 {
+		all = append(all, problem.Warn(problem.PlacementUnknown, "Placement is unknown in %s, where you may not get placements.scheduling.berth.", strings.Join(s.refused, ", ")))
+	}
+	if s.snapshot.Objects.SomePods {
+		all = append(all, somePodsUnknown())
+	}
+	return all
 }
 
 // storageOf reads the storage once for all namespaces, if the caller sees each alike.
@@ -94,16 +118,14 @@ func (s *Survey) storageOf(ctx context.Context, namespace string) state.Storage 
 
 func (s *Survey) in(ctx context.Context, namespace string) *namespaceSurvey {
 	return s.byNamespace.Get(namespace, func() *namespaceSurvey {
+		snapshot, unknown := s.snapshotFor(namespace)
 		if s.base != nil {
-			return s.base.in(ctx, namespace).on(s.snapshot)
+			return s.base.in(ctx, namespace).on(snapshot)
 		}
-		snapshot := s.snapshot
-		if s.unknown == nil && snapshot.Objects.SomePods {
-			if own, err := s.source.Snapshot(ctx, namespace); err == nil {
-				snapshot = own
-			}
+		if unknown == nil && snapshot.Objects.SomePods {
+			snapshot = cmp.Or(newScope(ctx, s.source, namespace).snapshot, snapshot)
 		}
-		p := newPreviewer(ctx, s.source, snapshot, s.unknown, namespace)
+		p := newPreviewer(ctx, s.source, snapshot, unknown, namespace)
 		p.storage = sync.OnceValue(func() state.Storage { return s.storageOf(ctx, namespace) })
 		return (&namespaceSurvey{previewer: p}).on(snapshot)
 	})
@@ -122,7 +144,7 @@ func (n *namespaceSurvey) on(snapshot *state.Snapshot) *namespaceSurvey {
 // Prepare gathers the facts of namespaces at once, so that Templates does not wait for each in turn.
 func (s *Survey) Prepare(ctx context.Context, namespaces []string) {
 	async.Each(namespaces, source.ReviewsAtOnce, func(_ int, namespace string) {
-		if ctx.Err() == nil && s.unknown == nil {
+		if _, unknown := s.snapshotFor(namespace); ctx.Err() == nil && unknown == nil {
 			_, _ = s.in(ctx, namespace).facts() // it has no error of its own
 		}
 	})

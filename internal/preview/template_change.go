@@ -42,7 +42,7 @@ type templateChange struct {
 }
 
 func (tc *templateChange) note(unchecked i18n.Text) {
-	tc.unchecked = append(tc.unchecked, unchecked)
+	tc.unchecked = append(tc.unchecked, unchecked.Public())
 }
 
 func sameTemplate(a, b *corev1.PodTemplateSpec) bool {

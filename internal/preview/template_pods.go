@@ -90,7 +90,7 @@ func (p *previewer) makeAfter(tc *templateChange, submitted *corev1.Pod, delta *
 	case !tc.object.after.KnowsController():
 		tc.doubtAdmission(refusal)
 	default:
-		tc.Refused, tc.refusal = true, refusal
+		tc.Refused, tc.refusal = true, refusal.Public()
 		tc.warnings = append(tc.warnings, problem.Warn(problem.PodRejected, "The cluster would refuse to create these pods: %s", refusal))
 	}
 }

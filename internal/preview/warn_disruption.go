@@ -32,7 +32,7 @@ func (r *report) warnOfDisruption(s *simulate.Simulation, budget kinds.Budget) {
 		case pdb.Hidden:
 			r.warn(problem.ExceedsDisruptionBudget, i18n.T("A rollout takes down %d of %d pods at once, more than a PodDisruptionBudget allows. Rollouts do not wait for it.", down, s.Wanted))
 		default:
-			r.warn(problem.ExceedsDisruptionBudget, i18n.T("A rollout takes down %d of %d pods at once, and PodDisruptionBudget %s allows %d. Rollouts do not wait for it.", down, s.Wanted, pdb.Name, allowed))
+			r.warn(problem.ExceedsDisruptionBudget, i18n.T("A rollout takes down %d of %d pods at once, and PodDisruptionBudget %s allows %d. Rollouts do not wait for it.", down, s.Wanted, i18n.Public(pdb.Name), allowed))
 		}
 	}
 }

@@ -27,22 +27,31 @@ func (r *report) whyStalled(s *simulate.Simulation) i18n.Text {
 		return WithLimits(s.LimitedPools(), i18n.T("no old pod may go before a new one is ready, and a new one finds no node beside them (%s)", r.facts.whyPending(s, stall.Diagnosis)))
 	case stall.Unschedulable:
 		return WithLimits(s.LimitedPools(), i18n.T("a new pod finds no node while the other pods stay where they are (%s)", r.facts.whyPending(s, stall.Diagnosis)))
-	case stall.Attachment != nil && named && heldOnDeadNode(s, stall):
-		return i18n.T("the volume of claim %s is still attached to node %s, which is down", stall.Attachment.Claim, stall.Attachment.Holder.Node)
-	case stall.Attachment != nil && named:
-		return i18n.T("the volume of claim %s attaches to one node at a time, and a pod keeps it on node %s", stall.Attachment.Claim, stall.Attachment.Holder.Node)
 	case stall.Attachment != nil:
-		return i18n.T("the volume of claim %s attaches to one node at a time, and a pod keeps it on another", stall.Attachment.Claim)
+		return whyNotAttached(s, stall, named)
 	case stall.DeadNode != nil:
-		return i18n.T("node %s is down, and the controller waits for its pod there", stall.DeadNode.Name)
+		return i18n.T("node %s is down, and the controller waits for its pod there", stall.DeadNode.Name).Or(i18n.T("a node is down, and the controller waits for its pod there"))
 	case stall.Unready != nil && named && stall.Unready.Pending():
-		return i18n.T("pod %s is pending with an older template, and the controller waits for it", stall.Unready.Name)
+		return i18n.T("pod %s is pending with an older template, and the controller waits for it", i18n.Public(stall.Unready.Name))
 	case stall.Unready != nil && named:
-		return i18n.T("pod %s is not ready, and the controller waits for it", stall.Unready.Name)
+		return i18n.T("pod %s is not ready, and the controller waits for it", i18n.Public(stall.Unready.Name))
 	case r.change.Refused:
 		return i18n.T("the cluster refuses to create the new pods")
 	}
 	return i18n.T("a pod is not ready, and the controller waits for it")
+}
+
+// whyNotAttached takes whether the caller may list the pod that has the volume.
+func whyNotAttached(s *simulate.Simulation, stall *simulate.Stall, named bool) i18n.Text {
+	claim, node := i18n.Public(stall.Attachment.Claim), stall.Attachment.Holder.Node
+	elsewhere := i18n.T("the volume of claim %s attaches to one node at a time, and a pod keeps it on another", claim)
+	switch {
+	case !named:
+		return elsewhere
+	case heldOnDeadNode(s, stall):
+		return i18n.T("the volume of claim %s is still attached to node %s, which is down", claim, node).Or(i18n.T("the volume of claim %s is still attached to a node that is down", claim))
+	}
+	return i18n.T("the volume of claim %s attaches to one node at a time, and a pod keeps it on node %s", claim, node).Or(elsewhere)
 }
 
 func heldOnDeadNode(s *simulate.Simulation, stall *simulate.Stall) bool {
@@ -55,7 +64,7 @@ func quotaWords(q *simulate.ExceededQuota) i18n.Text {
 		return i18n.T("a ResourceQuota has no room for one more pod")
 	}
 	return i18n.T("ResourceQuota %s has %s of %s %s in use, and one more pod takes %s",
-		q.Quota.Name, q.Used.Quantity().String(), q.Hard.Quantity().String(), string(q.Hard.Name), q.Requested.Quantity().String())
+		q.Quota.Name, q.Used.Quantity().String(), q.Hard.Quantity().String(), string(q.Hard.Name), q.Requested.Quantity().String()).Public()
 }
 
 // warnOfStall says nothing where another warning is the cause: a refusal, or the want of a node that a pool could add.
@@ -98,12 +107,12 @@ func (r *report) warnOfStuckPods(s *simulate.Simulation) {
 	}
 }
 
-func (r *report) podList(pods []*state.Pod) string {
+func (r *report) podList(pods []*state.Pod) i18n.Public {
 	var names []string
 	for _, p := range capped(pods, r.facts.limit) {
 		names = append(names, p.Name)
 	}
-	return strings.Join(names, ", ")
+	return i18n.Public(strings.Join(names, ", "))
 }
 
 // warnOfLoss names no victim: the reply lists those that the caller may see.

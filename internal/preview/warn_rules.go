@@ -51,7 +51,8 @@ func (r *report) warnOfLooseToleration(before, after *simulate.Simulation) {
 		if _, old := known[words]; old && r.change.edited {
 			continue
 		}
-		r.warn(problem.AllowedNotRequired, i18n.T("Tolerating %s allows those nodes, but nothing sends the pods there: they can still run on others.", words))
+		r.warn(problem.AllowedNotRequired, i18n.T("Tolerating %s allows those nodes, but nothing sends the pods there: they can still run on others.", words).
+			Or(i18n.T("A toleration allows some tainted nodes, but nothing sends the pods there: they can still run on others.")))
 		if key, value, found := labelOf(after, loose[words]); found {
 			r.remedies = append(r.remedies, Remedy{
 				problem.AllowedNotRequired, i18n.T("Run only on nodes with label %s=%s.", key, value), []patch.Edit{edit("add", "node_selector", row{"key": key, "value": value})},

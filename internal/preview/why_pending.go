@@ -62,7 +62,7 @@ func (f *facts) causes(s *simulate.Simulation, rejections []plugins.Rejection) i
 		case rejections[i].Reason.MissingKey != "" && s.Snapshot.CountLabelled(rejections[i].Reason.MissingKey) == 0:
 			causes = append(causes, detail)
 		case len(nodes) == 1:
-			causes = append(causes, i18n.T("on node %s, %s", nodes[0].Name, detail))
+			causes = append(causes, i18n.T("on node %s, %s", nodes[0].Name, detail).Or(i18n.T("on one node, %s", detail)))
 		case len(rejections) == 1 && s.Framework.Selects(nodes[0]) && !s.Workload.Controller.PinsPods():
 			causes = append(causes, i18n.T("on each of the %d nodes that it could use, %s", len(nodes), detail))
 		default:
@@ -96,9 +96,9 @@ func whyNoneLarge(s *simulate.Simulation, selected []*state.NodeInfo) i18n.Text 
 		}
 	}
 	if slices.ContainsFunc(s.Snapshot.Nodes(), s.Framework.LargeEnough) {
-		return i18n.T("no node with %s has the %s that a pod requests", nodeWords(&s.Side.Pod.Spec), strings.Join(lacking, ", "))
+		return i18n.T("no node with %s has the %s that a pod requests", nodeWords(&s.Side.Pod.Spec), i18n.Public(strings.Join(lacking, ", ")))
 	}
-	return i18n.T("no node has the %s that a pod requests", strings.Join(lacking, ", "))
+	return i18n.T("no node has the %s that a pod requests", i18n.Public(strings.Join(lacking, ", ")))
 }
 
 // whyNoneSelected names the fewest requirements that no node meets together.

@@ -25,14 +25,15 @@ func (q *Question) ofWorkload(ctx context.Context, src source.Source) (*Result, 
 		return nil, err
 	}
 	namespace, edited := q.Plan.Before.Namespace(), len(q.Plan.Touched) > 0
-	snapshot, unknown := takeSnapshot(ctx, src, namespace)
+	scope := newScope(ctx, src, namespace)
+	snapshot, unknown := scope.snapshotFor(namespace)
 	p := newPreviewer(ctx, src, snapshot, unknown, namespace)
 	p.dryRuns, p.readsRevisions, p.deletesStuckPods = !q.Quick, !q.Trimmed, q.DeleteStuckPods
 
 	// The edit nearly always comes back from its dry run as it was sent, so its Pods are made meanwhile.
 	sent := newObjectChange(q.Plan.Before, q.Plan.After)
 	changes := slice.Map(names, func(_ int, name string) *templateChange { return p.read(sent, name, edited) })
-	observed := q.startObserving(ctx, src, changes[0])
+	observed := q.startObserving(ctx, p, changes[0])
 	p.addAllPods(ctx, changes)
 	dryRun, err := q.dryRun()
 	if err != nil {
@@ -58,13 +59,15 @@ func (q *Question) ofWorkload(ctx context.Context, src source.Source) (*Result, 
 	if unknown != nil {
 		result.Warnings = append(result.Warnings, p.whyUnknown(q.Plan.Before)...)
 	}
+	if result.Observed, err = observed(); result.Summary.IsZero() && !edited {
+		result.Summary = quoteCluster(result.Observed)
+	}
 	if len(names) > 1 && !result.Summary.IsZero() {
 		result.Summary = i18n.T("Template %s: %s", names[0], result.Summary)
 	}
 	if at := slices.IndexFunc(result.Warnings, func(w problem.Warning) bool { return w.Code == problem.PlacementUnknown }); at >= 0 && result.Summary.IsZero() {
 		result.Summary = result.Warnings[at].Msg
 	}
-	result.Observed, err = observed()
 	return result, cmp.Or(err, ctx.Err())
 }
 
@@ -129,12 +132,21 @@ func ofTemplate(warnings []problem.Warning, name string, templates int) []proble
 }
 
 // startObserving asks for events only where something is amiss, and not for each keystroke of a draft.
-func (q *Question) startObserving(ctx context.Context, src source.Source, tc *templateChange) func() ([]Observation, error) {
+func (q *Question) startObserving(ctx context.Context, p *previewer, tc *templateChange) func() ([]Observation, error) {
 	amiss := slices.ContainsFunc(tc.own, (*state.Pod).Pending) || len(tc.own) < max(tc.Before.Replicas, 1) || tc.rolling
+	if problem.Is(p.unknown, problem.Forbidden) {
+		amiss = !tc.object.progress.Done
+	}
 	if !amiss || tc.unreadable != nil || q.Quick && tc.edited {
 		return func() ([]Observation, error) { return nil, nil }
 	}
-	return async.Start(func() ([]Observation, error) { return observations(ctx, src, &tc.Workload, tc.own), nil })
+	return async.Start(func() ([]Observation, error) {
+		pods := tc.own
+		if problem.Is(p.unknown, problem.Forbidden) {
+			pods = tc.Pods(p.source.Unscheduled(ctx, tc.Namespace))
+		}
+		return observations(ctx, p.source, tc.object.before, &tc.Workload, pods), nil
+	})
 }
 
 func (r *Result) show(ctx context.Context, answer Preview, dryRun DryRun) {

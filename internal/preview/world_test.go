@@ -34,6 +34,7 @@ func (s scenario) check(t *testing.T) (*sourcetest.Files, *preview.Result) {
 		t.Run("warnings", func(t *testing.T) { harness.Same(t, codes(result.Warnings), s.warnings) })
 	}
 	holds(t, result, s.want)
+	t.Run("with placements alone", func(t *testing.T) { checkRedacted(t, files, edit(t, files, s.target, s.edits), result) })
 	return files, result
 }
 

@@ -72,7 +72,11 @@ func Pools(ctx context.Context, s Source, snapshot *state.Snapshot) (pools []sta
 		pools = append(pools, pool)
 	}
 	unknown = unknown || len(declared) == 0 && (clusterAutoscaler || runsClusterAutoscaler(stores))
-	return slices.Concat(pools, declared), unknown
+	pools = slices.Concat(pools, declared)
+	for i := range pools {
+		pools[i].Hidden = pools[i].Hidden || snapshot.Objects.NodesHidden // a pool's name is a label of its nodes
+	}
+	return pools, unknown
 }
 
 func runsClusterAutoscaler(stores map[Collection]*Store) bool {

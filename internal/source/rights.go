@@ -8,11 +8,20 @@ import (
 
 	"berth/internal/async"
 	"berth/internal/kinds"
+	"berth/internal/problem"
 	"berth/internal/scheduling/state"
 )
 
 // ReviewsAtOnce covers the namespaces of a full node in two round trips, and leaves room for other callers.
 const ReviewsAtOnce = 64
+
+// MayNotPlace refuses a caller who has neither right that shows where pods can run. Outside a namespace there is only one.
+func MayNotPlace(namespace string) error {
+	if namespace == "" {
+		return problem.New(problem.Forbidden, "you may not list nodes")
+	}
+	return problem.New(problem.Forbidden, "you may not list nodes, nor get placements.scheduling.berth in the namespace %s", namespace)
+}
 
 // MayName reports whether the caller may list objects of that kind in that namespace.
 func MayName(ctx context.Context, s Source, ref state.Ref) bool {

@@ -21,6 +21,12 @@ type Source interface {
 	// Snapshot gives the nodes and pods. It is Forbidden for a caller who may not list nodes.
 	// Where not all pods can be read, it holds those of the namespace, if any, and says so in Objects.SomePods.
 	Snapshot(ctx context.Context, namespace string) (*state.Snapshot, error)
+	// Placements is Snapshot for a caller who may not list nodes, with Objects.NodesHidden set. It is Forbidden unless MayPlace.
+	Placements(ctx context.Context, namespace string) (*state.Snapshot, error)
+	// MayPlace reports whether the caller may get placements in a namespace.
+	MayPlace(ctx context.Context, namespace string) bool
+	// Unscheduled gives a snapshot with no nodes, and those of a namespace's pods without a node that the caller may list.
+	Unscheduled(ctx context.Context, namespace string) *state.Snapshot
 	// List gives a collection, or at least its part in a namespace ("" for all). It is nil if that cannot be read.
 	List(ctx context.Context, collection Collection, namespace string) *Store
 	// Held is List where that takes no waiting, and nil otherwise.

@@ -41,7 +41,10 @@ func TestACallerWhoMayNotListNodesLearnsNothingOfThem(t *testing.T) {
 	for _, body := range []string{"{}", "{edits: [" + restart + "]}"} {
 		reply := app.post("preview_scheduling", body).OK(t)
 		harness.Same(t, []any{reply.At("before"), reply.At("after"), reply.At("warnings.0.code"), reply.At("warnings.1")}, "[null, null, PlacementUnknown, null]")
-		holdsNone(t, reply, "secret", "hush", "nodes are available")
+		if reply.Body = ownPodsCondition.ReplaceAll(reply.Body, nil); !strings.Contains(string(reply.Body), "nodes are available") {
+			t.Errorf("the scheduler's message is not in %s", reply.Body)
+		}
+		holdsNone(t, reply, "secret", "hush")
 	}
 	app.berth.Get("/k8s/cluster/sandbox/nodes").Refused(t, http.StatusForbidden, "Forbidden")
 	suggestions := app.berth.Get("/k8s/cluster/sandbox/suggestions").OK(t)

@@ -74,9 +74,7 @@ func routeTable() map[string]routeRights {
 		"POST /k8s/cluster/{cluster}/whatif":      {want: forClusterReaders, body: "{action: drain, selector: classified}"},
 		"GET /k8s/cluster/{cluster}/snapshot":     {want: forClusterReaders},
 		"GET /k8s/cluster/{cluster}/suggestions":  {want: forUsers},
-
-		// The walk's cluster has Karmada's kinds, so whoever cannot see its nodes is sent to its members.
-		"POST /k8s/cluster/{cluster}/check": {want: statuses{401, 422, 200, 422, 422, 200}, query: "ns=$NS", body: mistypedManifest},
+		"POST /k8s/cluster/{cluster}/check":       {want: forClusterReaders, query: "ns=$NS", body: mistypedManifest},
 
 		// The walk's cluster has Karmada's kinds but not its controllers, so whoever is let in finds no such rename.
 		"GET /k8s/cluster/{cluster}/karmada/policies":                        {want: forReaders, query: "ns=$NS"},

@@ -141,6 +141,17 @@ func TestTheClustersRBACDecidesEveryRoute(t *testing.T) {
 	}
 }
 
+func TestAPolicySaysWhenItsMembersAreUnknown(t *testing.T) {
+	t.Parallel()
+	w := walked(t)
+	home, user := w.namespace(t), unique("developer")
+	w.bindRules(t, home, "User", user, "{apiGroups: [policy.karmada.io], resources: ['*'], verbs: [list]}")
+	walker{namespace: home}.aim(t, w, "PropagationPolicy")
+	path, developer := "/k8s/cluster/sandbox/karmada/policies?ns="+home, w.berth.As(user)
+	becomes(t, func() any { return developer.Get(path).At("rows.0.membersUnknown") }, any(true))
+	harness.Same(t, w.berth.Get(path).OK(t).At("rows.0.membersUnknown"), "null")
+}
+
 func TestAReadOnlyServerRefusesEveryWriteAndNothingElse(t *testing.T) {
 	t.Parallel()
 	w := walked(t)

@@ -5,7 +5,6 @@
 "earlier writes to this object have not finished; nothing was written, so try again": "之前对此对象的写入尚未完成；未写入任何内容，请重试"
 "must be from 0 to %d": "必须在 0 到 %d 之间"
 "no dry run of a Pod was made, so admission webhooks count only as far as they changed this workload's running pods": "未对 Pod 进行试运行，因此准入 Webhook 的影响仅按其对此工作负载现有 Pod 的修改计入"
-"Placement is unknown, because you may not list nodes.": "你无权列出节点，因此调度位置未知。"
 "Placement is unknown: %s": "调度位置未知：%s"
 "something else keeps changing this object; nothing was written, so try again": "有其他程序不断修改此对象；未写入任何内容，请重试"
 "Template %s: %s": "模板 %s：%s"

@@ -72,9 +72,9 @@ func (all *deviceClaims) resolve(p *state.Pod, entry corev1.PodResourceClaim) (*
 	if name := entry.ResourceClaimName; name != nil {
 		switch claim := all.named(p.Namespace, *name); {
 		case claim == nil:
-			return nil, i18n.T("there is no ResourceClaim named %s", *name)
+			return nil, i18n.T("there is no ResourceClaim named %s", i18n.Public(*name))
 		case claim.object.DeletionTimestamp != nil:
-			return nil, i18n.T("the ResourceClaim %s is being deleted", *name)
+			return nil, i18n.T("the ResourceClaim %s is being deleted", i18n.Public(*name))
 		default:
 			return claim, i18n.Text{}
 		}
@@ -88,7 +88,7 @@ func (all *deviceClaims) resolve(p *state.Pod, entry corev1.PodResourceClaim) (*
 			return newDeviceClaim(p, entry.Name, template.Spec.Spec), i18n.Text{}
 		}
 	}
-	return nil, i18n.T("there is no ResourceClaimTemplate named %s", name)
+	return nil, i18n.T("there is no ResourceClaimTemplate named %s", i18n.Public(name))
 }
 
 func newDeviceClaim(p *state.Pod, name string, spec resourcev1.ResourceClaimSpec) *deviceClaim {

@@ -70,17 +70,17 @@ func (a *deviceAllocator) rulesOut(claim *deviceClaim, n *state.NodeInfo) i18n.T
 	if claim.allocation == nil {
 		for _, name := range requestedClasses(claim.object) {
 			if a.classes[name] == nil {
-				return i18n.T("there is no DeviceClass named %s", name)
+				return i18n.T("there is no DeviceClass named %s", i18n.Public(name))
 			}
 		}
 		return i18n.Text{}
 	}
 	if claim.users >= resourcev1.ResourceClaimReservedForMaxSize {
-		return i18n.T("the ResourceClaim %s is in use by as many pods as it may be", claim.object.Name)
+		return i18n.T("the ResourceClaim %s is in use by as many pods as it may be", i18n.Public(claim.object.Name))
 	}
 	if selector := claim.allocation.NodeSelector; selector != nil {
 		if matches, _ := nodeaffinity.NewLazyErrorNodeSelector(selector).Match(n.Object); !matches {
-			return i18n.T("the devices of the ResourceClaim %s cannot be reached from the node", claim.object.Name)
+			return i18n.T("the devices of the ResourceClaim %s cannot be reached from the node", i18n.Public(claim.object.Name))
 		}
 	}
 	return i18n.Text{}
@@ -99,14 +99,14 @@ func (s *deviceSearch) allocate(a *deviceAllocator, open []*resourcev1.ResourceC
 	case err != nil:
 		// The scheduler gives up on the pod if it gets as far as this node.
 		s.noteDoubt(i18n.T("a device claim that cannot be evaluated on every node"))
-		return nil, i18n.T("the device claims cannot be evaluated: %s", err.Error())
+		return nil, i18n.T("the device claims cannot be evaluated: %s", err.Error()).Or(i18n.T("the device claims cannot be evaluated"))
 	case results == nil:
 		var classes []string
 		for _, claim := range open {
 			classes = append(classes, requestedClasses(claim)...)
 		}
 		slices.Sort(classes)
-		return nil, i18n.T("the node has too few free devices of %s that suit the pod", strings.Join(slices.Compact(classes), ", "))
+		return nil, i18n.T("the node has too few free devices of %s that suit the pod", i18n.Public(strings.Join(slices.Compact(classes), ", ")))
 	}
 	return results, i18n.Text{}
 }

@@ -135,5 +135,6 @@ func (f *existingAntiAffinity) reason(n *state.NodeInfo) Reason {
 	matched := slices.DeleteFunc(snapshot.AntiAffinityAgainst(pod), func(other state.AntiAffinityTerm) bool {
 		return !snapshot.TermMatches(other.Term, other.Members.Class.Namespace, pod.PodClass)
 	})
-	return Reason{Message: i18n.T("the anti-affinity of a pod in the same %s keeps this one away", key), Cause: ExistingAntiAffinity{key, matched}}
+	message := i18n.T("the anti-affinity of a pod in the same %s keeps this one away", key).Or(i18n.T("the anti-affinity of a pod nearby keeps this one away"))
+	return Reason{Message: message, Cause: ExistingAntiAffinity{key, matched}}
 }

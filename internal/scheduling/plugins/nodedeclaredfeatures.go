@@ -39,5 +39,5 @@ func (f nodeDeclaredFeatures) reasonKey(n *state.NodeInfo) string {
 }
 
 func (f nodeDeclaredFeatures) reason(n *state.NodeInfo) Reason {
-	return Reason{Message: i18n.T("the pod needs %s, which the node's kubelet does not declare", f.reasonKey(n))}
+	return Reason{Message: i18n.T("the pod needs %s, which the node's kubelet does not declare", i18n.Public(f.reasonKey(n)))}
 }

@@ -46,5 +46,5 @@ func (f *nodePorts) reasonKey(n *state.NodeInfo) string {
 }
 
 func (f *nodePorts) reason(n *state.NodeInfo) Reason {
-	return Reason{Message: i18n.T("host port %s is in use", f.reasonKey(n))}
+	return Reason{Message: i18n.T("host port %s is in use", i18n.Public(f.reasonKey(n)))}
 }

@@ -80,9 +80,9 @@ func (f *nodeResources) reason(n *state.NodeInfo) Reason {
 		case want.Name == corev1.ResourcePods:
 			messages = append(messages, i18n.T("the node runs as many pods as it may"))
 		case want.Value > n.Allocatable.Of(want.Name):
-			messages = append(messages, i18n.T("insufficient %s: the pod requests %s, more than the node has in all", string(want.Name), want.Quantity().String()))
+			messages = append(messages, i18n.T("insufficient %s: the pod requests %s, more than the node has in all", string(want.Name), want.Quantity().String()).Public())
 		default:
-			messages = append(messages, i18n.T("insufficient %s: the pod requests %s, more than other pods leave free", string(want.Name), want.Quantity().String()))
+			messages = append(messages, i18n.T("insufficient %s: the pod requests %s, more than other pods leave free", string(want.Name), want.Quantity().String()).Public())
 		}
 	}
 	return Reason{Message: i18n.Join(messages)}

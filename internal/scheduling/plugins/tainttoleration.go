@@ -75,7 +75,7 @@ func (f taintToleration) reason(n *state.NodeInfo) Reason {
 	for i, taint := range taints {
 		messages[i] = i18n.T("taint %s is not tolerated", taint.ToString())
 	}
-	return Reason{Message: i18n.Join(messages), Cause: taints}
+	return Reason{Message: i18n.Join(messages).Or(i18n.T("a taint is not tolerated")), Cause: taints}
 }
 
 // taintScore prefers the nodes with the fewest PreferNoSchedule taints that are not tolerated.

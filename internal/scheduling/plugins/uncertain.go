@@ -43,7 +43,7 @@ func (f *Framework) Unevaluated() []i18n.Text {
 		all = append(all, i18n.T("the pod's schedulingGroup, whose pods may be placed together or not at all"))
 	}
 	if len(pod.Features) > 0 && !declaresFeatures(f.cycle.snapshot) {
-		all = append(all, i18n.T("whether nodes support %s, since none declares its features", strings.Join(pod.Features, ", ")))
+		all = append(all, i18n.T("whether nodes support %s, since none declares its features", i18n.Public(strings.Join(pod.Features, ", "))))
 	}
 	if doubt := f.deviceDoubt(); !doubt.IsZero() {
 		all = append(all, doubt)

@@ -26,17 +26,17 @@ func (f volumeBinding) reason(n *state.NodeInfo) Reason {
 func (f volumeBinding) message(c *mountedClaim, n *state.NodeInfo) i18n.Text {
 	switch c.Phase {
 	case state.ClaimMissing:
-		return i18n.T("claim %s does not exist", c.name)
+		return i18n.T("claim %s does not exist", i18n.Public(c.name))
 	case state.ClaimDeleting:
-		return i18n.T("claim %s is being deleted", c.name)
+		return i18n.T("claim %s is being deleted", i18n.Public(c.name))
 	case state.ClaimLost:
-		return i18n.T("claim %s has lost its volume", c.name)
+		return i18n.T("claim %s has lost its volume", i18n.Public(c.name))
 	case state.ClaimWaiting:
 		return f.whyNoVolume(c, n)
 	case state.ClaimUnbound, state.ClaimImmediate:
 		return f.whyUnbound(c, n)
 	default:
-		return i18n.T("the volume of claim %s cannot be reached from this node", c.name)
+		return i18n.T("the volume of claim %s cannot be reached from this node", i18n.Public(c.name))
 	}
 }
 
@@ -46,17 +46,17 @@ func (f volumeBinding) whyUnbound(c *mountedClaim, n *state.NodeInfo) i18n.Text 
 		if c.request != nil {
 			return f.whyNoVolume(c, n)
 		}
-		return i18n.T("claim %s is not bound to a volume yet", c.name)
+		return i18n.T("claim %s is not bound to a volume yet", i18n.Public(c.name))
 	}
 	switch class := volumehelper.GetPersistentVolumeClaimClass(c.Object); {
 	case c.request != nil && len(c.request.groups) > 0:
 		return f.whyNoVolume(c, n)
 	case class == "":
-		return i18n.T("claim %s has no storage class, and no volume is bound to it", c.name)
+		return i18n.T("claim %s has no storage class, and no volume is bound to it", i18n.Public(c.name))
 	case c.Hidden:
-		return i18n.T("the storage class of claim %s does not exist", c.name)
+		return i18n.T("the storage class of claim %s does not exist", i18n.Public(c.name))
 	default:
-		return i18n.T("claim %s asks for the storage class %s, which does not exist", c.name, class)
+		return i18n.T("claim %s asks for the storage class %s, which does not exist", i18n.Public(c.name), i18n.Public(class))
 	}
 }
 
@@ -85,16 +85,17 @@ func (p *provisioning) obstacleOn(n *state.NodeInfo) obstacle {
 func (f volumeBinding) whyNoVolume(c *mountedClaim, n *state.NodeInfo) i18n.Text {
 	switch c.request.obstacleOn(n) {
 	case otherNodeSelected:
-		return i18n.T("the volume of claim %s is being made for another node", c.name)
+		return i18n.T("the volume of claim %s is being made for another node", i18n.Public(c.name))
 	case noProvisioner:
-		return i18n.T("no free volume that suits claim %s can be reached from this node, and none is made on demand", c.name)
+		return i18n.T("no free volume that suits claim %s can be reached from this node, and none is made on demand", i18n.Public(c.name))
 	case noCapacity:
-		return i18n.T("the storage class of claim %s has too little capacity left for this node", c.name)
+		return i18n.T("the storage class of claim %s has too little capacity left for this node", i18n.Public(c.name))
 	default:
+		unnamed := i18n.T("the storage class of claim %s makes no volumes where this node is", i18n.Public(c.name))
 		if c.Hidden || f.volumes.storage.ClassesHidden {
-			return i18n.T("the storage class of claim %s makes no volumes where this node is", c.name)
+			return unnamed
 		}
-		return i18n.T("the storage class %s of claim %s makes volumes only in %s", c.Class.Name, c.name, formatTerms(allowedTopologies(c.Class)))
+		return i18n.T("the storage class %s of claim %s makes volumes only in %s", i18n.Public(c.Class.Name), i18n.Public(c.name), formatTerms(allowedTopologies(c.Class))).Or(unnamed)
 	}
 }
 

@@ -59,7 +59,7 @@ func (f *volumeRestrictions) passes(*state.NodeInfo) bool { return f.inUse() == 
 func (*volumeRestrictions) reasonKey(*state.NodeInfo) string { return "" }
 
 func (f *volumeRestrictions) reason(*state.NodeInfo) Reason {
-	return Reason{Message: i18n.T("claim %s admits one pod, and another has it", f.inUse())}
+	return Reason{Message: i18n.T("claim %s admits one pod, and another has it", i18n.Public(f.inUse()))}
 }
 
 func (f *volumeRestrictions) nodeSelectors() []corev1.NodeSelector {

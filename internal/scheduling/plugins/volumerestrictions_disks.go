@@ -64,5 +64,5 @@ func (f *diskConflicts) full(n *state.NodeInfo) bool { return !f.passes(n) }
 func (f *diskConflicts) reasonKey(n *state.NodeInfo) string { return f.disks[f.taken(n)].Name }
 
 func (f *diskConflicts) reason(n *state.NodeInfo) Reason {
-	return Reason{Message: i18n.T("another pod on the node has the disk of volume %s", f.reasonKey(n))}
+	return Reason{Message: i18n.T("another pod on the node has the disk of volume %s", i18n.Public(f.reasonKey(n)))}
 }

@@ -27,20 +27,20 @@ func (v *Volumes) limitsUnknown(c *mountedClaim) bool {
 func (f *Framework) uncertainVolumes() []i18n.Text {
 	v := f.cycle.volumes
 	var all []i18n.Text
-	first := func(applies func(*mountedClaim) bool, text func(name string) i18n.Text) {
+	first := func(applies func(*mountedClaim) bool, text func(name i18n.Public) i18n.Text) {
 		if i := slices.IndexFunc(v.claims, applies); i >= 0 {
-			all = append(all, text(v.claims[i].name))
+			all = append(all, text(i18n.Public(v.claims[i].name)))
 		}
 	}
 	if disks := v.pod.InlineDisks(); len(disks) > 0 {
-		all = append(all, i18n.T("where the disk of volume %s can be attached, which no claim says", disks[0].Name))
+		all = append(all, i18n.T("where the disk of volume %s can be attached, which no claim says", i18n.Public(disks[0].Name)))
 	}
 	first(func(c *mountedClaim) bool { return c.Phase == state.ClaimUnknown },
-		func(name string) i18n.Text {
+		func(name i18n.Public) i18n.Text {
 			return i18n.T("the volume of claim %s: Berth cannot read the claim, its volume or its storage class", name)
 		})
 	if v.pod.Node != "" {
-		first(v.unusableOnNamedNode, func(name string) i18n.Text {
+		first(v.unusableOnNamedNode, func(name i18n.Public) i18n.Text {
 			return i18n.T("whether claim %s gets a volume on the node that the pod names, which the scheduler does not see to", name)
 		})
 		return all
@@ -49,19 +49,19 @@ func (f *Framework) uncertainVolumes() []i18n.Text {
 		return all
 	}
 	first(v.limitsUnknown,
-		func(name string) i18n.Text {
+		func(name i18n.Public) i18n.Text {
 			return i18n.T("the attach limits and storage capacity for claim %s, which Berth cannot read", name)
 		})
-	first(f.mayLackDriver, func(name string) i18n.Text {
+	first(f.mayLackDriver, func(name i18n.Public) i18n.Text {
 		return i18n.T("whether the pod lands on a node that does not run the CSI driver of claim %s", name)
 	})
-	first(f.placeMatters(), func(name string) i18n.Text {
+	first(f.placeMatters(), func(name i18n.Public) i18n.Text {
 		return i18n.T("where claim %s gets its volume, which is chosen with no regard to the pod", name)
 	})
-	first(v.mayExhaustCapacity(), func(name string) i18n.Text {
+	first(v.mayExhaustCapacity(), func(name i18n.Public) i18n.Text {
 		return i18n.T("whether the storage class of claim %s has the capacity for every replica", name)
 	})
-	first(v.sharedWithUnknownReach, func(name string) i18n.Text {
+	first(v.sharedWithUnknownReach, func(name i18n.Public) i18n.Text {
 		return i18n.T("which nodes reach the volume that is made for claim %s", name)
 	})
 	return all

@@ -57,7 +57,7 @@ func (f volumeZone) reasonKey(n *state.NodeInfo) string {
 }
 
 func (f volumeZone) reason(n *state.NodeInfo) Reason {
-	return Reason{Message: i18n.T("the volume of claim %s is in another zone or region", f.reasonKey(n))}
+	return Reason{Message: i18n.T("the volume of claim %s is in another zone or region", i18n.Public(f.reasonKey(n)))}
 }
 
 func (f volumeZone) nodeSelectors() []corev1.NodeSelector {

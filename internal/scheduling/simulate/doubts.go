@@ -27,7 +27,8 @@ func (s *Simulation) doubts(ctx context.Context, u *Update) []i18n.Text {
 		return []i18n.Text{i18n.T("whether the new pods get ready, since those of the present template are not")}
 	}
 	if system := s.untriedSystem(); system != "" {
-		return []i18n.Text{i18n.T("whether its images run on %s nodes, which it allows and has no ready pod on", system)}
+		return []i18n.Text{i18n.T("whether its images run on %s nodes, which it allows and has no ready pod on", system).
+			Or(i18n.T("whether its images run on another operating system, which it allows and has no ready pod on"))}
 	}
 	return nil
 }
@@ -103,7 +104,8 @@ func (s *Simulation) awaitEvictions(ctx context.Context, request *rolloutRequest
 	})
 	if result.MayFinish {
 		result.AwaitsEviction = true
-		result.DependsOn = append(result.DependsOn, i18n.T("the eviction of its pods from node %s, which is down, once they no longer tolerate that", evicted[0].Node))
+		result.DependsOn = append(result.DependsOn, i18n.T("the eviction of its pods from node %s, which is down, once they no longer tolerate that", evicted[0].Node).
+			Or(i18n.T("the eviction of its pods from a node that is down, once they no longer tolerate that")))
 	}
 }
 
@@ -115,7 +117,7 @@ func (s *Simulation) doubtOfClaims() []i18n.Text {
 	for _, one := range s.replicas {
 		for _, m := range one.mounts[len(s.Framework.Volumes().Shared):] {
 			if s.Snapshot.Claim(s.Workload.Namespace, m.Name).Phase == state.ClaimMissing {
-				return []i18n.Text{i18n.T("whether a ResourceQuota has room for claim %s, which is yet to be made", m.Name)}
+				return []i18n.Text{i18n.T("whether a ResourceQuota has room for claim %s, which is yet to be made", i18n.Public(m.Name))}
 			}
 		}
 	}

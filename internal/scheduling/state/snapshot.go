@@ -70,6 +70,8 @@ type Objects struct {
 	Devices      DeviceObjects
 	// SomePods is set if the snapshot holds only part of the cluster's pods.
 	SomePods bool
+	// NodesHidden is set for a caller who may not list nodes. They count, and neither they nor their labels may be named.
+	NodesHidden bool
 }
 
 type generation uint64
@@ -127,6 +129,17 @@ func (s *Snapshot) WithoutPods() *Snapshot {
 		bare.SetNode(n.Node)
 	}
 	return bare
+}
+
+// Unscheduled makes a snapshot of a namespace's pods that have no node, and nothing else.
+func (s *Snapshot) Unscheduled(namespace string) *Snapshot {
+	part := NewSnapshot()
+	for p := range s.Unsettled() {
+		if p.Namespace == namespace && p.Node == "" {
+			part.SetPod(p)
+		}
+	}
+	return part
 }
 
 // NamespaceLabels gives only a namespace's name where namespaces are unknown.

@@ -58,6 +58,10 @@ func (s *Source) Snapshot(ctx context.Context, namespace string) (*state.Snapsho
 	if err := s.NeedNodes(ctx); err != nil {
 		return nil, err
 	}
+	return s.snapshot(ctx, namespace)
+}
+
+func (s *Source) snapshot(ctx context.Context, namespace string) (*state.Snapshot, error) {
 	pods := s.PodWatch() // it loads while the nodes do
 	nodesWatched, err := s.nodesWatched(ctx)
 	if err != nil && nodesWatched {

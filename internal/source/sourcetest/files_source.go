@@ -47,6 +47,23 @@ func (f *Files) Snapshot(context.Context, string) (*state.Snapshot, error) {
 	return f.snapshot.Fork(), nil
 }
 
+// Placements implements Source.
+func (f *Files) Placements(ctx context.Context, namespace string) (*state.Snapshot, error) {
+	snapshot, err := f.Snapshot(ctx, namespace)
+	if err == nil {
+		snapshot.Objects.NodesHidden = true
+	}
+	return snapshot, err
+}
+
+// MayPlace is false, but for a Developer.
+func (*Files) MayPlace(context.Context, string) bool { return false }
+
+// Unscheduled implements Source.
+func (f *Files) Unscheduled(_ context.Context, namespace string) *state.Snapshot {
+	return f.snapshot.Unscheduled(namespace)
+}
+
 // List implements Source.
 func (f *Files) List(_ context.Context, collection source.Collection, _ string) *source.Store {
 	return f.stores[collection]

@@ -1,5 +1,6 @@
 import { test } from '../support/berth'
-import { addToDraft, apply, button, deploy, openForm, region, review, type } from '../support/editor'
+import { addToleration, deploySeveral } from '../support/bulk'
+import { addToDraft, apply, button, deploy, openForm, region, review, type, uniqueName } from '../support/editor'
 import { expect, expectAccessible, signedIn } from '../support/test'
 
 test.describe('with rights in one namespace', () => {
@@ -26,6 +27,47 @@ test.describe('with rights in one namespace', () => {
       await page.goto(elsewhere)
       await expect(page.getByText('No access', { exact: true })).toBeVisible()
     }
+  })
+
+  test("reads the scheduler's message, and sees a stalled rollout as stalled", async ({ page, staging }) => {
+    const app = deploy(staging, {})
+    staging.kubectl(['-n', 'shop', 'rollout', 'status', `deployment/${app.name}`])
+    app.patch({ spec: { template: { spec: { nodeSelector: { disk: 'none' } } } } })
+    await page.goto(app.url())
+    await expect(region(page, 'Rollout stalled')).toBeVisible()
+    await expect(region(page, 'Why pending')).toContainText(/the scheduler says: 0\/\d+ nodes are available/)
+  })
+
+  test('gets one notice of all that a plan leaves out', async ({ page, staging }) => {
+    await page.goto(deploySeveral(staging, {}).bulkUrl)
+    await addToleration(page, 'spot')
+    await button(page, 'Make a plan').click()
+    await expect(button(page, /^Apply to /)).toBeVisible()
+    await expect(page.getByRole('note').filter({ hasText: /no access/i })).toHaveCount(1)
+  })
+
+  test('with the right to get placements, fixes a pending pod and sees no node', async ({ page, staging }) => {
+    const ns = uniqueName('team')
+    const rules = [{ apiGroups: ['scheduling.berth'], resources: ['placements'], verbs: ['get'] }]
+    staging.kubectl(['create', 'namespace', ns])
+    staging.create({ apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', metadata: { name: 'placements', namespace: ns }, rules })
+    staging.kubectl(['-n', ns, 'create', 'rolebinding', 'placements', '--role=placements', '--user=shop-developer'])
+    staging.kubectl(['-n', ns, 'create', 'rolebinding', 'edit', '--clusterrole=edit', '--user=shop-developer'])
+    const app = deploy(staging, { nodeSelector: { disk: 'none' } }, { ns })
+    await page.goto(app.url())
+    const side = region(page, 'Where its pods can run')
+    await expect(side).toContainText('they are counted here and not named')
+    await expect(side).toContainText(/Nodes that fit\s*0 of \d+/)
+    const fix = region(page, 'Why pending').getByRole('listitem').filter({ hasText: 'Drop the requirement disk=none' })
+    await button(fix, 'Add to draft').click()
+    await expect(side).toContainText('With your edits')
+    await expect(side).toContainText('the rollout finishes')
+    const nodes = staging.kubectl(['get', 'nodes', '-o', 'jsonpath={.items[*].metadata.name}']).split(' ')
+    const html = await page.content()
+    expect(nodes.filter((name) => html.includes(name))).toEqual([])
+    await apply(page)
+    expect(app.pod('nodeSelector')).toBeUndefined()
+    staging.kubectl(['delete', 'namespace', ns, '--wait=false'])
   })
 })
 

@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test'
 import { addToDraft, apply, button, field, openForm, region, review, type } from '../support/editor'
-import { expect, expectAccessible, test } from '../support/test'
+import { expect, expectAccessible, signedIn, test } from '../support/test'
 import { Cluster } from '../support/world'
 
 test.use({ demoFlags: ['-karmada'] })
@@ -14,6 +14,17 @@ test('lists the members, and what is placed on each', async ({ page }) => {
   await expectAccessible(page)
   await region(page, 'Members').getByRole('link', { name: 'amber' }).click()
   await expect(region(page, 'Placed here').getByRole('row', { name: 'Deployment shop/web' })).toContainText('4')
+})
+
+test.describe('with rights in one namespace', () => {
+  test.use({ storageState: ({ demo }, use) => use(signedIn(demo.url, demo.limitedToken)) })
+
+  test('says why it cannot tell where a policy places', async ({ page, refusals }) => {
+    refusals.push(403)
+    await page.goto('/karmada?cluster=karmada&ns=shop')
+    const row = region(page, 'Propagation policies').getByRole('row', { name: /^web / })
+    await expect(row).toContainText('Unknown, because you may not list members')
+  })
 })
 
 test('points from a copy on a member to its template', async ({ page }) => {

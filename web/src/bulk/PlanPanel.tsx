@@ -6,6 +6,7 @@ import { targetKey } from '../api/object'
 import { meQuery } from '../api/reads'
 import type { Edit, Schemas } from '../api/types'
 import { DataTable } from '../common/DataTable'
+import { Gaps } from '../common/Gaps'
 import { Notice } from '../common/Notice'
 import { Panel } from '../common/Panel'
 import { ratio } from '../common/quantity'
@@ -57,11 +58,7 @@ export function PlanPanel({ title, plan, edits, excluded, onExclude, onStarted }
       }
     >
       <Stack gap="sm">
-        {plan.gaps.map(({ cluster, kind, msg }) => (
-          <Notice key={`${cluster}${kind ?? ''}${msg}`} tone="warn" title={[cluster, kind].filter(Boolean).join(' · ')}>
-            {msg}
-          </Notice>
-        ))}
+        <Gaps list={{ gaps: plan.gaps.filter(({ kind }) => kind), warnings: plan.gaps.filter(({ kind }) => !kind) }} />
         {plan.pools.length > 0 && (
           <div style={{ overflowX: 'auto' }} tabIndex={0} role="group" aria-label={t.room}>
             <Pools pools={plan.pools} />

@@ -7,7 +7,7 @@ import { t } from './text'
 type Remark = { cluster?: string; msg: string }
 
 interface Props {
-  list: { gaps: (Schemas['Gap'] & Remark)[]; warnings: Remark[] }
+  list: { gaps: (Partial<Schemas['Gap']> & Remark)[]; warnings: Remark[] }
   /** What to say of lacking rights, in place of the kinds and namespaces. */
   noAccess?: string
 }
@@ -19,7 +19,7 @@ const clustersOf = (remarks: Remark[]) => distinct(remarks.flatMap(({ cluster })
 /** Says what a list leaves out, so that "no access" or "no answer" is never taken for "none". */
 export function Gaps({ list: { gaps, warnings }, noAccess }: Props) {
   const refused = gaps.filter((gap) => gap.reason === 'Forbidden')
-  const hidden = distinct(refused.filter((gap) => !gap.partial).map((gap) => gap.kind))
+  const hidden = distinct(refused.filter((gap) => !gap.partial).flatMap((gap) => gap.kind ?? []))
   const failures = [...gaps.filter((gap) => gap.reason !== 'Forbidden'), ...warnings]
   const words = [refused.some((gap) => gap.partial) && t.someNamespaces, hidden.length > 0 && t.noAccessTo(hidden)]
   return (

@@ -31,7 +31,7 @@ function partsOf(harm: Harm) {
       title: t.preempted,
       // It says whether that is certain.
       note: harm.warnings.find(({ code }) => code === 'PodsPreempted')?.msg,
-      names: harm.preempted?.map(({ ns, name, node }) => `${ns}/${name} · ${node}`),
+      names: harm.preempted?.map(({ ns, name, node }) => [`${ns}/${name}`, node].filter(Boolean).join(' · ')),
     },
     { code: 'WorkloadsStranded', count: harm.strandedCount ?? 0, title: t.stranded, names: refNames(harm.stranded) },
     {

@@ -14,7 +14,7 @@ interface Props {
 
 /** The nodes that new pods are likely to land on. */
 export function Landing({ landing, total = landing.length, label = t.landing, limit }: Props) {
-  if (total === 0) return null
+  if (landing.length === 0) return null
   return (
     <Group gap="2px 6px">
       <Text size="xs" c="dimmed">

@@ -1,4 +1,4 @@
-import { Anchor, Group, Stack, Table } from '@mantine/core'
+import { Anchor, Group, Stack, Table, Text } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { Globe, Route } from 'lucide-react'
 import { useState } from 'react'
@@ -98,7 +98,13 @@ function Policies({ cluster }: { cluster: string }) {
                 <Table.Td>{policy.ns}</Table.Td>
                 <Table.Td>{policy.kind}</Table.Td>
                 <Table.Td>
-                  <Literals names={policy.members} />
+                  {policy.members.length > 0 ? (
+                    <Literals names={policy.members} />
+                  ) : (
+                    <Text size="xs" c="dimmed">
+                      {policy.membersUnknown ? t.membersUnknown : t.placesOnNone}
+                    </Text>
+                  )}
                 </Table.Td>
               </Table.Tr>
             ))}

@@ -22,6 +22,8 @@ export const t = {
   policies: tr('Propagation policies', '分发策略'),
   noPolicies: tr('No policies', '没有策略'),
   placesOn: tr('Can place on', '可分发到'),
+  placesOnNone: tr('No member', '没有成员集群'),
+  membersUnknown: tr('Unknown, because you may not list members', '未知：你无权列出成员集群'),
   renamingTo: (name: string) => tr(`Being renamed to ${name}`, `正在重命名为 ${name}`),
   impact: tr('Where it places things', '分发到哪些成员集群'),
   deleted: (n: number) => tr(`${counted(n, 'resource')} would be taken off members`, `${number(n)} 个资源将从成员集群移除`),

@@ -3,6 +3,7 @@ import { EyeOff, Map as MapIcon, ServerOff } from 'lucide-react'
 import type { Preview } from '../api/object'
 import type { Schemas } from '../api/types'
 import { Literals } from '../common/Literal'
+import { Notice } from '../common/Notice'
 import { Panel } from '../common/Panel'
 import { Awaiting, Blank } from '../common/states'
 import { useEditor } from '../editor/context'
@@ -22,7 +23,7 @@ import { t } from './text'
 
 export function PlacementPanel() {
   const { preview, read } = useEditor().live
-  const grouping = !!preview?.after?.total && <GroupBySelect />
+  const grouping = !!preview?.after?.total && !preview.nodesHidden && <GroupBySelect />
   return (
     <Panel title={t.title} hint={preview?.edits.length ? t.withDraft : t.asStored} icon={MapIcon} action={grouping}>
       {preview ? <Placement preview={preview} /> : <Awaiting read={read} rows={6} />}
@@ -49,7 +50,12 @@ function Placement({ preview }: { preview: Preview }) {
       <Figures preview={preview} />
       {!after && unknown && <Blank icon={EyeOff} title={t.unknown} hint={unknown.msg} />}
       {after?.total === 0 && <Blank icon={ServerOff} title={t.noNodes} />}
-      {!!after?.total && <GroupedMap preview={preview} />}
+      {!!after?.total && !preview.nodesHidden && <GroupedMap preview={preview} />}
+      {preview.nodesHidden && (
+        <Notice tone="neutral" icon={EyeOff}>
+          {t.nodesHidden}
+        </Notice>
+      )}
       <RolloutForecast preview={preview} />
       <Warnings warnings={others} remedies={remedies} />
       {after && <Details after={after} />}
@@ -68,7 +74,7 @@ function Details({ after }: { after: Schemas['Placement'] }) {
       {after.poolCount > 0 && (
         <Stack gap={4}>
           <Title order={3}>{t.pools}</Title>
-          <Literals names={after.pools} total={after.poolCount} />
+          {after.pools.length > 0 ? <Literals names={after.pools} total={after.poolCount} /> : t.unnamedPools(after.poolCount)}
         </Stack>
       )}
       {after.rejected.length > 0 && (

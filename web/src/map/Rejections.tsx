@@ -18,7 +18,7 @@ export function Rejections({ rejected, under }: { rejected: Rejection[]; under?:
         return (
           <Group key={rule + detail} className={classes.reason} gap="xs" wrap="nowrap" align="flex-start">
             <Box flex="none" miw={64}>
-              <Tag title={`${rule}: ${nodes.slice(0, 20).join(', ')}`}>{common.nodes(count)}</Tag>
+              <Tag title={nodes.length > 0 ? `${rule}: ${nodes.slice(0, 20).join(', ')}` : rule}>{common.nodes(count)}</Tag>
             </Box>
             <Box flex={1} miw={0} className={classes.clause}>
               {detail}

@@ -23,6 +23,11 @@ export const t = {
   whyRejected: tr('Why one more pod would not fit', '为何无法再放入一个 Pod'),
   showAll: (n: number) => tr(`Show all ${number(n)} reasons`, `显示全部 ${number(n)} 条原因`),
   pools: tr('Pools that could add a node', '可扩容的节点池'),
+  unnamedPools: (n: number) => tr(`${counted(n, 'pool')} that you may not list`, `${number(n)} 个你无权列出的节点池`),
+  nodesHidden: tr(
+    'You may not list nodes, so they are counted here and not named. Nor are labels and taints that your rules do not have.',
+    '你无权列出节点，因此这里只给出数量，不显示节点名称，也不显示你的规则中没有的标签和污点。',
+  ),
   unchecked: tr('Not checked', '未检查的因素'),
   unknown: tr('Placement unknown', '调度位置未知'),
   noNodes: tr('This cluster has no nodes', '此集群没有节点'),
