@@ -25,6 +25,7 @@ func (s *Server) actions() map[string]action {
 		"preview_scheduling": {http.MethodPost, s.answer(s.previewScheduling)},
 		"draft_scheduling":   {http.MethodPost, s.answer(s.draftScheduling)},
 		"list_history":       {http.MethodGet, s.answer(s.listHistory)},
+		"list_presets":       {http.MethodGet, s.answer(s.listObjectPresets)},
 		"undo_scheduling":    {http.MethodPost, s.answer(s.undoScheduling)},
 	}
 	for _, section := range patch.Sections() {

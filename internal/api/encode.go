@@ -1,8 +1,6 @@
 package api
 
 import (
-	"strings"
-
 	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,7 +8,13 @@ import (
 	"berth/internal/i18n"
 )
 
-var encodings = map[i18n.Language]json.Options{i18n.English: encodingIn(i18n.English), i18n.Chinese: encodingIn(i18n.Chinese)}
+var encodings = func() map[i18n.Language]json.Options {
+	all := map[i18n.Language]json.Options{}
+	for _, lang := range i18n.Languages {
+		all[lang] = encodingIn(lang)
+	}
+	return all
+}()
 
 func encodingIn(lang i18n.Language) json.Options {
 	word := json.MarshalToFunc(func(encoder *jsontext.Encoder, text i18n.Text) error {
@@ -24,9 +28,4 @@ func encode(c *gin.Context, value any) ([]byte, error) {
 	return json.Marshal(value, encodings[languageOf(c)])
 }
 
-func languageOf(c *gin.Context) i18n.Language {
-	if strings.HasPrefix(strings.ToLower(c.GetHeader("Accept-Language")), "zh") {
-		return i18n.Chinese
-	}
-	return i18n.English
-}
+func languageOf(c *gin.Context) i18n.Language { return i18n.Accepted(c.GetHeader("Accept-Language")) }

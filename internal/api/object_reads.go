@@ -78,7 +78,7 @@ func (s *Server) getScheduling(c *gin.Context) (any, error) {
 //	@Tags		history
 //	@Param		target	path		editor.Target	true	"object"
 //	@Param		query	query		ReadQuery		false	"options"
-//	@Success	200		{object}	Reply[editor.Listing[patch.Entry]]
+//	@Success	200		{object}	Reply[editor.Listing[editor.HistoryRow]]
 //	@Failure	default	{object}	Failure
 //	@Security	Bearer
 //	@Router		/k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/list_history/ns/{ns}/name/{name} [get]

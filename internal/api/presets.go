@@ -1,8 +1,11 @@
 package api
 
 import (
+	"cmp"
+
 	"github.com/gin-gonic/gin"
 
+	"berth/internal/patch"
 	"berth/internal/presets"
 )
 
@@ -17,6 +20,25 @@ import (
 //	@Router		/k8s/presets [get]
 func (s *Server) listPresets(*gin.Context) (any, error) {
 	return rowsOf(presets.List(s.Config.Current().Presets)), nil
+}
+
+// listObjectPresets lists the presets that can apply to one object.
+//
+//	@ID			listObjectPresets
+//	@Summary	List the presets that an object can take
+//	@Tags		presets
+//	@Param		target	path		editor.Target	true	"object"
+//	@Param		query	query		ReadQuery		false	"options"
+//	@Success	200		{object}	Reply[Rows[presets.Preset]]
+//	@Failure	default	{object}	Failure
+//	@Security	Bearer
+//	@Router		/k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/list_presets/ns/{ns}/name/{name} [get]
+func (s *Server) listObjectPresets(c *gin.Context) (any, error) {
+	view, template, err := s.open(c)
+	if err != nil {
+		return nil, err
+	}
+	return rowsOf(presets.ListFor(s.Config.Current().Presets, view.Object(), cmp.Or(template, patch.AllTemplates))), nil
 }
 
 // PresetInput holds the values of a preset's parameters, by name.

@@ -3,6 +3,9 @@ package bulk
 import (
 	"slices"
 	"time"
+
+	"berth/internal/i18n"
+	"berth/internal/patch"
 )
 
 // A BatchState says how a batch stands as a whole.
@@ -61,7 +64,9 @@ type Summary struct {
 	User   string    `json:"user" validate:"required"`
 	Reason string    `json:"reason" validate:"required"`
 	// Its edits in a few words.
-	Summary  string     `json:"summary" validate:"required"`
+	Summary string `json:"summary" validate:"required"`
+	// The summary, worded for people.
+	Title    i18n.Text  `json:"title" validate:"required"`
 	Clusters []string   `json:"clusters" validate:"required"`
 	State    BatchState `json:"state" validate:"required"`
 	// What its latest job does or did. The outcomes are those of that action.
@@ -80,7 +85,10 @@ type JobStart struct {
 } // @name BatchJob
 
 func (h header) summary() Summary {
-	return Summary{Batch: h.Batch, Time: h.Time.Truncate(time.Second), User: h.User, Reason: h.Reason, Summary: h.Summary, State: h.State, Action: h.Action}
+	return Summary{
+		Batch: h.Batch, Time: h.Time.Truncate(time.Second), User: h.User, Reason: h.Reason,
+		Summary: h.Summary, Title: patch.Title(h.Summary), State: h.State, Action: h.Action,
+	}
 }
 
 func (s *Summary) include(cluster string, counts Counts) {

@@ -78,7 +78,7 @@ func summarize(common []patch.Edit, targets []Row) string {
 		parts = append(parts, patch.Summary(common))
 	}
 	if len(sections) > 0 {
-		parts = append(parts, "edit "+strings.Join(sections, ", ")+" of each target")
+		parts = append(parts, patch.OwnEditsSummary(sections))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -75,7 +75,7 @@ func (c *connection) completePresets(cmd *cobra.Command, _ []string, typed strin
 
 func (c *connection) completeBatches(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	return c.offer(cmd, typed, func(s *session) ([]string, error) {
-		return offered(s, client.Request{Path: "/k8s/bulk/batches", Query: query("cluster", s.cluster)}, func(b bulk.Summary) string { return b.Batch + "\t" + harmless(b.Summary) })
+		return offered(s, client.Request{Path: "/k8s/bulk/batches", Query: query("cluster", s.cluster)}, func(b bulk.Summary) string { return b.Batch + "\t" + harmless(b.Title.String()) })
 	})
 }
 

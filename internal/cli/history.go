@@ -12,8 +12,8 @@ import (
 	"berth/internal/bulk"
 	"berth/internal/client"
 	"berth/internal/editor"
+	"berth/internal/i18n"
 	"berth/internal/inventory"
-	"berth/internal/patch"
 )
 
 func historyCommand() *cobra.Command {
@@ -48,23 +48,23 @@ func historyCommand() *cobra.Command {
 	return cmd
 }
 
-func (s *session) historyOf(t editor.Target) (*editor.Listing[patch.Entry], jsontext.Value, error) {
-	history, data, err := call[editor.Listing[patch.Entry]](s, client.Request{Path: actionPath(t, "list_history")})
+func (s *session) historyOf(t editor.Target) (*editor.Listing[editor.HistoryRow], jsontext.Value, error) {
+	history, data, err := call[editor.Listing[editor.HistoryRow]](s, client.Request{Path: actionPath(t, "list_history")})
 	return history, data, s.suggest(t, err)
 }
 
-func withReason(summary, reason string) string {
+func withReason(title i18n.Text, reason string) string {
 	if reason == "" {
-		return summary
+		return title.String()
 	}
-	return summary + ` ("` + reason + `")`
+	return title.String() + ` ("` + reason + `")`
 }
 
-func editInWords(summary, reason string, undone bool) string {
+func editInWords(title i18n.Text, reason string, undone bool) string {
 	if undone {
-		summary = "[undone] " + summary
+		return "[undone] " + withReason(title, reason)
 	}
-	return withReason(summary, reason)
+	return withReason(title, reason)
 }
 
 func (s *session) showHistory(args []string) error {
@@ -80,8 +80,8 @@ func (s *session) showHistory(args []string) error {
 		if len(history.Rows) == 0 {
 			s.out.line("Berth has not edited %s.", describeTarget(t))
 		}
-		s.out.table("ID AGE USER BATCH EDIT", slice.Map(history.Rows, func(_ int, e patch.Entry) []any {
-			return []any{e.ID, age(e.Time), e.User, cmp.Or(e.Batch, "-"), editInWords(e.Summary, e.Reason, e.Undone)}
+		s.out.table("ID AGE USER BATCH EDIT", slice.Map(history.Rows, func(_ int, e editor.HistoryRow) []any {
+			return []any{e.ID, age(e.Time), e.User, cmp.Or(e.Batch, "-"), editInWords(e.Title, e.Reason, e.Undone)}
 		}))
 	})
 	return nil
@@ -124,7 +124,7 @@ func (s *session) printRecent(edits []inventory.EditRow, batches []bulk.Summary)
 	var rows [][]any
 	for _, e := range edits {
 		if _, inBatch := listed[e.Batch]; !inBatch {
-			rows = append(rows, []any{e.Namespace, objectName(e.Kind, e.Name), e.ID, age(e.Time), e.User, editInWords(e.Summary, e.Reason, e.Undone)})
+			rows = append(rows, []any{e.Namespace, objectName(e.Kind, e.Name), e.ID, age(e.Time), e.User, editInWords(e.Title, e.Reason, e.Undone)})
 		}
 	}
 	if len(rows) == 0 {
@@ -132,6 +132,6 @@ func (s *session) printRecent(edits []inventory.EditRow, batches []bulk.Summary)
 	}
 	s.out.namespacedTable(s.allNamespaces, "NAME ID AGE USER EDIT", rows)
 	s.out.section("BATCH AGE USER STATE OBJECTS EDIT", slice.Map(batches, func(_ int, b bulk.Summary) []any {
-		return []any{b.Batch, age(b.Time), b.User, b.State, b.Count, withReason(b.Summary, b.Reason)}
+		return []any{b.Batch, age(b.Time), b.User, b.State, b.Count, withReason(b.Title, b.Reason)}
 	}))
 }

@@ -29,7 +29,7 @@ func (s *session) batch(id string) (*bulk.Batch, jsontext.Value, error) {
 
 func (p *printer) printBatch(b *bulk.Batch) {
 	p.line("%s is %s: %s.", paint(bold, "Batch "+b.Batch), b.State, countOutcomes(b.Rows))
-	p.line("Begun by %s, %s ago: %s", b.User, age(b.Time), withReason(b.Summary.Summary, b.Reason))
+	p.line("Begun by %s, %s ago: %s", b.User, age(b.Time), withReason(b.Title, b.Reason))
 	if b.Stopped != "" {
 		p.line("%s", b.Msg)
 	}

@@ -11,7 +11,6 @@ import (
 	"berth/internal/client"
 	"berth/internal/editor"
 	"berth/internal/i18n"
-	"berth/internal/patch"
 )
 
 type undoOptions struct {
@@ -60,8 +59,8 @@ func (o *undoOptions) run(s *session, args []string) error {
 		return err
 	}
 	// The write names its entry, so that it cannot take back one that has been made since the preview.
-	entry, _ := patch.History{Entries: history.Rows}.Latest(func(patch.Entry) bool { return true })
-	if i := slices.IndexFunc(history.Rows, func(e patch.Entry) bool { return e.ID == o.id }); i >= 0 {
+	var entry editor.HistoryRow
+	if i := slices.IndexFunc(history.Rows, func(e editor.HistoryRow) bool { return e.ID == o.id || o.id == "" && e.Stands() }); i >= 0 {
 		entry = history.Rows[i]
 	}
 	request := client.Request{
@@ -73,7 +72,7 @@ func (o *undoOptions) run(s *session, args []string) error {
 		return notWritten(err)
 	}
 	shown := o.previewPrinter(s)
-	shown.line("%s: undo the edit by %s, %s ago: %s", paint(bold, describeTarget(t)), entry.User, age(entry.Time), withReason(entry.Summary, entry.Reason))
+	shown.line("%s: undo the edit by %s, %s ago: %s", paint(bold, describeTarget(t)), entry.User, age(entry.Time), withReason(entry.Title, entry.Reason))
 	if result.Changed {
 		shown.line("\nThat leaves, in the sections that it changes:")
 		shown.printRules(result.Sections)

@@ -114,6 +114,7 @@ func (c *Client) send(ctx context.Context, r Request) (*http.Response, error) {
 	request.URL.RawQuery = r.Query.Encode()
 	request.Header.Set("Authorization", "Bearer "+c.Token)
 	request.Header.Set("Accept", cmp.Or(r.Accept, "application/json"))
+	request.Header.Set("Accept-Language", string(i18n.English.For(i18n.CLI)))
 	if r.Body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}

@@ -3,6 +3,9 @@ package editor
 import (
 	"context"
 
+	"github.com/duke-git/lancet/v2/slice"
+
+	"berth/internal/i18n"
 	"berth/internal/k8s"
 	"berth/internal/kinds"
 	"berth/internal/patch"
@@ -49,11 +52,18 @@ func (v *View) List(section *patch.Section, template string) (Listing[patch.Row]
 	return Listing[patch.Row]{Count: len(rows), Rows: rows, Basis: patch.Basis(object)}, err
 }
 
+// A HistoryRow is an entry of a history, as it is listed.
+type HistoryRow struct {
+	patch.Entry
+	// The summary, worded for people.
+	Title i18n.Text `json:"title" validate:"required"`
+} // @name HistoryEntry
+
 // History returns the object's last edits, newest first.
-func (v *View) History() Listing[patch.Entry] {
+func (v *View) History() Listing[HistoryRow] {
 	object := v.Object()
-	entries := patch.ReadHistory(object).Entries
-	return Listing[patch.Entry]{Count: len(entries), Rows: entries, Basis: patch.Basis(object)}
+	entries := slice.Map(patch.ReadHistory(object).Entries, func(_ int, e patch.Entry) HistoryRow { return HistoryRow{e, patch.Title(e.Summary)} })
+	return Listing[HistoryRow]{Count: len(entries), Rows: entries, Basis: patch.Basis(object)}
 }
 
 // Object returns a private copy of the object. It may lack what has nothing to do with scheduling.

@@ -56,6 +56,8 @@ type RolloutKey struct {
 	Choices []string `json:"choices,omitzero"`
 	// It may be a percentage.
 	Percent bool `json:"percent" validate:"required"`
+	// The key that is 0 while this one is above 0.
+	Excludes string `json:"excludes,omitzero"`
 } // @name RolloutKey
 
 // MayWrite reports whether the cluster and this server would let the caller change the object.
@@ -125,7 +127,7 @@ func rolloutKeys(rollout *kinds.Rollout) []RolloutKey {
 	}
 	var keys []RolloutKey
 	for _, key := range rollout.Keys {
-		keys = append(keys, RolloutKey{Key: key.Key, Choices: key.Choices, Percent: key.TakesPercent()})
+		keys = append(keys, RolloutKey{Key: key.Key, Choices: key.Choices, Percent: key.TakesPercent(), Excludes: rollout.Excluded(key.Key)})
 	}
 	if rollout.Steps != "" {
 		keys = append(keys, RolloutKey{Key: kinds.SetWeight})

@@ -99,10 +99,7 @@ func (v *Verdict) Data() any {
 }
 
 func (v *Verdict) refusal(consent Consent) error {
-	refusal := &problem.Error{Reason: problem.NeedsConfirmation, Msg: v.Confirmation.Msg}
-	if v.members == nil {
-		refusal.Msg = i18n.T("%s; send it with confirm=true to go ahead", refusal.Msg)
-	}
+	refusal := problem.New(problem.NeedsConfirmation, "%s; send it with confirm=true to go ahead", v.Confirmation.Msg)
 	if v.Confirmation.Grown = consent.HasToken(); v.Confirmation.Grown {
 		refusal.Msg = i18n.T("the impact has grown since it was shown: %s", v.Confirmation.Msg)
 	}

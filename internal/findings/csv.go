@@ -15,7 +15,7 @@ const unknownSeverity = "unknown"
 // CSV writes the rows, and then the gaps and warnings.
 func (l *List) CSV(cluster string, lang i18n.Language) []byte {
 	var out bytes.Buffer
-	if lang != i18n.English {
+	if lang.Base() != i18n.English {
 		out.WriteString("\ufeff") // without it, Excel does not read UTF-8
 	}
 	w := csv.NewWriter(&out)

@@ -26,7 +26,7 @@ var chinese = sync.OnceValue(func() map[string]string {
 })
 
 func translate(format string, lang Language) string {
-	if lang == Chinese {
+	if lang.Base() == Chinese {
 		if translated, ok := chinese()[format]; ok {
 			return translated
 		}

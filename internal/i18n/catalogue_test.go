@@ -22,17 +22,23 @@ import (
 // formatArgument says which argument of each function is a format that reaches T.
 var formatArgument = map[string]int{"i18n.T": 0, "problem.New": 1, "problem.Warn": 1, "problem.InField": 2}
 
-// formatsInUse finds every sentence in the product's source and in the catalogue of kinds.
-func formatsInUse(t *testing.T) map[string]bool {
+// sentences holds formats, and the inputs that refusals blame.
+type sentences struct {
+	formats map[string]bool
+	fields  []string
+}
+
+// sourceSentences finds every sentence in the product's source and in the catalogue of kinds.
+func sourceSentences(t *testing.T) *sentences {
 	t.Helper()
-	formats := map[string]bool{}
+	found := &sentences{formats: map[string]bool{}}
 	err := filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
 		if err == nil {
-			collectCalls(t, file, formats)
+			collectCalls(t, file, found)
 		}
 		return err
 	})
@@ -43,7 +49,17 @@ func formatsInUse(t *testing.T) map[string]bool {
 	if err := yaml.Unmarshal(configs.Kinds, &kinds); err != nil {
 		t.Fatal(err)
 	}
-	collectSentences(kinds, false, formats)
+	collectSentences(kinds, false, found.formats)
+	return found
+}
+
+// formatsInUse adds the UI's wordings to the source's.
+func formatsInUse(t *testing.T) map[string]bool {
+	t.Helper()
+	formats := sourceSentences(t).formats
+	for _, words := range slices.Concat(slices.Collect(maps.Values(clients().Formats)), slices.Collect(maps.Values(clients().Names))) {
+		formats[words[UI]] = true
+	}
 	// One that is only punctuation may do without.
 	maps.DeleteFunc(formats, func(format string, _ bool) bool {
 		return chinese()[format] == "" && !strings.ContainsAny(verb.ReplaceAllString(format, ""), "aeiouy")
@@ -51,7 +67,7 @@ func formatsInUse(t *testing.T) map[string]bool {
 	return formats
 }
 
-func collectCalls(t *testing.T, file *ast.File, formats map[string]bool) {
+func collectCalls(t *testing.T, file *ast.File, found *sentences) {
 	t.Helper()
 	for node := range ast.Preorder(file) {
 		call, ok := node.(*ast.CallExpr)
@@ -69,8 +85,13 @@ func collectCalls(t *testing.T, file *ast.File, formats map[string]bool) {
 		if !takesFormat || file.Name.Name == "problem" {
 			continue
 		}
+		if selector.Sel.Name == "InField" {
+			if field, ok := literal(call.Args[1]); ok {
+				found.fields = append(found.fields, field)
+			}
+		}
 		if format, ok := literal(call.Args[index]); ok {
-			formats[format] = true
+			found.formats[format] = true
 		} else {
 			t.Errorf("package %s calls %s with a format that is not a literal", file.Name, selector.Sel)
 		}

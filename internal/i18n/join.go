@@ -20,3 +20,11 @@ func AndThen(first, second Text) Text {
 	}
 	return T("%s %s", first, second)
 }
+
+// Names lists the API's names with commas. There must be at least one.
+func Names(names []string) Text {
+	if len(names) == 1 {
+		return T("%s", Name(names[0]))
+	}
+	return T("%s, %s", Name(names[0]), Names(names[1:]))
+}

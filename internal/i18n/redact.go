@@ -39,7 +39,7 @@ func (t Text) redact(knows func(string) bool) (_ Text, whole bool) {
 
 func redactArgument(arg any, knows func(string) bool) (_ any, whole bool) {
 	switch arg := arg.(type) {
-	case int, int32, int64, Public, publicText:
+	case int, int32, int64, Name, Public, publicText:
 		return arg, true
 	case Text:
 		return arg.redact(knows)

@@ -1,23 +1,13 @@
 // Package i18n holds sentences meant for people, so that they can be worded in the reader's language
-// at the edge. The English format string is the key of a translation.
+// at the edge. The English format string is the key of a translation, and of a client's own wording.
 package i18n
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/duke-git/lancet/v2/strutil"
-)
-
-// A Language is one that Berth's sentences are translated into.
-type Language string
-
-// The languages on offer.
-const (
-	English Language = "en"
-	Chinese Language = "zh-CN"
 )
 
 // A Text is a sentence that has not been worded yet. In JSON it is a string.
@@ -42,10 +32,17 @@ func Raw(words string) Text { return Text{format: "%s", args: []any{words}} }
 // Sentence gives a clause a capital and a full stop.
 func Sentence(clause Text) Text { return T("%s.", capitalized(clause)) }
 
+// Capitalize gives a clause a capital.
+func Capitalize(clause Text) Text { return T("%s", capitalized(clause)) }
+
 type capitalized Text
 
 // In words the text in a language, or in English where it has no translation. Long arguments are truncated.
 func (t Text) In(lang Language) string {
+	format := translate(reword(t.format, lang.client()), lang)
+	if !strings.Contains(format, "%") {
+		return format // a client's wording may need none of the arguments
+	}
 	args := make([]any, len(t.args))
 	for i, arg := range t.args {
 		switch arg := arg.(type) {
@@ -57,15 +54,17 @@ func (t Text) In(lang Language) string {
 			args[i] = Text(arg).In(lang)
 		case either:
 			args[i] = arg.full.In(lang)
-		case wordings:
-			args[i] = cmp.Or(arg[lang], arg[English])
+		case Wordings:
+			args[i] = arg.in(lang)
+		case Name:
+			args[i] = arg.in(lang)
 		case int:
 			args[i] = count(arg)
 		default:
 			args[i] = truncated{arg}
 		}
 	}
-	return fmt.Sprintf(translate(t.format, lang), args...)
+	return fmt.Sprintf(format, args...)
 }
 
 func (t Text) String() string { return t.In(English) }

@@ -6,12 +6,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// wordings is one sentence as its author wrote it in several languages.
-type wordings map[Language]string
-
 // UnmarshalYAML reads a sentence that brings its own translations: a string, or one for each language.
 func (t *Text) UnmarshalYAML(node *yaml.Node) error {
-	words := wordings{English: node.Value}
+	words := Wordings{English: node.Value}
 	if node.Kind != yaml.ScalarNode && (node.Decode(&words) != nil || words[English] == "") {
 		return errors.New("must be a sentence, or one for each language, as in {en: ..., zh-CN: ...}")
 	}

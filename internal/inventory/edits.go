@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"berth/internal/i18n"
 	"berth/internal/k8s"
 	"berth/internal/kinds"
 	"berth/internal/patch"
@@ -17,7 +18,7 @@ import (
 type EditQuery struct {
 	// A namespace, or several with commas.
 	Namespace string `json:"ns,omitzero"`
-	// Part of the object's name, or of the edit's reason or summary, in any letter case.
+	// Part of the object's name, or of the edit's reason, summary or title, in any letter case.
 	Search string `json:"q,omitzero"`
 	// Part of the name of whoever made the edit, in any letter case.
 	User string `json:"user,omitzero"`
@@ -51,6 +52,8 @@ type EditRow struct {
 	Time    time.Time `json:"time" validate:"required" format:"date-time"`
 	User    string    `json:"user" validate:"required"`
 	Summary string    `json:"summary" validate:"required"`
+	// The summary, worded for people.
+	Title i18n.Text `json:"title" validate:"required"`
 	// Why the edit was made, in its author's words.
 	Reason string `json:"reason,omitzero"`
 	// The bulk change that this edit was part of.
@@ -95,12 +98,13 @@ func (query EditQuery) pick(byKind map[k8s.Resource][]*history) *newestEdits {
 	page, size := query.values()
 	found := &newestEdits{limit: int64(page) * int64(size)}
 	search, user := strings.ToLower(strings.TrimSpace(query.Search)), strings.ToLower(strings.TrimSpace(query.User))
+	titled := titleSearch(search)
 	for resource, histories := range byKind {
 		for _, object := range histories {
 			entries := object.entries()
 			for age := range entries {
 				e := edit{&entries[age], &resource, object, age}
-				if (query.Batches || e.Batch == "") && mentioned(user, e.User) && mentioned(search, object.Name, e.Reason, e.Summary) {
+				if (query.Batches || e.Batch == "") && mentioned(user, e.User) && (mentioned(search, object.Name, e.Reason, e.Summary) || titled(e.Summary)) {
 					found.add(e)
 				}
 			}
@@ -118,6 +122,20 @@ func (w *Workloads) withHistories(served *k8s.Served) ([]k8s.Resource, error) {
 		}
 	}
 	return resources, nil
+}
+
+// titleSearch looks in a summary's title as a page shows it, in either language. Many edits share a summary.
+func titleSearch(lowerCase string) func(summary string) bool {
+	seen := map[string]bool{}
+	return func(summary string) bool {
+		found, known := seen[summary]
+		if !known {
+			title := patch.Title(summary)
+			found = mentioned(lowerCase, title.In(i18n.English.For(i18n.UI)), title.In(i18n.Chinese.For(i18n.UI)))
+			seen[summary] = found
+		}
+		return found
+	}
 }
 
 func mentioned(lowerCase string, texts ...string) bool {
@@ -142,7 +160,8 @@ func (v *view) editRows(ctx context.Context, edits []edit) ([]EditRow, error) {
 		r := *e.resource
 		rows[i] = EditRow{
 			Group: kinds.GroupName(r.Group), Version: r.Version, Kind: r.Kind, Namespace: cmp.Or(e.object.Namespace, kinds.NoNamespace), Name: e.object.Name,
-			ID: e.ID, Time: e.Time, User: e.User, Summary: e.Summary, Reason: e.Reason, Batch: e.Batch, Undoes: e.Undoes, Undone: e.Undone,
+			ID: e.ID, Time: e.Time, User: e.User, Summary: e.Summary, Title: patch.Title(e.Summary),
+			Reason: e.Reason, Batch: e.Batch, Undoes: e.Undoes, Undone: e.Undone,
 			MayPatch: mayPatch[place[scope{r, e.object.Namespace}]],
 		}
 	}

@@ -3,6 +3,7 @@ package karmada
 import (
 	"context"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -79,14 +80,21 @@ func (c Client) Members(ctx context.Context, contexts []k8s.Status, limit int) (
 	return members, nil
 }
 
+// FencePrefix begins the name of the Secret that a rename points a member at, to cut it off. That Secret does not exist.
+const FencePrefix = "berth-fenced-"
+
 func describe(c *Cluster) Member {
 	member := Member{Name: c.Name, ID: c.Spec.ID, Mode: c.Spec.SyncMode, Ready: c.Ready(), Version: c.Status.KubernetesVersion, Labels: c.Labels}
 	for _, taint := range c.Spec.Taints {
 		member.Taints = append(member.Taints, Taint{Key: taint.Key, Value: taint.Value, Effect: string(taint.Effect)})
 	}
-	if ready := meta.FindStatusCondition(c.Status.Conditions, "Ready"); ready == nil {
+	switch ready := meta.FindStatusCondition(c.Status.Conditions, "Ready"); {
+	case c.Spec.SecretRef != nil && strings.HasPrefix(c.Spec.SecretRef.Name, FencePrefix):
+		// Karmada's own message names a missing Secret, and making that would undo the fence.
+		member.Msg = i18n.T("An unfinished rename has cut this name off from the member, on purpose. Leave its credentials as they are, and finish the rename or roll it back.")
+	case ready == nil:
 		member.Msg = i18n.T("Karmada has not heard from this member yet.")
-	} else if !member.Ready {
+	case !member.Ready:
 		member.Msg = i18n.Raw(ready.Message)
 	}
 	return member

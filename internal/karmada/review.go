@@ -93,11 +93,11 @@ func (i *Impact) Refusal() error {
 		return nil
 	case len(i.Lost) > 0:
 		refusal = problem.New(problem.NeedsConfirmation,
-			"this takes %s away from the policy, and Karmada would delete %d copies of its templates; send it again with confirm=true", strings.Join(i.Lost, ", "), i.DeletedCount)
+			"this takes %s away from the policy, and Karmada would delete %d copies of its templates", strings.Join(i.Lost, ", "), i.DeletedCount)
 	case i.DeletedCount > 0:
-		refusal = problem.New(problem.NeedsConfirmation, "Karmada would delete %d copies of this policy's templates from members; send it again with confirm=true", i.DeletedCount)
+		refusal = problem.New(problem.NeedsConfirmation, "Karmada would delete %d copies of this policy's templates from members", i.DeletedCount)
 	default:
-		refusal = problem.New(problem.NeedsConfirmation, "this may take a member away from the policy, and Berth cannot see what that would delete; send it again with confirm=true")
+		refusal = problem.New(problem.NeedsConfirmation, "this may take a member away from the policy, and Berth cannot see what that would delete")
 	}
 	refusal.Data = i
 	return refusal

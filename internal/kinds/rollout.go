@@ -151,3 +151,11 @@ func (o *Object) Setting(name string) any {
 	}
 	return o.Kind.Rollout.Key(name).DefaultValue()
 }
+
+// Excluded names the key that must be 0 while this one is above 0, if there is one.
+func (r *Rollout) Excluded(key string) string {
+	if r.Pair != ExactlyOne {
+		return ""
+	}
+	return map[string]string{MaxSurge: MaxUnavailable, MaxUnavailable: MaxSurge}[key]
+}

@@ -67,9 +67,9 @@ func (session *editSession) run(edits []Edit) error {
 const maxSummary = 200
 
 func summarize(notes []string) string {
-	summary := []rune(strings.Join(notes, "; "))
+	summary := []rune(strings.Join(notes, noteSeparator))
 	if len(summary) > maxSummary {
-		summary = append(summary[:maxSummary-1], '…')
+		summary = append(summary[:maxSummary-1], []rune(cutMark)...)
 	}
 	return string(summary)
 }

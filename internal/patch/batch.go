@@ -31,4 +31,4 @@ func Summary(edits []Edit) string {
 }
 
 // UndoSummary is the summary of the undo of an edit.
-func UndoSummary(summary string) string { return summarize([]string{"undo: " + summary}) }
+func UndoSummary(summary string) string { return summarize([]string{undoPrefix + summary}) }

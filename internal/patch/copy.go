@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"berth/internal/i18n"
 	"berth/internal/kinds"
 	"berth/internal/problem"
 )
@@ -50,7 +51,7 @@ func (c Copy) sections(source *kinds.Object) ([]*Section, error) {
 	held := SectionsOf(source)
 	for _, name := range c.Sections {
 		if !slices.Contains(held, FindSection(name)) {
-			return nil, problem.InField(problem.Invalid, "sections", "a %s has no %s", source.Kind.Kind, name)
+			return nil, problem.InField(problem.Invalid, "sections", "a %s has no %s", source.Kind.Kind, i18n.Name(name))
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(held), func(s *Section) bool {

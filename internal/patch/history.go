@@ -30,7 +30,8 @@ type Entry struct {
 	Time time.Time `json:"time" validate:"required" format:"date-time"`
 	User string    `json:"user" validate:"required"`
 	// The release of Berth that made the edit.
-	Version string   `json:"version" validate:"required"`
+	Version string `json:"version" validate:"required"`
+	// The edits in a few words, in a form that does not change.
 	Summary string   `json:"summary" validate:"required"`
 	Changes []Change `json:"changes" validate:"required"`
 	// Why the edit was made, in its author's words.
@@ -41,7 +42,10 @@ type Entry struct {
 	Undoes string `json:"undoes,omitzero"`
 	// A later entry has undone this one.
 	Undone bool `json:"undone,omitzero"`
-} // @name HistoryEntry
+}
+
+// Stands reports whether the entry is an edit that is in force: it is not an undo, and is not undone.
+func (e Entry) Stands() bool { return e.Undoes == "" && !e.Undone }
 
 // A History is the last few edits of an object.
 type History struct {
@@ -102,10 +106,10 @@ func readHistory(object *kinds.Object, values json.Options) History {
 	return history
 }
 
-// Latest returns the newest edit that stands (it is not an undo, and is not undone) and that matches.
+// Latest returns the newest edit that stands and that matches.
 func (h History) Latest(matches func(Entry) bool) (Entry, bool) {
 	for _, entry := range h.Entries {
-		if entry.Undoes == "" && !entry.Undone && matches(entry) {
+		if entry.Stands() && matches(entry) {
 			return entry, true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
+	"berth/internal/i18n"
 	"berth/internal/problem"
 )
 
@@ -59,7 +60,7 @@ func (t *nodeAffinityTable) removeContradicting(added Row, contradicts func(Row)
 }
 
 func (s *rowList) warnOfOverride(row Row) {
-	s.plan.warn(problem.Warn(problem.AlsoChanged, "The %s row %q gives way, because no node could meet both it and the new rule.", s.section.Name, s.section.label(row)))
+	s.plan.warn(problem.Warn(problem.AlsoChanged, "%s gives way, because no node could meet both it and the new rule.", i18n.Capitalize(s.section.describe(row))))
 }
 
 // admits reports whether a node affinity row lets in a node whose label has that value.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"berth/internal/i18n"
 	"berth/internal/problem"
 )
 
@@ -18,9 +19,9 @@ func pick(t table, b *body, verb string) ([]*entry, error) {
 	}
 	switch {
 	case len(candidates) == 0 && b.id != "":
-		return nil, problem.New(problem.RuleNotFound, "no %s row has the id %q; it may have changed, so list the section again", s.section.Name, b.id)
+		return nil, problem.New(problem.RuleNotFound, "no %s row has the id %q; it may have changed, so list the section again", i18n.Name(s.section.Name), b.id)
 	case len(candidates) == 0:
-		return nil, problem.New(problem.RuleNotFound, "no %s row matches %q; list the section to see its rows", s.section.Name, s.section.label(b.row))
+		return nil, problem.New(problem.RuleNotFound, "no %s row matches %q; list the section to see its rows", i18n.Name(s.section.Name), s.section.label(b.row))
 	case len(candidates) > 1 && !s.oneRequirement(candidates):
 		return nil, s.ambiguous(candidates)
 	}
@@ -105,5 +106,5 @@ func (s *rowList) ambiguous(candidates []*entry) error {
 	for _, e := range candidates[:min(len(candidates), maxCandidatesNamed)] {
 		names = append(names, strings.TrimSpace(e.id+" ("+s.section.label(e.row)+")"))
 	}
-	return problem.New(problem.Ambiguous, "%d %s rows match; send the id of one: %s", len(candidates), s.section.Name, strings.Join(names, ", "))
+	return problem.New(problem.Ambiguous, "%d %s rows match; send the id of one: %s", len(candidates), i18n.Name(s.section.Name), strings.Join(names, ", "))
 }

@@ -40,7 +40,7 @@ func Revert(object *kinds.Object, changes []Change) (*Plan, error) {
 	for _, scope := range plan.Touched {
 		if err := plan.validateRestored(scope); err != nil {
 			refusal := problem.From(err)
-			refusal.Reason, refusal.Msg = problem.Invalid, i18n.T("the undo would bring back an invalid %s row: %s", scope.Section, refusal.Msg)
+			refusal.Reason, refusal.Msg = problem.Invalid, i18n.T("the undo would bring back an invalid %s row: %s", i18n.Name(scope.Section), refusal.Msg)
 			return nil, refusal
 		}
 	}
@@ -169,10 +169,9 @@ func (r *reversal) merge(t table, after, before version) (refusal error) {
 		if c.terms {
 			r.standing++
 			r.termsConflict = problem.New(problem.Conflict,
-				"the term of the %s row %q has gained rows since that edit, and without it they would admit other nodes; edit the term directly",
-				section.Name, section.label(without(row, "term")))
+				"the term of %s has gained rules since that edit, and without it they would admit other nodes; edit the term directly", section.describe(row))
 		} else if refusal == nil {
-			refusal = changedSince(i18n.T("the %s row %q", section.Name, section.label(without(row, "term"))))
+			refusal = changedSince(section.describe(row))
 		}
 		return false
 	}

@@ -17,7 +17,7 @@ type RolloutSetting struct {
 	Value any `json:"value,omitzero"`
 	// For setWeight: the index of the canary step.
 	Step *int64 `json:"step,omitzero" extensions:"x-nullable"`
-	// Read-only: what the value comes to now, rounded as the kind's controller rounds.
+	// Read-only: what the value comes to now, rounded as the kind's controller rounds, and at most the replicas.
 	Pods *int64 `json:"pods,omitzero" extensions:"x-nullable" berth:"derived"`
 	// Read-only: the key has its default.
 	Default bool `json:"default,omitzero" berth:"derived"`
@@ -64,7 +64,7 @@ func openRollout(s *rowList) table {
 			e.derived["default"] = true
 		}
 		if key.Key != kinds.Type {
-			e.derived["pods"] = int64(object.Pods(key.Key))
+			e.derived["pods"] = int64(min(object.Pods(key.Key), object.Replicas()))
 		}
 	}
 	if slot, has := object.Slot("", kinds.Steps); has {

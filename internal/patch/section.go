@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"berth/internal/i18n"
 	"berth/internal/kinds"
 	"berth/internal/problem"
 )
@@ -103,7 +104,7 @@ func (s *Section) supported(object *kinds.Object) error {
 		return problem.New(problem.Unsupported,
 			"this %s holds no pod template; if it keeps scheduling fields elsewhere, describe it under kinds in Berth's config", object.Kind.Kind)
 	}
-	return problem.New(problem.Unsupported, "this %s has no %s section; it has %s", object.Kind.Kind, s.Name, strings.Join(has, ", "))
+	return problem.New(problem.Unsupported, "this %s has no %s section; it has %s", object.Kind.Kind, i18n.Name(s.Name), strings.Join(has, ", "))
 }
 
 // Editable says why no row of the section can be changed on this object, or returns nil.

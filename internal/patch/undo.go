@@ -20,7 +20,7 @@ func Undo(object *kinds.Object, id string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan.Undoes, plan.Summary = entry.ID, summarize([]string{"undo: " + entry.Summary})
+	plan.Undoes, plan.Summary = entry.ID, UndoSummary(entry.Summary)
 	return plan, nil
 }
 

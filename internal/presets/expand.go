@@ -52,7 +52,11 @@ func (p Preset) expand(typed map[string]string) ([]patch.Edit, error) {
 			return nil, err
 		}
 	}
-	var edits []patch.Edit
+	return p.filled(values), nil
+}
+
+// filled gives the edits whose placeholders all have a value.
+func (p Preset) filled(values map[string]string) (edits []patch.Edit) {
 	for _, edit := range p.Edits {
 		if rule, missing := fill(edit.Rule, values); missing == "" {
 			edit.Rule = rule
@@ -61,7 +65,7 @@ func (p Preset) expand(typed map[string]string) ([]patch.Edit, error) {
 			edits = append(edits, edit)
 		}
 	}
-	return edits, nil
+	return edits
 }
 
 // read adds the parts of what was typed to values. The edits' own validation judges the parts.

@@ -21,7 +21,7 @@ func (r *report) rollout(s *simulate.Simulation, budget kinds.Budget) *Rollout {
 		Ready: result.Ready, Lowest: result.Lowest, Final: result.Final, Steps: fewSteps(result.Steps),
 	}
 	if s.Side.ReplacesPods() || s.Side.Style == kinds.Paused {
-		rollout.Surge, rollout.Unavailable = budget.Surge, budget.Unavailable
+		rollout.Surge, rollout.Unavailable = min(budget.Surge, s.Wanted), min(budget.Unavailable, s.Wanted)
 	}
 	// Pods that are updated already are among them.
 	if rollout.Landing, rollout.LandingCount = CountByNode(result.Landing, r.facts.limit); !r.facts.seesPods(r.change.Namespace) {

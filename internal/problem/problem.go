@@ -76,9 +76,9 @@ func InFields(reason Reason, fields []Field) *Error {
 	for i := range fields {
 		fields[i].Field = i18n.Truncate(fields[i].Field, i18n.MaxName) // the name of an unknown one is the caller's
 	}
-	msg := i18n.T("%s: %s", fields[0].Field, fields[0].Msg)
+	msg := i18n.T("%s: %s", i18n.Name(fields[0].Field), fields[0].Msg)
 	for _, f := range fields[1:] {
-		msg = i18n.T("%s; %s: %s", msg, f.Field, f.Msg)
+		msg = i18n.T("%s; %s: %s", msg, i18n.Name(f.Field), f.Msg)
 	}
 	return &Error{Reason: reason, Msg: msg, Fields: fields}
 }

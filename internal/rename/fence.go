@@ -15,7 +15,7 @@ import (
 const workFinalizer = "karmada.io/execution-controller"
 
 // fenceName is the Secret that must not exist.
-func (j *journal) fenceName() string { return "berth-fenced-" + string(j.OldUID) }
+func (j *journal) fenceName() string { return karmada.FencePrefix + string(j.OldUID) }
 
 func (j *journal) fenced(c *karmada.Cluster) bool {
 	return c.Spec.SecretRef != nil && c.Spec.SecretRef.Name == j.fenceName()

@@ -45,6 +45,8 @@ type journal struct {
 	RollingBack bool   `json:"rollingBack,omitempty"`
 	// Error is why the last attempt stopped, if it lived to say so.
 	Error string `json:"error,omitempty"`
+	// ErrorIn is Error in each language. Release 0.1.0 wrote none.
+	ErrorIn i18n.Wordings `json:"errorIn,omitempty"`
 
 	OldUID types.UID         `json:"oldUID"`
 	Labels map[string]string `json:"labels,omitempty"`
@@ -121,7 +123,9 @@ func (j *journal) describe(state State) *Rename {
 	rename := &Rename{From: j.From, To: j.To, State: state, RollingBack: j.RollingBack, Warnings: warnings(j.Notes), User: j.User, Started: j.Started}
 	if state == Stopped {
 		rename.Msg = i18n.T("It was paused or interrupted. Karmada schedules nothing until it is finished or rolled back.")
-		if j.Error != "" {
+		if why := j.ErrorIn.Text(); !why.IsZero() {
+			rename.Msg = why
+		} else if j.Error != "" {
 			rename.Msg = i18n.Raw(j.Error)
 		}
 	}

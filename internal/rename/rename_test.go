@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
+	"berth/internal/i18n"
 	"berth/internal/problem"
 )
 
@@ -81,6 +82,19 @@ func TestOnlyRulesAboutMembersAreRenamed(t *testing.T) {
 const formatOne = `{"format": 1, "from": "old", "to": "new", "user": "root", "started": "2026-01-02T03:04:05Z", "step": "verify", "oldUID": "u1",
 "labels": {"env": "prod"}, "secrets": {"secretRef": {"namespace": "karmada-cluster", "name": "old", "copy": "new"}},
 "notes": [{"code": "Leftover", "object": "Deployment shop/web"}], "reported": true}`
+
+func TestAStoppedRenameSaysWhyInTheReadersLanguage(t *testing.T) {
+	for stored, want := range map[string]string{
+		`"error": "late"`: "late",
+		`"error": "late", "errorIn": {"en": "late", "zh-CN": "迟到"}`: "迟到",
+	} {
+		j, err := parseJournal(strings.TrimSuffix(strings.TrimSpace(formatOne), "}") + "," + stored + "}")
+		if err != nil {
+			t.Fatal(err)
+		}
+		same(t, want, j.describe(Stopped).Msg.In(i18n.Chinese.For(i18n.UI)))
+	}
+}
 
 func TestJournalFormat(t *testing.T) {
 	j, err := parseJournal(formatOne)

@@ -64,7 +64,7 @@ func (r *run) proceed(ctx context.Context, pause bool) (*Rename, error) {
 		}
 		// The intent is stored first, so that no rollback starts after a write that it cannot undo.
 		previous := r.Step
-		r.Step, r.Error = s.name, ""
+		r.Step, r.Error, r.ErrorIn = s.name, "", nil
 		if err := r.save(ctx); err != nil {
 			r.Step = previous
 			return nil, r.stop(ctx, steps[max(0, i-1)], err)
@@ -109,7 +109,7 @@ func (r *run) stop(ctx context.Context, s step, cause error) error {
 	if r.stored == nil {
 		return why
 	}
-	r.Error = why.Msg.String()
+	r.Error, r.ErrorIn = why.Msg.String(), why.Msg.Wordings()
 	_ = r.save(ctx) // the caller is told either way
 
 	var refusal *problem.Error

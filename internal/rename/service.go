@@ -174,7 +174,7 @@ func (plan *Rename) refusal() error {
 
 func (plan *Rename) needsConfirmation() error {
 	refusal := problem.New(problem.NeedsConfirmation,
-		"renaming %s to %s suspends Karmada's scheduling for every member until it is done; send it again with confirm=true", plan.From, plan.To)
+		"renaming %s to %s suspends Karmada's scheduling for every member until it is done; send it with confirm=true to go ahead", plan.From, plan.To)
 	refusal.Data = plan
 	return refusal
 }

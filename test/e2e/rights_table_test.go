@@ -96,6 +96,7 @@ func routeTable() map[string]routeRights {
 		"GET get_scheduling":      {want: forReaders},
 		"GET copy_scheduling":     {want: forReaders},
 		"GET list_history":        {want: forReaders},
+		"GET list_presets":        {want: forReaders},
 		"POST edit_scheduling":    {want: forEditors, changes: true, body: "{" + someEdits + "}"},
 		"POST preview_scheduling": {want: forReaders, body: "{" + someEdits + "}"},
 		"POST draft_scheduling":   {want: forReaders, body: "{" + someEdits + "}"},

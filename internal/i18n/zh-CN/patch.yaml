@@ -80,5 +80,5 @@
 "goes only with an add in node_selector or node_affinity": "只能用于 node_selector 或 node_affinity 的 add"
 "goes only with delete": "只能与 delete 一起使用"
 "needs a rule that says which rows, with no id, or else an empty rule": "需要一条说明删除哪些规则且不带 id 的规则，或者一条空规则"
-"The %s row %q gives way, because no node could meet both it and the new rule.": "%s 规则 %q 会被解除，因为没有节点能同时满足它和新规则。"
 "The other required node affinity terms are removed too: they were alternatives to one that now admits every node.": "其他必需的节点亲和性条件组也会被删除：与它们互为“或”的那一组现在已允许所有节点。"
+"%s gives way, because no node could meet both it and the new rule.": "%s 会被解除，因为没有节点能同时满足它和新规则。"

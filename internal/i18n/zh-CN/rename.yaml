@@ -51,7 +51,7 @@
 "Put %s in policies and quotas": "把 %s 写入策略和配额"
 "Register the member as %s": "以 %s 注册该成员"
 "Remove %s": "移除 %s"
-"renaming %s to %s suspends Karmada's scheduling for every member until it is done; send it again with confirm=true": "把 %s 重命名为 %s 期间，Karmada 将暂停所有成员的调度；如要继续，请带上 confirm=true 再次提交"
+"renaming %s to %s suspends Karmada's scheduling for every member until it is done; send it with confirm=true to go ahead": "把 %s 重命名为 %s 期间，Karmada 将暂停所有成员的调度；如要继续，请带上 confirm=true 再次提交"
 "Resume scheduling": "恢复调度"
 "Somebody else has registered a member named %s during the rename.": "重命名期间，有人注册了名为 %s 的成员。"
 "Something keeps making the labels of %s differ from those of %s.": "有程序不断使 %s 的标签与 %s 的不一致。"

@@ -1,6 +1,7 @@
 import type { Page } from '@playwright/test'
+import { test } from '../support/berth'
 import { addToDraft, apply, button, field, openForm, region, review, type } from '../support/editor'
-import { expect, expectAccessible, signedIn, test } from '../support/test'
+import { expect, expectAccessible, signedIn } from '../support/test'
 import { Cluster } from '../support/world'
 
 test.use({ demoFlags: ['-karmada'] })
@@ -65,6 +66,15 @@ test('edits a policy, and asks before it takes a member away', async ({ page, de
   expect(placement('clusterAffinity.clusterNames')).toEqual(['amber', 'birch'])
 })
 
+test('a read-only Berth offers no rename', async ({ page, serve }) => {
+  const { link, home } = await serve({ readOnly: true })
+  await page.goto(link)
+  await expect(page.getByText('Read-only')).toBeVisible()
+  await page.goto(`${home}karmada/members/amber?cluster=karmada`)
+  await expect(region(page, 'Placed here')).toBeVisible()
+  await expect(region(page, 'Rename')).toBeHidden()
+})
+
 async function renameUpToThePause(page: Page) {
   await field(page, 'New name').fill('cedar')
   await button(page, 'Dry run').click()
@@ -84,13 +94,18 @@ test('renames a member: rolled back once, then resumed after a reload', async ({
   const before = uid()
   await page.goto('/karmada/members/amber?cluster=karmada')
   await renameUpToThePause(page)
+  await expect(region(page, 'Status')).toContainText('cut this name off from the member, on purpose')
+  await expect(region(page, 'Status')).not.toContainText(/secret/i)
   await expectAccessible(page)
   await button(page, 'Roll back').click()
   await expect(page.getByText('The rename is rolled back')).toBeVisible(slowly)
   expect(members()).toBe('amber birch')
 
   await renameUpToThePause(page)
-  await page.reload()
+  await page.goto('/karmada?cluster=karmada')
+  await expect(region(page, 'Members').getByRole('row', { name: /^amber/ })).toContainText('Being renamed to cedar')
+  await expect(region(page, 'Members').getByRole('row', { name: /^cedar/ })).toContainText('Being renamed from amber')
+  await page.goto('/karmada/members/amber?cluster=karmada')
   await button(page, 'Resume').click()
   await page.getByRole('link', { name: 'Open cedar' }).click(slowly)
   await expect(region(page, 'Placed here')).toContainText('Deployment shop/web')

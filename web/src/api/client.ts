@@ -6,7 +6,8 @@ import { basePath } from './base'
 import { Refusal } from './refusal'
 import type { paths } from './schema'
 
-export const api = createClient<paths>({ baseUrl: basePath, headers: { 'Accept-Language': language } })
+// With -x-ui, the server's messages speak of what is on the page, and not of parameters.
+export const api = createClient<paths>({ baseUrl: basePath, headers: { 'Accept-Language': `${language}-x-ui` } })
 
 /** A sign-in is judged by its own credentials. It goes without the session's token, so that its refusal cannot end the session. */
 const signsIn = (path: string, request: Request) =>

@@ -51,6 +51,13 @@ export const historyQuery = (target: Target) =>
     queryFn: () => dataOf(api.GET(at('list_history'), { params: reading(target) })),
   })
 
+/** The presets that the object can take. */
+export const presetsQuery = (target: Target, template: string) =>
+  queryOptions({
+    queryKey: [...objectKey(target), 'presets', template],
+    queryFn: () => dataOf(api.GET(at('list_presets'), { params: { path: target, query: { template: template || undefined } } })),
+  })
+
 export interface Previewed {
   target: Target
   template: string

@@ -1,6 +1,8 @@
 import { Box, Button, Checkbox, Group, Stack } from '@mantine/core'
+import { useQuery } from '@tanstack/react-query'
 import { Plus } from 'lucide-react'
 import { useState } from 'react'
+import { api, dataOf } from '../api/client'
 import type { Edit, Rule, SectionName } from '../api/types'
 import { Panel } from '../common/Panel'
 import { PresetButton } from '../presets/PresetButton'
@@ -22,13 +24,19 @@ interface Props {
 
 export function EditsPanel({ nodes, edits, onChange, everyTemplate, onEveryTemplate }: Props) {
   const [adding, setAdding] = useState(false)
+  const presets = useQuery({
+    queryKey: ['presets'],
+    queryFn: () => dataOf(api.GET('/k8s/presets')),
+    select: ({ rows }) => ({ rows: rows.filter(({ edits }) => edits.every(({ section }) => workloadSections.includes(section as SectionName))) }),
+    enabled: !nodes,
+  })
   const add = (some: Edit[]) => {
     onChange([...edits, ...some])
     setAdding(false)
   }
   const actions = (
     <Group gap="xs">
-      {!nodes && <PresetButton disabled={adding} submitLabel={t.addEdits} onEdits={add} />}
+      {!nodes && <PresetButton presets={presets} disabled={adding} submitLabel={t.addEdits} onEdits={add} />}
       <Button variant="default" leftSection={<Plus size={15} />} disabled={adding} onClick={() => setAdding(true)}>
         {t.addEdit}
       </Button>

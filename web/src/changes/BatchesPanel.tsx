@@ -65,7 +65,7 @@ function Cards({ batches, pageKey, size }: { batches: BatchSummary[]; pageKey: '
 
 function Card({ batch }: { batch: BatchSummary }) {
   const { title, icon, tone } = lookOf(batch)
-  const name = batch.summary || t.batch(batch.batch)
+  const name = batch.title || t.batch(batch.batch)
   return (
     <article className={classes.card} aria-label={name}>
       <div className={classes.head}>

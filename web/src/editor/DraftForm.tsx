@@ -2,8 +2,8 @@ import { Checkbox, Text } from '@mantine/core'
 import { useMutation } from '@tanstack/react-query'
 import { RuleForm } from '../rules/RuleForm'
 import { useEditor } from './context'
-import { type OpenForm, withForm } from './draft'
-import { termsOf } from './TermList'
+import { newTerm, type OpenForm, withForm } from './draft'
+import { Caption, termsOf, termTitle } from './TermList'
 import { t } from './text'
 
 /** The open rule. The preview follows it as it is typed, and it joins the draft once the server accepts it. */
@@ -20,6 +20,7 @@ export function DraftForm({ form }: { form: OpenForm }) {
   const isPreferred = typeof form.rule.weight === 'number'
   const joinsEveryTerm = loose && !isPreferred && required.length > 1
   const sharesWeight = isPreferred && preferred.some((rows) => rows.length > 1 && rows.some(({ id }) => id === form.rowId))
+  const term = termTitle(rowsOf(form.section), form.termId)
   return (
     <RuleForm
       section={form.section}
@@ -32,6 +33,8 @@ export function DraftForm({ form }: { form: OpenForm }) {
       onSubmit={() => save.mutate()}
       onCancel={close}
     >
+      {form.termId === newTerm && <Caption>{t.inNewTerm(t.term(required.length + 1))}</Caption>}
+      {term && <Caption>{t.inTerm(term)}</Caption>}
       {(joinsEveryTerm || sharesWeight) && (
         <Text size="xs" c="dimmed">
           {joinsEveryTerm ? t.inEveryTerm : t.sharedWeight}

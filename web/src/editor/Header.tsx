@@ -1,12 +1,14 @@
 import { Anchor, Group, Select, Stack, Text, Title } from '@mantine/core'
+import { useQuery } from '@tanstack/react-query'
 import { ChevronRight, CircleCheck, TriangleAlert } from 'lucide-react'
 import { Link, useSearchParams } from 'react-router'
+import { presetsQuery } from '../api/object'
 import { Tag } from '../common/Tag'
 import { useUrlState } from '../common/useUrlState'
 import { PresetButton } from '../presets/PresetButton'
 import { homeOf, objectLink, pageLink } from '../shell/links'
 import { t as shell } from '../shell/text'
-import { lockOf, useEditor } from './context'
+import { useEditor } from './context'
 import { CopyRules } from './CopyRules'
 import classes from './editor.module.css'
 import { t } from './text'
@@ -64,9 +66,9 @@ function Crumb({ to, children }: { to: string; children: string }) {
 }
 
 function Actions() {
-  const { scheduling, template, draft, form, frozen, withEdits } = useEditor()
+  const { target, scheduling, template, draft, form, frozen, withEdits } = useEditor()
   const [, change] = useUrlState(['template'])
-  const editable = Object.keys(scheduling.editable).some((section) => !lockOf(scheduling, section))
+  const presets = useQuery(presetsQuery(target, template))
   return (
     <Group gap="xs" wrap="nowrap">
       {template && (
@@ -82,9 +84,7 @@ function Actions() {
         </Group>
       )}
       <CopyRules />
-      {editable && (
-        <PresetButton disabled={frozen} submitLabel={t.addToDraft} onEdits={(edits) => draft.propose(withEdits(edits))} />
-      )}
+      <PresetButton presets={presets} disabled={frozen} submitLabel={t.addToDraft} onEdits={(edits) => draft.propose(withEdits(edits))} />
     </Group>
   )
 }

@@ -15,6 +15,14 @@ export function termsOf<Row extends TermRow>(rows: Row[]) {
   return { required: [...terms.values()].filter((term) => !weighted(term)), preferred: [...terms.values()].filter(weighted) }
 }
 
+/** What a term is called on the page, if the rows hold it. */
+export function termTitle(rows: TermRow[], termId?: string) {
+  const { required, preferred } = termsOf(rows)
+  const placeIn = (terms: TermRow[][]) => terms.findIndex((term) => term[0]?.termId === termId) + 1
+  const [term, preference] = [placeIn(required), placeIn(preferred)]
+  return term ? t.term(term) : preference ? t.preference(preference) : undefined
+}
+
 export const Or = () => <Divider label={<b>{t.or}</b>} my={-2} />
 
 export const And = () => <div className={classes.joint}>{t.and}</div>

@@ -32,6 +32,8 @@ export const t = {
   addAnd: tr('And…', '且…'),
   addOr: tr('Or another term…', '或另一组条件…'),
   removeTerm: (term: string) => tr(`Remove ${term}`, `删除${term}`),
+  inTerm: (term: string) => tr(`One more condition for ${term}`, `为${term} 再添加一个条件`),
+  inNewTerm: (term: string) => tr(`The first condition of a new ${term}`, `新的${term} 的第一个条件`),
   inEveryTerm: tr('A required rule added here goes into every term.', '在此添加的必须规则会加入每一组条件。'),
   sharedWeight: tr('The weight is that of the whole term.', '权重属于整组条件。'),
   readOnly: tr('You can draft, preview and export, but not apply', '你可以编辑草稿、预览和导出，但不能应用'),

@@ -10,7 +10,7 @@ import classes from './history.module.css'
 import { t } from './text'
 
 interface Props {
-  entry: Pick<Schemas['HistoryEntry'], 'user' | 'time' | 'summary' | 'reason' | 'batch' | 'undoes' | 'undone'>
+  entry: Pick<Schemas['HistoryEntry'], 'user' | 'time' | 'title' | 'reason' | 'batch' | 'undoes' | 'undone'>
   /** The object, where the page is not about one. */
   subject?: ReactNode
   onUndo?: () => void
@@ -21,11 +21,11 @@ interface Props {
 export function EntryCard({ entry, subject, onUndo, children }: Props) {
   const cluster = useCluster()
   return (
-    <article className={classes.card} aria-label={entry.summary}>
+    <article className={classes.card} aria-label={entry.title}>
       <div className={classes.head}>
         <div>
           {subject}
-          <div>{entry.summary}</div>
+          <div>{entry.title}</div>
         </div>
         <Group gap="xs">
           {entry.undoes && <Tag>{t.isUndo}</Tag>}

@@ -18,7 +18,7 @@ import { t } from './text'
 
 interface Props {
   target: Target
-  entry: { id: string; summary: string }
+  entry: { id: string; title: string }
   onClose: () => void
 }
 
@@ -49,7 +49,7 @@ export function UndoDialog({ target, entry, onClose }: Props) {
     <Dialog onClose={onClose} title={t.undoTitle(target.name)}>
       <Stack gap="sm">
         <Text size="sm" c="dimmed">
-          {entry.summary}
+          {entry.title}
         </Text>
         {!data && !error && <Loading rows={3} />}
         <RefusalNotice refusal={error} />

@@ -49,7 +49,9 @@ function Members({ cluster }: { cluster: string }) {
           <Table.Td>
             <Group gap={4}>
               <ReadyTag ready={member.ready} why={member.msg} />
-              {member.renaming && <Tag tone="warn">{t.renamingTo(member.renaming.to)}</Tag>}
+              {member.renaming && (
+                <Tag tone="warn">{member.renaming.to === member.name ? t.renamingFrom(member.renaming.from) : t.renamingTo(member.renaming.to)}</Tag>
+              )}
             </Group>
           </Table.Td>
           <Table.Td>{member.mode}</Table.Td>

@@ -4,6 +4,7 @@ import { TextCursorInput } from 'lucide-react'
 import { Link } from 'react-router'
 import { api, dataOf } from '../api/client'
 import { queryClient } from '../api/queryClient'
+import { meQuery } from '../api/reads'
 import type { Schemas } from '../api/types'
 import { Notice, RefusalNotice } from '../common/Notice'
 import { Panel } from '../common/Panel'
@@ -47,6 +48,8 @@ export function RenamePanel({ cluster, name, exists, underWay }: Props) {
   })
   const ended = run.data?.state === 'done' || run.data?.state === 'rolledBack' ? run.data : undefined
   const shown = ended ?? (underWay || !exists || run.isPending ? status.data : undefined)
+  const writable = useQuery(meQuery).data?.readOnly === false
+  if (!writable && !shown && !underWay) return null
   return (
     <Panel
       title={t.rename}
@@ -56,9 +59,9 @@ export function RenamePanel({ cluster, name, exists, underWay }: Props) {
     >
       <Stack gap="sm">
         <RefusalNotice refusal={run.error ?? (underWay && !shown ? status.error : null)} />
-        {shown && <Course cluster={cluster} rename={shown} busy={run.isPending} onAct={run.mutate} />}
+        {shown && <Course cluster={cluster} rename={shown} busy={run.isPending} onAct={writable ? run.mutate : undefined} />}
         {!shown && (run.isPending || underWay) && <Loading rows={4} />}
-        {exists && !underWay && !run.isPending && (!shown || shown.state === 'rolledBack') && (
+        {writable && exists && !underWay && !run.isPending && (!shown || shown.state === 'rolledBack') && (
           <RenamePlan dryRun={(request) => post(request, { dryRun: true })} onStart={run.mutate} />
         )}
       </Stack>
@@ -75,7 +78,7 @@ function Course({
   cluster: string
   rename: Rename
   busy: boolean
-  onAct: (action: Action) => void
+  onAct?: (action: Action) => void
 }) {
   const { from, to, state, user, started, rollingBack } = rename
   if (state === 'rolledBack') return <Notice tone="good">{t.rolledBack(from)}</Notice>
@@ -100,7 +103,7 @@ function Course({
       {state === 'stopped' && !busy && rename.msg && <Notice tone="warn">{rename.msg}</Notice>}
       <Warnings warnings={rename.warnings} />
       <RenameSteps steps={rename.steps} />
-      {state === 'stopped' && !busy && (
+      {state === 'stopped' && !busy && onAct && (
         <Group justify="flex-end" gap="xs">
           {rename.canRollBack && (
             <Button variant="default" onClick={() => onAct('rollback')}>

@@ -25,6 +25,7 @@ export const t = {
   placesOnNone: tr('No member', '没有成员集群'),
   membersUnknown: tr('Unknown, because you may not list members', '未知：你无权列出成员集群'),
   renamingTo: (name: string) => tr(`Being renamed to ${name}`, `正在重命名为 ${name}`),
+  renamingFrom: (name: string) => tr(`Being renamed from ${name}`, `正由 ${name} 重命名而来`),
   impact: tr('Where it places things', '分发到哪些成员集群'),
   deleted: (n: number) => tr(`${counted(n, 'resource')} would be taken off members`, `${number(n)} 个资源将从成员集群移除`),
   template: tr('Template', '资源模板'),

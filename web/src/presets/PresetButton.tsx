@@ -1,5 +1,5 @@
 import { Autocomplete, Button, Grid, Group, Modal, Radio, Stack, Text, Title } from '@mantine/core'
-import { useMutation, useQuery } from '@tanstack/react-query'
+import { useMutation, type UseQueryResult } from '@tanstack/react-query'
 import { Sparkles } from 'lucide-react'
 import { useState } from 'react'
 import { api, dataOf } from '../api/client'
@@ -18,26 +18,28 @@ interface Props {
   onEdits: (edits: Edit[]) => Promise<void> | void
 }
 
-export function PresetButton({ disabled, submitLabel, onEdits }: Props & { disabled?: boolean }) {
+type Offered = Props & { presets: UseQueryResult<{ rows: Schemas['Preset'][] }> }
+
+export function PresetButton({ presets, disabled, submitLabel, onEdits }: Offered & { disabled?: boolean }) {
   const [open, setOpen] = useState(false)
   const take = async (edits: Edit[]) => {
     await onEdits(edits)
     setOpen(false)
   }
+  if (presets.data?.rows.length === 0) return null
   return (
     <>
       <Button variant="default" leftSection={<Sparkles size={15} />} disabled={disabled} onClick={() => setOpen(true)}>
         {t.open}
       </Button>
       <Modal opened={open} onClose={() => setOpen(false)} size={840} title={t.title}>
-        <Presets submitLabel={submitLabel} onEdits={take} />
+        <Presets presets={presets} submitLabel={submitLabel} onEdits={take} />
       </Modal>
     </>
   )
 }
 
-function Presets(props: Props) {
-  const presets = useQuery({ queryKey: ['presets'], queryFn: () => dataOf(api.GET('/k8s/presets')) })
+function Presets({ presets, ...props }: Offered) {
   const [name, setName] = useState<string>()
   if (!presets.data) return <Awaiting read={presets} />
   const { rows } = presets.data

@@ -40,3 +40,15 @@ export function PodPicture({ replicas, down, extra }: { replicas: number; down: 
     </Stack>
   )
 }
+
+/** It is as tall as a picture of one row, so that the input being typed in stays where it is. */
+export function NoPicture() {
+  return (
+    <Stack gap="xs" className={classes.picture}>
+      <Title order={3}>{t.picture}</Title>
+      <Text size="sm" c="dimmed" role="status" mih={56}>
+        {t.noPicture}
+      </Text>
+    </Stack>
+  )
+}

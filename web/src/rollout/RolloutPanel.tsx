@@ -9,7 +9,7 @@ import { valueOf } from '../rules/conditions'
 import { sections } from '../rules/sections'
 import { rolloutKeys, wordFor } from '../rules/words'
 import { amountOf, editOf, withSetting } from './amounts'
-import { PodPicture } from './PodPicture'
+import { NoPicture, PodPicture } from './PodPicture'
 import { t } from './text'
 
 /** The settings as the draft leaves them, each with the pods that the server says it comes to. */
@@ -23,12 +23,15 @@ function useSettings() {
     .map(({ rule }) => ({ ...rule, pods: after.find(({ key, value }) => key === rule.key && value === rule.value)?.pods }))
   return {
     settings: [...after.filter(({ key }) => key !== 'setWeight'), ...steps],
-    set: (rule: Rule) => draft.set({ ...draft.value, edits: withSetting(draft.value.edits ?? [], draft.accepted, rule) }),
+    set(rule: Rule) {
+      const excludes = scheduling.rolloutKeys.find(({ key }) => key === rule.key)?.excludes
+      draft.set({ ...draft.value, edits: withSetting(draft.value.edits ?? [], draft.accepted, rule, excludes) })
+    },
   }
 }
 
 export function RolloutPanel() {
-  const { scheduling, frozen } = useEditor()
+  const { scheduling, draft, frozen } = useEditor()
   const { settings, set } = useSettings()
   const { title, hint, icon } = sections.rollout
   const pods = (key: string) => settings.find((setting) => setting.key === key)?.pods ?? undefined
@@ -40,7 +43,7 @@ export function RolloutPanel() {
   return (
     <Panel title={title} hint={hint} icon={icon}>
       <Stack>
-        {down !== undefined && <PodPicture replicas={replicas} down={down} extra={pods('maxSurge') ?? 0} />}
+        {down !== undefined && (draft.refusal ? <NoPicture /> : <PodPicture replicas={replicas} down={down} extra={pods('maxSurge') ?? 0} />)}
         {settings.map((setting) => (
           <Setting
             key={`${setting.key ?? ''}${setting.step ?? ''}`}
@@ -121,7 +124,7 @@ function Setting({ setting, locked, onChange }: { setting: Rule; locked: boolean
   return (
     <TextInput
       label={label}
-      description={setting.key}
+      description={takes?.excludes ? t.excludes(setting.key ?? '', wordFor(rolloutKeys, takes.excludes)) : setting.key}
       inputMode="numeric"
       wrapperProps={{ role: 'group', 'aria-label': label }}
       styles={{ wrapper: { width: 104, margin: 0 } }}

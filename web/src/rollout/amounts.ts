@@ -1,4 +1,5 @@
 import type { Edit, Rule } from '../api/types'
+import { valueOf } from '../rules/conditions'
 
 /** What was typed, as a count or a percentage. Anything else goes to the server as it is, to be refused with the reason. */
 export function amountOf(typed: string, percent: boolean): number | string {
@@ -15,12 +16,14 @@ export const editOf = (edits: Edit[], setting: Rule) =>
 /**
  * The edits with a setting given a value, or with none, its default. The server has accepted so many of them.
  * A later one of the same setting is an earlier keystroke, which it may refuse.
+ * An amount above 0 takes the place of the edits of the key that it excludes, which the server then sets to 0.
  */
-export function withSetting(edits: Edit[], accepted: number, { key, step, value }: Rule): Edit[] {
+export function withSetting(edits: Edit[], accepted: number, { key, step, value }: Rule, excludes?: string): Edit[] {
   const rule = { key, step, value }
   // The other settings are those of a rolling update.
   const displacesAll = key === 'type' && value !== 'RollingUpdate'
+  const displaced = Number.parseInt(valueOf(rule), 10) > 0 ? excludes : undefined
   const stays = (edit: Edit, i: number) =>
-    edit.section !== 'rollout' || !(displacesAll || (i >= accepted && sameSetting(edit.rule, rule)))
+    edit.section !== 'rollout' || !(displacesAll || edit.rule.key === displaced || (i >= accepted && sameSetting(edit.rule, rule)))
   return [...edits.filter(stays), { verb: value === undefined ? 'delete' : 'add', section: 'rollout', rule }]
 }

@@ -12,6 +12,12 @@ export const t = {
   addStep: tr('Add a canary step', '添加金丝雀步骤'),
   removeStep: (step: string) => tr(`Remove: ${step}`, `删除：${step}`),
   picture: tr('At the worst moment of a rollout', '滚动更新中最紧张的时刻'),
+  noPicture: tr('There are no figures for the draft as it stands.', '草稿目前无法得出数字。'),
+  excludes: (key: string, other: string) =>
+    tr(
+      `${key}. Exactly one of the two is above 0, so raising this sets “${other}” to 0.`,
+      `${key}。两项中必须恰有一项大于 0，因此调高此项会将“${other}”设为 0。`,
+    ),
   serving: (n: number) => tr(`${number(n)} serving at least`, `至少 ${number(n)} 个可用`),
   down: (n: number) => tr(`${number(n)} may be down`, `最多 ${number(n)} 个不可用`),
   extra: (n: number) => tr(`${number(n)} extra`, `额外 ${number(n)} 个`),

@@ -5,7 +5,8 @@ import { IconButton } from '../common/IconButton'
 import { Tag } from '../common/Tag'
 import { plain } from './phrase'
 import classes from './rules.module.css'
-import { EditSentence, editWords } from './Sentence'
+import { EditSentence } from './Sentence'
+import { editWords } from './sentences'
 import { t } from './text'
 
 interface Props {

@@ -2,8 +2,7 @@ import type { Edit } from '../api/types'
 import { Literal } from '../common/Literal'
 import { Tag, type Tone } from '../common/Tag'
 import type { Phrase } from './phrase'
-import { lookOf } from './sections'
-import { sentence } from './sentences'
+import { editWords } from './sentences'
 import { t } from './text'
 
 export function Sentence({ words }: { words: Phrase }) {
@@ -11,9 +10,6 @@ export function Sentence({ words }: { words: Phrase }) {
 }
 
 const tones: Record<Edit['verb'], Tone> = { add: 'good', update: 'info', delete: 'danger' }
-
-export const editWords = ({ section, rule, all }: Edit) =>
-  all && Object.keys(rule).length === 0 ? [t.everyRule(lookOf(section).title)] : sentence(section, rule)
 
 /** An edit, as its verb and the sentence of its rule. */
 export function EditSentence({ edit }: { edit: Edit }) {

@@ -27,8 +27,10 @@ export function condition({ key, operator, values = [], field }: Pick<Rule, 'key
       return say(phrase`${k} is above ${v}`, phrase`${k} 大于 ${v}`)
     case 'Lt':
       return say(phrase`${k} is below ${v}`, phrase`${k} 小于 ${v}`)
+    case undefined:
+      return say(phrase`${k} meets a condition`, phrase`${k} 满足某个条件`)
     default:
-      return phrase`${k} ${operator ?? ''} ${v}`
+      return phrase`${k} ${operator} ${v}`
   }
 }
 
@@ -37,10 +39,10 @@ function conditions({ matchLabels = {}, matchExpressions = [] }: LabelSelector) 
   return joined([...equalities, ...matchExpressions.map(condition)], tr(' and ', ' 且 '))
 }
 
-/** The pods that a rule is about. No selector matches none of them, and an empty one matches all. */
+/** The pods that a rule is about. An empty selector matches all. */
 export function pods({ self, labelSelector }: Rule): Phrase {
   if (self) return [tr('its own pods', '自身的 Pod')]
-  if (!labelSelector) return [tr('no pods (it has no selector)', '（未设选择器，不匹配任何 Pod）')]
+  if (!labelSelector) return [tr('pods', ' Pod')]
   const where = conditions(labelSelector)
   return where.length > 0 ? say(phrase`pods where ${where}`, phrase`满足 ${where} 的 Pod`) : [tr('any pod', '任意 Pod')]
 }

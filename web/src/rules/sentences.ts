@@ -1,8 +1,10 @@
 // Each rule as a sentence. They only describe a row: what it does on a cluster is for the server's preview to say.
-import type { Rule, SectionName } from '../api/types'
+import type { Edit, Rule, SectionName } from '../api/types'
 import { tr } from '../i18n'
 import { condition, domain, labelText, pods, podScope, say, taintText, valueOf } from './conditions'
 import { joined, literal, type Phrase, phrase } from './phrase'
+import { lookOf } from './sections'
+import { t } from './text'
 import { cordonStates, effects, rolloutKeys, settings, wordFor } from './words'
 
 function noted(main: Phrase, notes: (Phrase | false)[]): Phrase {
@@ -15,21 +17,29 @@ function noted(main: Phrase, notes: (Phrase | false)[]): Phrase {
 
 const weightNote = ({ weight }: Rule) => !!weight && [tr(`weight ${weight}`, `权重 ${weight}`)]
 
-function stay({ effect, tolerationSeconds: seconds }: Rule): Phrase | false {
-  if (typeof seconds !== 'number') return effect === 'NoExecute' && [tr('stays for ever', '永不驱逐')]
+function stay({ effect, tolerationSeconds: seconds }: Rule, partial: boolean): Phrase | false {
+  if (typeof seconds !== 'number') return !partial && effect === 'NoExecute' && [tr('stays for ever', '永不驱逐')]
   return [seconds > 0 ? tr(`evicted after ${seconds} s`, `${seconds} 秒后驱逐`) : tr('evicted at once', '立即驱逐')]
 }
 
-function toleration(rule: Rule): Phrase {
+function toleratedValue(rule: Rule, partial: boolean): Phrase | false {
+  const value = valueOf(rule)
+  if (rule.operator === 'Exists' || (partial && !value)) return [tr('any value', '任意值')]
+  if (rule.operator === 'Gt') return [tr(`any value above ${value}`, `大于 ${value} 的任意值`)]
+  if (rule.operator === 'Lt') return [tr(`any value below ${value}`, `小于 ${value} 的任意值`)]
+  return !value && [tr('only with no value', '仅限没有值的污点')]
+}
+
+function toleration(rule: Rule, partial: boolean): Phrase {
   if (!rule.key) {
     const effect = rule.effect ? phrase` ${literal(rule.effect)} ` : [tr(' ', '')]
-    return noted(say(phrase`Tolerates every${effect}taint`, phrase`容忍所有${effect}污点`), [stay(rule)])
+    return noted(say(phrase`Tolerates every${effect}taint`, phrase`容忍所有${effect}污点`), [stay(rule, partial)])
   }
-  const taint = literal(taintText(rule))
+  const taint = literal(taintText(rule.operator && rule.operator !== 'Equal' ? { ...rule, value: undefined } : rule))
   return noted(say(phrase`Tolerates the taint ${taint}`, phrase`容忍污点 ${taint}`), [
-    rule.operator === 'Exists' && [tr('any value', '任意值')],
+    toleratedValue(rule, partial),
     !rule.effect && [tr('any effect', '任意效果')],
-    stay(rule),
+    stay(rule, partial),
   ])
 }
 
@@ -37,6 +47,23 @@ function nodeAffinity(rule: Rule): Phrase {
   const where = condition(rule)
   if (!rule.weight) return say(phrase`Must run on nodes where ${where}`, phrase`必须运行在 ${where} 的节点上`)
   return noted(say(phrase`Prefers nodes where ${where}`, phrase`优先选择 ${where} 的节点`), [weightNote(rule)])
+}
+
+function nodeSelector(rule: Rule, partial: boolean): Phrase {
+  const [key, value] = [literal(rule.key), valueOf(rule)]
+  if (value) return nodeAffinity({ key: rule.key, operator: 'In', values: [value] })
+  return partial
+    ? say(phrase`The node selector for ${key}, whatever its value`, phrase`${key} 的节点选择器（无论取值）`)
+    : say(phrase`Must run on nodes where ${key} is set and empty`, phrase`必须运行在 ${key} 存在且值为空的节点上`)
+}
+
+/** A stored rule with no selector is about no pods at all. */
+function aboutPods(words: (rule: Rule) => Phrase) {
+  return (rule: Rule, partial: boolean): Phrase => {
+    if (partial || rule.self || rule.labelSelector) return words(rule)
+    const place = domain(rule.topologyKey)
+    return noted(say(phrase`A rule by ${place} that selects no pods`, phrase`按${place}划分、但未选择任何 Pod 的规则`), [weightNote(rule)])
+  }
 }
 
 function podAffinity(rule: Rule): Phrase {
@@ -56,17 +83,14 @@ function podAntiAffinity(rule: Rule): Phrase {
 }
 
 function spread(rule: Rule): Phrase {
-  const [place, others, skew] = [domain(rule.topologyKey), pods(rule), rule.maxSkew ?? '?']
+  const [place, others, { maxSkew: skew }] = [domain(rule.topologyKey), pods(rule), rule]
+  const apart = typeof skew === 'number' ? tr(`, at most ${skew} apart`, `，数量最多相差 ${skew}`) : ''
+  const byStrength: Partial<Record<string, Phrase>> = {
+    ScheduleAnyway: say(phrase`Tries to spread ${others} by ${place}${apart}`, phrase`尽量按${place}分散${others}${apart}`),
+    DoNotSchedule: say(phrase`Must spread ${others} by ${place}${apart}`, phrase`必须按${place}分散${others}${apart}`),
+  }
   const main =
-    rule.whenUnsatisfiable === 'ScheduleAnyway'
-      ? say(
-          phrase`Tries to spread ${others} by ${place}, at most ${skew} apart`,
-          phrase`尽量按${place}分散${others}，数量最多相差 ${skew}`,
-        )
-      : say(
-          phrase`Must spread ${others} by ${place}, at most ${skew} apart`,
-          phrase`必须按${place}分散${others}，数量最多相差 ${skew}`,
-        )
+    byStrength[rule.whenUnsatisfiable ?? ''] ?? say(phrase`Spreads ${others} by ${place}${apart}`, phrase`按${place}分散${others}${apart}`)
   return noted(main, [
     ...podScope(rule),
     !!rule.minDomains && [tr(`over at least ${rule.minDomains}`, `至少 ${rule.minDomains} 个域`)],
@@ -93,25 +117,21 @@ function clusterAffinity(rule: Rule): Phrase {
 }
 
 function clusterWeight(rule: Rule): Phrase {
-  const [name, weight] = [rule.cluster ? literal(rule.cluster) : [tr('A group of members', '一组成员集群')], rule.weight ?? '?']
+  const [name, { weight }] = [rule.cluster ? literal(rule.cluster) : [tr('A group of members', '一组成员集群')], rule]
+  if (typeof weight !== 'number') return say(phrase`The weight of ${name}`, phrase`${name} 的权重`)
   return say(phrase`${name} takes replicas with the weight ${weight}`, phrase`${name} 按权重 ${weight} 分配副本`)
 }
 
-const sentences: Record<SectionName, (rule: Rule) => Phrase> = {
+const sentences: Record<SectionName, (rule: Rule, partial: boolean) => Phrase> = {
   tolerations: toleration,
   node_affinity: nodeAffinity,
-  pod_affinity: podAffinity,
-  pod_anti_affinity: podAntiAffinity,
-  topology_spread: spread,
-  node_selector: (rule) =>
-    nodeAffinity(
-      rule.value === undefined
-        ? { key: rule.key, operator: 'Exists' }
-        : { key: rule.key, operator: 'In', values: [valueOf(rule)] },
-    ),
+  pod_affinity: aboutPods(podAffinity),
+  pod_anti_affinity: aboutPods(podAntiAffinity),
+  topology_spread: aboutPods(spread),
+  node_selector: nodeSelector,
   pod_settings: setting(settings),
   rollout: setting(rolloutKeys),
-  node_settings: ({ value }) => [value === true ? cordonStates.cordoned : cordonStates.open],
+  node_settings: ({ value }, partial) => [partial || value === true || value === 'true' ? cordonStates.cordoned : cordonStates.open],
   taints: (rule) => phrase`${literal(taintText(rule))} ${wordFor(effects, rule.effect)}`,
   labels: (rule) => literal(labelText(rule.key, valueOf(rule))),
   cluster_tolerations: toleration,
@@ -122,4 +142,12 @@ const sentences: Record<SectionName, (rule: Rule) => Phrase> = {
   cluster_weights: clusterWeight,
 }
 
-export const sentence = (section: string, rule: Rule) => sentences[section as SectionName](rule)
+/** A partial rule picks rows, as a removal's does. A field that it leaves out may hold anything; in a row, it is empty. */
+export const sentence = (section: string, rule: Rule, partial = false) => sentences[section as SectionName](rule, partial)
+
+export function editWords({ verb, section, rule, all, termId }: Edit): Phrase {
+  const { title } = lookOf(section)
+  if (rule.key ?? rule.topologyKey ?? rule.cluster ?? rule.operator) return sentence(section, rule, verb === 'delete')
+  if (!rule.id && (termId ?? typeof rule.term === 'number')) return noted([t.aTerm(title)], [weightNote(rule)])
+  return [all && Object.keys(rule).length === 0 ? t.everyRule(title) : t.aRule(title)]
+}

@@ -4,6 +4,8 @@ export const t = {
   verbs: { add: tr('Add', '添加'), update: tr('Change', '修改'), delete: tr('Remove', '删除') },
   ifPresent: (verb: string) => tr(`${verb} if there`, `${verb}（如存在）`),
   everyRule: (section: string) => tr(`Every rule under ${section}`, `“${section}”下的全部规则`),
+  aRule: (section: string) => tr(`A rule under ${section}`, `“${section}”下的一条规则`),
+  aTerm: (section: string) => tr(`A term under ${section}`, `“${section}”下的一组条件`),
   drop: (rule: string) => tr(`Drop this edit: ${rule}`, `放弃此项修改：${rule}`),
   key: tr('Key', '键'),
   value: tr('Value', '值'),
