@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"berth/test/sandbox"
@@ -40,7 +41,7 @@ func main() {
 }
 
 func run(ctx context.Context, o options) error {
-	clusters, home, hint, err := start(ctx, o)
+	clusters, home, first, err := start(ctx, o)
 	if err != nil {
 		return err
 	}
@@ -55,7 +56,8 @@ func run(ctx context.Context, o options) error {
 		return err
 	}
 	defer berth.Kill()
-	if err := a.announce(hint, o); err != nil {
+	a.Link = strings.Replace(a.Link, "#", "?cluster="+first.cluster+"#", 1)
+	if err := a.announce(first.hint, o); err != nil {
 		return err
 	}
 	select {

@@ -27,3 +27,5 @@ export const number = (n: number) => n.toLocaleString(language)
 export const counted = (n: number, noun: string, plural = `${noun}s`) => `${number(n)} ${n === 1 ? noun : plural}`
 
 export const dateTime = (time: string) => new Date(time).toLocaleString(language, { dateStyle: 'medium', timeStyle: 'medium' })
+
+export const timeOfDay = (time: number) => new Date(time).toLocaleTimeString(language)

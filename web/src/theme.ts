@@ -10,9 +10,17 @@ import {
   Select,
   Tooltip,
 } from '@mantine/core'
+import type { MouseEvent } from 'react'
 import { t } from './common/text'
 
 const chinese = '"PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC"'
+
+/** By the second click of a double click, the first may have been answered, or have put another button in its place. */
+function ignoreSecondClick(event: MouseEvent) {
+  if (event.detail < 2) return
+  event.preventDefault()
+  event.stopPropagation()
+}
 
 export const theme = createTheme({
   fontFamily: `Inter, system-ui, ${chinese}, sans-serif`,
@@ -33,18 +41,24 @@ export const theme = createTheme({
     dark: ['#e3e8f0', '#c2cad8', '#9aa6b9', '#8592a7', '#414f68', '#273144', '#1c2535', '#151d2b', '#0f1521', '#0a0f18'],
   },
   components: {
-    Button: Button.extend({ styles: { root: { fontWeight: 500 } } }),
+    Button: Button.extend({ defaultProps: { onClickCapture: ignoreSecondClick }, styles: { root: { fontWeight: 500 } } }),
     InputWrapper: Input.Wrapper.extend({ styles: { label: { fontWeight: 500 } } }),
     SegmentedControl: SegmentedControl.extend({ styles: { label: { fontWeight: 500 } } }),
     Modal: Modal.extend({
-      defaultProps: { closeButtonProps: { 'aria-label': t.close }, overlayProps: { backgroundOpacity: 0.45 }, padding: 'lg' },
+      defaultProps: {
+        closeButtonProps: { 'aria-label': t.close },
+        overlayProps: { backgroundOpacity: 0.45 },
+        padding: 'var(--dialog-padding)',
+        xOffset: 'var(--dialog-margin)',
+        yOffset: 'var(--dialog-margin)',
+      },
       styles: { title: { fontWeight: 600, fontSize: '1rem' } },
     }),
     ModalHeader: { defaultProps: { role: 'none' } }, // or it would count as a second banner of the page
     Combobox: { defaultProps: { keepMounted: false } },
     Select: Select.extend({ defaultProps: { allowDeselect: false, withScrollArea: false, checkIconPosition: 'right' } }),
     Autocomplete: Autocomplete.extend({ defaultProps: { withScrollArea: false, limit: 50 } }),
-    Tooltip: Tooltip.extend({ defaultProps: { multiline: true, maw: 360, events: { hover: true, focus: true, touch: false } } }),
+    Tooltip: Tooltip.extend({ defaultProps: { multiline: true, maw: 340, events: { hover: true, focus: true, touch: false } } }),
     Pagination: Pagination.extend({ defaultProps: { size: 'sm' } }),
   },
 })

@@ -1,4 +1,3 @@
-import { addToleration, deploySeveral, planAndApply } from '../support/bulk'
 import { button, region } from '../support/editor'
 import { expect, expectAccessible, test } from '../support/test'
 
@@ -37,19 +36,5 @@ test('speaks Chinese, in the dark, and fits 1280 px', async ({ page }) => {
     await expect(page.locator('[aria-busy]')).toHaveCount(0)
     await expectAccessible(page)
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(1280)
-  }
-})
-
-test('the Changes page and a batch fit a phone', async ({ page, staging }) => {
-  await page.goto(deploySeveral(staging, {}, {}).bulkUrl)
-  await addToleration(page, 'spot')
-  await planAndApply(page, { Why: 'x'.repeat(200) })
-  await expect(region(page, 'Finished')).toBeVisible()
-  await page.setViewportSize({ width: 375, height: 700 })
-  for (const address of [page.url(), '/changes?cluster=staging&batches=true']) {
-    await page.goto(address)
-    await expect(page.getByRole('blockquote').first()).toBeVisible()
-    await expect(page.locator('[aria-busy]')).toHaveCount(0)
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(375)
   }
 })

@@ -1,6 +1,7 @@
 import type { Page } from '@playwright/test'
-import { test } from '../support/berth'
 import { addToDraft, apply, button, field, openForm, region, review, type } from '../support/editor'
+import { expectToFit, phone } from '../support/layout'
+import { outageNotice, test } from '../support/relay'
 import { expect, expectAccessible, signedIn } from '../support/test'
 import { Cluster } from '../support/world'
 
@@ -26,6 +27,44 @@ test.describe('with rights in one namespace', () => {
     const row = region(page, 'Propagation policies').getByRole('row', { name: /^web / })
     await expect(row).toContainText('Unknown, because you may not list members')
   })
+})
+
+test('fits a phone', async ({ page }) => {
+  await page.setViewportSize(phone.viewport)
+  const policy = '/object/policy.karmada.io/v1alpha1/PropagationPolicy/shop/web'
+  for (const address of ['/karmada', policy, '/karmada/members/amber']) {
+    await page.goto(`${address}?cluster=karmada`)
+    await expectToFit(page)
+  }
+  await field(page, 'New name').fill('a-much-longer-name-for-the-same-member')
+  await button(page, 'Dry run').click()
+  await expect(button(page, /^Rename amber/)).toBeVisible()
+  await expectToFit(page)
+})
+
+test('shows no member as Ready while the reads fail, and follows changes', async ({ page, demo, berth }) => {
+  const karmada = new Cluster(demo, 'karmada')
+  const policy = ['-n', 'shop', 'propagationpolicy', 'later']
+  for (const address of ['/karmada/members/amber', '/karmada']) {
+    const ready = page.getByRole('main').getByText('Ready', { exact: true })
+    await page.goto(`${berth.url}${address}?cluster=karmada`)
+    await expect(ready).not.toHaveCount(0)
+    berth.cut()
+    await expect(outageNotice(page)).toBeVisible()
+    await expect(ready).toHaveCount(0)
+    berth.restore()
+    await expect(ready).not.toHaveCount(0)
+    await expect(outageNotice(page)).toBeHidden()
+  }
+  karmada.create({
+    apiVersion: 'policy.karmada.io/v1alpha1',
+    kind: 'PropagationPolicy',
+    metadata: { name: 'later', namespace: 'shop' },
+    spec: { resourceSelectors: [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'later' }] },
+  })
+  await expect(page.getByRole('link', { name: 'later' })).toBeVisible()
+  karmada.kubectl(['delete', ...policy])
+  await expect(page.getByRole('link', { name: 'later' })).toBeHidden()
 })
 
 test('points from a copy on a member to its template', async ({ page }) => {
@@ -83,8 +122,12 @@ async function renameUpToThePause(page: Page) {
   await page.getByLabel('Pause before the point of no return').check()
   await page.getByLabel('I understand').check()
   await expectAccessible(page)
-  await button(page, 'Rename amber to cedar').click()
+  let writes = 0
+  page.on('request', (request) => (writes += Number(request.url().includes('/rename?confirm'))))
+  // Two presses with no chance to draw between them.
+  await button(page, 'Rename amber to cedar').evaluate((element: HTMLElement) => [1, 2].forEach(() => element.click()))
   await expect(button(page, 'Resume')).toBeVisible(slowly)
+  expect(writes).toBe(1)
 }
 
 test('renames a member: rolled back once, then resumed after a reload', async ({ page, demo, refusals }) => {

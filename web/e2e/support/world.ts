@@ -11,6 +11,7 @@ export const root = join(import.meta.dirname, '../../..')
 /** What test/demo writes with -info. */
 export interface Demo {
   url: string
+  link: string
   token: string
   limitedToken: string
   signingKey: string

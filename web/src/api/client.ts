@@ -22,14 +22,15 @@ api.use({
     const usedPresentToken = request.headers.get('Authorization') === `Bearer ${token.get() ?? ''}`
     if (response.status === 401 && usedPresentToken) token.expire()
   },
-  onError: ({ request }) => (request.signal.aborted ? undefined : new Refusal()),
 })
 
-type Answer<T> = Promise<{ data?: T; error?: unknown }>
+type Answer<T> = Promise<{ data?: T; error?: unknown; response: Response }>
 
 export async function bodyOf<T>(answer: Answer<T>) {
-  const { data, error } = await answer
-  if (!data) throw Refusal.from(error)
+  const { data, error, response } = await answer.catch(() => {
+    throw new Refusal() // there was no reply, or only part of one
+  })
+  if (!data) throw Refusal.from(error, response.status)
   return data
 }
 

@@ -78,7 +78,7 @@ async function preview({ target, template, basis, edits, deleteStuckPods }: Prev
     limit: quick ? everyNode : undefined,
     deleteStuckPods: deleteStuckPods || undefined,
   }
-  const rebase = () => void queryClient.invalidateQueries({ queryKey: draftsKey(target) }, { cancelRefetch: false })
+  const rebase = () => void queryClient.reread({ queryKey: draftsKey(target) })
   try {
     const answer = await dataOf(api.POST(at('preview_scheduling'), { params: { path: target, query }, body: { edits }, signal }))
     if (answer.basis !== basis) rebase()

@@ -1,4 +1,5 @@
-import { type Query, QueryClient } from '@tanstack/react-query'
+import type { Query } from '@tanstack/react-query'
+import { RecoveringClient } from './recovery'
 import type { Refusal } from './refusal'
 import type { Schemas, Target } from './types'
 
@@ -8,9 +9,9 @@ declare module '@tanstack/react-query' {
   }
 }
 
-export const queryClient = new QueryClient({
+export const queryClient = new RecoveringClient({
   defaultOptions: {
-    // A refusal is shown at once, with a button to try again. Berth is often on loopback, so being offline means nothing.
+    // Berth is often on loopback, so being offline means nothing.
     queries: { retry: false, staleTime: 2_000, networkMode: 'always' },
     mutations: { networkMode: 'always' },
   },
@@ -22,14 +23,11 @@ export const writing = ['write']
 /** The key of what is too dear to read at each change. It is only marked, and read when its interval comes round. */
 export const outdatable = 'outdatable'
 
-/**
- * Reads afresh the lists of a cluster, and those of its objects that may have changed.
- * A slow read is left to finish, or a busy cluster would starve it.
- */
+/** Reads afresh the lists of a cluster, and those of its objects that may have changed. */
 export function refresh(cluster: string, signal?: Schemas['ChangeSignal']) {
   const named = ({ ns, name }: Target) => signal?.changes.some((change) => change.ns === ns && (change.name ?? name) === name)
   const predicate = ({ queryKey: [, , kind, target] }: Query) =>
     kind !== 'object' || !signal || signal.resync || !!named(target as Target)
   void queryClient.invalidateQueries({ queryKey: [outdatable], refetchType: 'none' })
-  return queryClient.invalidateQueries({ queryKey: ['live', cluster], predicate }, { cancelRefetch: false })
+  return queryClient.reread({ queryKey: ['live', cluster], predicate })
 }

@@ -11,7 +11,7 @@ export const clustersQuery = queryOptions({
   queryKey: ['clusters'],
   queryFn: async () => (await dataOf(api.GET('/k8s/clusters'))).rows,
   // The cluster on show is asked about sooner if its change stream breaks.
-  refetchInterval: ({ state }) => (!state.error && state.data?.every(({ ready }) => ready) ? minute : minute / 4),
+  refetchInterval: ({ state }) => (state.data?.every(({ ready }) => ready) ? minute : minute / 4),
 })
 
 export const kindsQuery = (cluster: string) =>

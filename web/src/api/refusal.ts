@@ -9,7 +9,11 @@ export class Refusal extends Error {
   readonly fields: Failure['fields']
   readonly data: unknown
 
-  constructor(failure?: Failure) {
+  constructor(
+    failure?: Failure,
+    /** The HTTP status, if there was a reply. */
+    readonly status?: number,
+  ) {
     super(failure?.msg ?? t.unreachableHint)
     this.reason = failure?.reason ?? 'Unreachable'
     this.fields = failure?.fields ?? []
@@ -17,8 +21,8 @@ export class Refusal extends Error {
   }
 
   /** Reads an error body, which a proxy in front of Berth may have written. */
-  static from(body: unknown) {
-    return new Refusal(typeof body === 'object' && body && 'reason' in body ? (body as Failure) : undefined)
+  static from(body: unknown, status: number) {
+    return new Refusal(typeof body === 'object' && body && 'reason' in body ? (body as Failure) : undefined, status)
   }
 
   /** The messages by field, of one of the request's edits if that is given. */
@@ -27,5 +31,15 @@ export class Refusal extends Error {
     return Object.fromEntries(blamed.map((f) => [f.field, f.msg]))
   }
 }
+
+/** Whether a request failed through no fault of its own, so that the same one may work later. */
+export function isOutage(refusal: Refusal | null | undefined) {
+  if (!refusal) return false
+  const { status = 0 } = refusal
+  return status < 400 || status >= 500 || status === 408 || status === 429
+}
+
+/** What was said against the request itself. An outage says nothing about it. */
+export const unlessOutage = (refusal: Refusal | null) => (isOutage(refusal) ? null : refusal)
 
 export type FieldErrors = Partial<Record<string, string>>

@@ -1,7 +1,7 @@
 import { Button, Group, NumberInput, Stack } from '@mantine/core'
-import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useState } from 'react'
 import type { Schemas } from '../api/types'
+import { useWriteMutation } from '../api/useWriteMutation'
 import { RefusalNotice } from '../common/Notice'
 import { ConsentBox, StuckPodsBox } from '../editor/Consent'
 import { isTooLong, ReasonInput } from '../editor/ReasonInput'
@@ -36,7 +36,7 @@ export function JobForm({ action, request, pace, impactToken, offersStuckPods, n
   const [reason, setReason] = useState('')
   const [deleteStuckPods, setDeleteStuckPods] = useState(false)
   const consent = useConsent<Disruptive>(impactToken)
-  const start = useMutation({
+  const start = useWriteMutation({
     mutationFn: () =>
       startJob(
         action,
@@ -79,7 +79,7 @@ export function JobForm({ action, request, pace, impactToken, offersStuckPods, n
           color={consent.asks ? 'red' : undefined}
           disabled={!ready}
           loading={start.isPending}
-          onClick={(event) => event.detail < 2 && start.mutate()}
+          onClick={() => start.mutate()}
         >
           {label}
         </Button>

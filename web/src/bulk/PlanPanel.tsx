@@ -76,12 +76,12 @@ function Pools({ pools }: { pools: Schemas['BulkPool'][] }) {
     <DataTable label={t.room} head={[t.pool, common.cluster, t.placed, t.resources]}>
       {pools.map(({ cluster, pool, nodes, workloads, replicas, placeable, demand, room }, i) => (
         <Table.Tr key={i}>
-          <Table.Td miw={180}>
+          <Table.Td miw={180} data-name>
             {pool}
             <Text size="xs" c="dimmed">{`${common.nodes(nodes)} · ${common.workloads(workloads)}`}</Text>
           </Table.Td>
           <Table.Td>{cluster}</Table.Td>
-          <Table.Td>
+          <Table.Td data-label={t.placed}>
             <Tag tone={placeable < replicas ? 'danger' : 'good'}>{`${number(placeable)} / ${number(replicas)}`}</Tag>
           </Table.Td>
           <Table.Td>

@@ -57,7 +57,7 @@ export function RowsTable({ rows, action, tick, buttons }: Props) {
           mb="xs"
         />
       )}
-      <DataTable label={t.rows} head={head} wraps>
+      <DataTable label={t.rows} head={head}>
         {pageOf(sorted, page).map(({ row }) => (
           <Table.Tr key={targetKey(row)}>
             {tick && (

@@ -6,7 +6,7 @@ import { areNodes, type Row } from '../bulk/job'
 import { hasFailed } from '../bulk/outcomes'
 import { RowsTable } from '../bulk/RowsTable'
 import { wordsFor as bulkWords } from '../bulk/text'
-import { Notice, StaleNotice } from '../common/Notice'
+import { Notice } from '../common/Notice'
 import { PageHead } from '../common/PageHead'
 import { Panel, Surface } from '../common/Panel'
 import { Awaiting } from '../common/states'
@@ -31,7 +31,6 @@ export default function BatchPage() {
         {t.back}
       </Anchor>
       <PageHead title={t.batch(id)} hint={batch ? wordsFor(areNodes(batch.rows)).scope(batch.count, batch.clusters) : '\u00a0'} />
-      <StaleNotice read={read} />
       {batch ? (
         <Details key={id} batch={batch} />
       ) : (

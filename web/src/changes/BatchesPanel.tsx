@@ -4,7 +4,7 @@ import { CircleAlert, Layers } from 'lucide-react'
 import { Link } from 'react-router'
 import { Tally } from '../bulk/Tally'
 import { Pager } from '../common/DataTable'
-import { Notice, StaleNotice } from '../common/Notice'
+import { Notice } from '../common/Notice'
 import { Panel } from '../common/Panel'
 import { Awaiting, Blank } from '../common/states'
 import { Tag } from '../common/Tag'
@@ -33,8 +33,7 @@ export function BatchesPanel() {
   const ended = list.data?.rows.filter((batch) => !isOpen(batch)) ?? []
   return (
     <Panel title={t.batches} hint={t.batchesHint} icon={Layers}>
-      <Stack gap="xs" mb={list.error || list.data?.warnings.length ? 'sm' : 0}>
-        <StaleNotice read={list} />
+      <Stack gap="xs" mb={list.data?.warnings.length ? 'sm' : 0}>
         {list.data?.warnings.map(({ msg }) => (
           <Notice key={msg} tone="warn">
             {msg}

@@ -7,7 +7,6 @@ import { meQuery, namespacesQuery } from '../api/reads'
 import type { Schemas } from '../api/types'
 import { Pager } from '../common/DataTable'
 import { Gaps } from '../common/Gaps'
-import { StaleNotice } from '../common/Notice'
 import { ObjectName } from '../common/ObjectName'
 import { Panel } from '../common/Panel'
 import { SettledInput } from '../common/SettledInput'
@@ -51,7 +50,6 @@ export function EditsPanel() {
           checked={!!batches}
           onChange={(event) => change({ batches: event.target.checked ? 'true' : '', page: '' })}
         />
-        <StaleNotice read={list} />
         {list.data && <Gaps list={list.data} noAccess={t.someHidden} />}
       </Stack>
       {!list.data && <Awaiting read={list} />}

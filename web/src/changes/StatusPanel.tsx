@@ -1,7 +1,7 @@
 import { Button, Group, Progress, Stack, Text } from '@mantine/core'
-import { useMutation } from '@tanstack/react-query'
 import { api, dataOf } from '../api/client'
 import { queryClient } from '../api/queryClient'
+import { useWriteMutation } from '../api/useWriteMutation'
 import { areNodes } from '../bulk/job'
 import { countsOf, hasFailed, isUnfinished } from '../bulk/outcomes'
 import { Tally } from '../bulk/Tally'
@@ -71,7 +71,7 @@ export function StatusPanel({ batch, onOrder }: Props) {
 }
 
 function Cancel({ batch }: { batch: string }) {
-  const cancel = useMutation({
+  const cancel = useWriteMutation({
     mutationFn: () => dataOf(api.POST('/k8s/bulk/batches/{batch}/cancel', { params: { path: { batch } } })),
     onSettled: () => queryClient.refetchQueries(batchQuery(batch)),
   })

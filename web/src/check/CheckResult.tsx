@@ -32,7 +32,7 @@ export function CheckResult({ result, onShowLine }: Props) {
           <Group gap={6} className={classes.head}>
             <SeverityCounts counts={result.severities} />
           </Group>
-          <DataTable label={t.result} head={t.columns} wraps>
+          <DataTable label={t.result} head={t.columns}>
             {result.rows.slice((page - 1) * perPage, page * perPage).map((row, i) => (
               <Table.Tr key={i}>
                 <Table.Td>

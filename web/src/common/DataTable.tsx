@@ -1,5 +1,5 @@
 import { Group, Pagination, Table, Text } from '@mantine/core'
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect } from 'react'
 import classes from './common.module.css'
 import { t } from './text'
 
@@ -7,21 +7,26 @@ interface Props {
   label: string
   /** A column's head is its title, or a whole cell. */
   head: ReactNode[]
-  /** Where the columns do not fit, each row wraps. A cell marked data-prose then takes a line of its own. */
-  wraps?: boolean
+  /** Many columns need 910 px, some 700 and few 420. */
+  columns?: 'few' | 'some' | 'many'
   children: ReactNode
 }
 
-export function DataTable({ label, head, wraps, children }: Props) {
-  const table = (
-    <Table className={classes.table} aria-label={label} highlightOnHover horizontalSpacing={14} verticalSpacing={9}>
-      <Table.Thead>
-        <Table.Tr>{head.map((cell) => (typeof cell === 'string' ? <Table.Th key={cell}>{cell}</Table.Th> : cell))}</Table.Tr>
-      </Table.Thead>
-      <Table.Tbody>{children}</Table.Tbody>
-    </Table>
+/**
+ * Where the columns do not fit, each row wraps. A cell marked data-name then shares its line with a tick box only, one
+ * marked data-prose has a line of its own, and one with a data-label shows that in place of its column's head.
+ */
+export function DataTable({ label, head, columns = 'some', children }: Props) {
+  return (
+    <div className={classes.wrapping} data-columns={columns}>
+      <Table className={classes.table} aria-label={label} highlightOnHover horizontalSpacing={14} verticalSpacing={9}>
+        <Table.Thead>
+          <Table.Tr>{head.map((cell) => (typeof cell === 'string' ? <Table.Th key={cell}>{cell}</Table.Th> : cell))}</Table.Tr>
+        </Table.Thead>
+        <Table.Tbody>{children}</Table.Tbody>
+      </Table>
+    </div>
   )
-  return wraps ? <div className={classes.wrapping}>{table}</div> : table
 }
 
 export const perPage = 50
@@ -37,14 +42,19 @@ interface PagerProps {
   onChange: (page: number) => void
 }
 
+/** A page past the end, from an old address or a list that has shrunk, turns to the last one. */
 export function Pager({ page, count, size = perPage, flush, onChange }: PagerProps) {
-  const pages = Math.ceil(count / size)
+  const pages = Math.max(1, Math.ceil(count / size))
+  useEffect(() => {
+    if (page > pages) onChange(pages)
+  }, [page, pages, onChange])
+  if (page > pages) return null
   return (
     <Group justify="space-between" px={flush ? 0 : 14} pt={10} pb={flush ? 0 : 10} style={{ borderTop: '1px solid var(--line)' }}>
       <Text size="xs" c="dimmed">
         {t.range(Math.min(count, (page - 1) * size + 1), Math.min(count, page * size), count)}
       </Text>
-      {(pages > 1 || page > 1) && (
+      {pages > 1 && (
         <Pagination
           total={pages}
           value={page}

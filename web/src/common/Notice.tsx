@@ -4,7 +4,7 @@ import type { ReactNode } from 'react'
 import type { Refusal } from '../api/refusal'
 import classes from './common.module.css'
 import type { Tone } from './Tag'
-import { refusalTitles, t } from './text'
+import { refusalTitles } from './text'
 
 export const toneIcons = { neutral: Info, info: Info, good: CircleCheck, warn: TriangleAlert, danger: CircleAlert }
 
@@ -20,12 +20,12 @@ export function Notice({ tone, icon: Icon = toneIcons[tone], title, action, chil
   return (
     <div className={classes.notice} data-tone={tone} role={tone === 'danger' ? 'alert' : 'note'}>
       <Icon size={16} />
-      <Box flex={1} miw={0}>
+      <div className={classes.noticeText}>
         {title && <strong>{title}</strong>}
         {children}
-      </Box>
+      </div>
       {action && (
-        <Box flex="none" my="auto">
+        <Box my="auto" ml="auto">
           {action}
         </Box>
       )}
@@ -38,19 +38,6 @@ export function RefusalNotice({ refusal, action }: { refusal: Refusal | null | u
     refusal && (
       <Notice tone="danger" title={refusalTitles[refusal.reason]} action={action}>
         {refusal.message}
-      </Notice>
-    )
-  )
-}
-
-/** Says that what is shown is from an earlier read, because the latest one failed. */
-export function StaleNotice({ read }: { read: { data: unknown; error: Refusal | null } }) {
-  return (
-    !!read.data &&
-    read.error && (
-      <Notice tone="danger" title={refusalTitles[read.error.reason]}>
-        <div>{read.error.message}</div>
-        {t.stale}
       </Notice>
     )
   )

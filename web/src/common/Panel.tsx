@@ -1,4 +1,4 @@
-import { Box, Text, Title } from '@mantine/core'
+import { Text, Title } from '@mantine/core'
 import type { LucideIcon } from 'lucide-react'
 import { type ReactNode, useId } from 'react'
 import classes from './common.module.css'
@@ -18,7 +18,7 @@ export function Panel({ title, hint, icon: Icon, action, children }: Props) {
     <section className={classes.panel} aria-labelledby={id}>
       <div className={classes.panelHead}>
         {Icon && <Icon size={17} color="var(--quiet)" />}
-        <Box flex={1} miw={0}>
+        <div className={classes.panelTitle}>
           <Title order={2} id={id}>
             {title}
           </Title>
@@ -27,7 +27,7 @@ export function Panel({ title, hint, icon: Icon, action, children }: Props) {
               {hint}
             </Text>
           )}
-        </Box>
+        </div>
         {action}
       </div>
       {children && <div className={classes.panelBody}>{children}</div>}

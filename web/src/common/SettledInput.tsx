@@ -17,3 +17,6 @@ export function SettledInput({ value, onChange, ...rest }: Props) {
   }
   return <Autocomplete {...rest} value={typed ?? value} onChange={type} onBlur={() => settle.flush()} />
 }
+
+/** The props that give a filter box this width. On a phone, boxes fill their line. */
+export const boxWidth = (width: number) => ({ w: { base: width * 0.75, xs: width }, flex: { base: '1 1 auto', xs: 'none' } })

@@ -1,10 +1,12 @@
 import { Button, Skeleton, Stack, Text } from '@mantine/core'
 import { CircleAlert, CloudOff, Lock, type LucideIcon, SearchX } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { isFailing } from '../api/recovery'
 import type { Refusal } from '../api/refusal'
 import classes from './common.module.css'
 import type { Tone } from './Tag'
 import { refusalTitles, t } from './text'
+import { useHeld } from './useHeld'
 
 interface BlankProps {
   icon: LucideIcon
@@ -43,16 +45,20 @@ const looks: Partial<Record<Refusal['reason'], [LucideIcon, Tone]>> = {
 
 interface Read {
   error: Refusal | null
+  errorUpdatedAt: number
+  dataUpdatedAt: number
   isFetching: boolean
   refetch: () => unknown
 }
 
 /** What to show for a read that has no data: its refusal, or else that it is on its way. */
 export function Awaiting({ read, rows }: { read: Read; rows?: number }) {
-  if (!read.error) return <Loading rows={rows} />
-  const [icon, tone] = looks[read.error.reason] ?? [CircleAlert, 'danger']
+  // A read forgets its error while it is tried again.
+  const error = useHeld(read.error, read.isFetching && isFailing(read))
+  if (!error) return <Loading rows={rows} />
+  const [icon, tone] = looks[error.reason] ?? [CircleAlert, 'danger']
   return (
-    <Blank icon={icon} tone={tone} title={refusalTitles[read.error.reason]} hint={read.error.message}>
+    <Blank icon={icon} tone={tone} title={refusalTitles[error.reason]} hint={error.message}>
       <Button variant="default" size="xs" loading={read.isFetching} onClick={() => void read.refetch()}>
         {t.retry}
       </Button>

@@ -1,5 +1,5 @@
 import type { Refusal } from '../api/refusal'
-import { counted, number, tr } from '../i18n'
+import { counted, number, timeOfDay, tr } from '../i18n'
 
 export const t = {
   close: tr('Close', '关闭'),
@@ -34,7 +34,10 @@ export const t = {
     'You have no access to some namespaces, so their workloads are not listed.',
     '你无权访问部分命名空间，其中的工作负载未列出。',
   ),
-  stale: tr('What you see is from the last read that worked.', '当前显示的是上一次成功读取的内容。'),
+  outage: tr('Not up to date', '内容不是最新的'),
+  outageSince: (time: number) => tr(`Not up to date since ${timeOfDay(time)}.`, `自 ${timeOfDay(time)} 起未能更新。`),
+  keepsTrying: tr('This page keeps trying.', '页面会自动重试。'),
+  tryNow: tr('Try now', '立即重试'),
   unreachableHint: tr('Check that it is running, and your connection to it.', '请检查 Berth 是否在运行，以及网络连接是否正常。'),
 }
 

@@ -15,4 +15,7 @@ export function useUrlState<Key extends string>(keys: readonly Key[]) {
   return [state, change] as const
 }
 
-export const pageNumber = (text: string) => Math.max(1, Number.parseInt(text) || 1)
+/** Past the end of any list, and yet a number that the server takes. */
+const highestPage = 1_000_000
+
+export const pageNumber = (text: string) => Math.min(highestPage, Math.max(1, Number.parseInt(text) || 1))

@@ -1,5 +1,5 @@
 import { Button, Group, Text } from '@mantine/core'
-import { CircleAlert, GitMerge, RefreshCw, Trash2, TriangleAlert } from 'lucide-react'
+import { CircleAlert, CloudOff, GitMerge, RefreshCw, Trash2, TriangleAlert } from 'lucide-react'
 import { lazy, Suspense, useState } from 'react'
 import { Tag } from '../common/Tag'
 import { ExportButton } from '../export/ExportButton'
@@ -13,7 +13,8 @@ const ReviewDialog = lazy(() => import('./ReviewDialog'))
 export function DraftBar() {
   const { target, draft, form, frozen } = useEditor()
   const [reviewing, setReviewing] = useState(false)
-  const { edits, size, conflicts, preview, refusal, deleteStuckPods } = draft
+  const { edits, size, conflicts, stale, refusal, deleteStuckPods } = draft
+  const preview = stale ? undefined : draft.preview
   if (draft.empty) {
     if (reviewing) setReviewing(false)
     return null
@@ -21,53 +22,60 @@ export function DraftBar() {
   const blocked = frozen || !!refusal
   return (
     <section className={classes.draftBar} aria-label={t.draft}>
-      <Group gap="xs" maw={1560} mx="auto" px={24} h={60} wrap="nowrap">
-        <Text fw={600} role="status">
-          {t.edits(size)}
-        </Text>
-        {deleteStuckPods && (
-          <Tag tone="warn" icon={Trash2}>
-            {t.deletesStuckPods}
-          </Tag>
-        )}
-        {conflicts.length > 0 && (
-          <Tag tone="danger" icon={GitMerge}>
-            {t.conflicts(conflicts.length)}
-          </Tag>
-        )}
-        {refusal && (
-          <Tag tone="danger" icon={CircleAlert}>
-            {t.refused}
-          </Tag>
-        )}
-        {!refusal && preview?.needsConfirmation && (
-          <Tag tone="danger" icon={CircleAlert}>
-            {t.destructive}
-          </Tag>
-        )}
-        {!refusal && preview && homeOf(target) === 'workloads' && (
-          <Tag icon={RefreshCw}>{preview.restartsPods ? t.restarts : t.noRestart}</Tag>
-        )}
-        {!refusal && !!preview?.warnings.length && (
-          <Tag tone="warn" icon={TriangleAlert}>
-            {t.warnings(preview.warnings.length)}
-          </Tag>
-        )}
-        <Text size="xs" c="dimmed" ml="auto">
-          {form && t.finishForm}
-        </Text>
-        <Button variant="default" disabled={!!form} onClick={() => draft.set({})}>
-          {t.discard}
-        </Button>
-        <ExportButton
-          disabled={blocked || !draft.current || size === 0}
-          targets={[{ ...target, basis: draft.basis }]}
-          edits={edits}
-        />
-        <Button disabled={blocked} onClick={() => setReviewing(true)}>
-          {t.review}
-        </Button>
-      </Group>
+      <div className={classes.draftLine}>
+        <div className={classes.draftState}>
+          <Text fw={600} role="status">
+            {t.edits(size)}
+          </Text>
+          {deleteStuckPods && (
+            <Tag tone="warn" icon={Trash2}>
+              {t.deletesStuckPods}
+            </Tag>
+          )}
+          {conflicts.length > 0 && (
+            <Tag tone="danger" icon={GitMerge}>
+              {t.conflicts(conflicts.length)}
+            </Tag>
+          )}
+          {refusal && (
+            <Tag tone="danger" icon={CircleAlert}>
+              {t.refused}
+            </Tag>
+          )}
+          {!refusal && stale && <Tag icon={CloudOff}>{t.unchecked}</Tag>}
+          {!refusal && preview?.needsConfirmation && (
+            <Tag tone="danger" icon={CircleAlert}>
+              {t.destructive}
+            </Tag>
+          )}
+          {!refusal && preview && homeOf(target) === 'workloads' && (
+            <Tag icon={RefreshCw}>{preview.restartsPods ? t.restarts : t.noRestart}</Tag>
+          )}
+          {!refusal && !!preview?.warnings.length && (
+            <Tag tone="warn" icon={TriangleAlert}>
+              {t.warnings(preview.warnings.length)}
+            </Tag>
+          )}
+          {form && (
+            <Text size="xs" c="dimmed" ml="auto">
+              {t.finishForm}
+            </Text>
+          )}
+        </div>
+        <Group gap="xs" ml="auto">
+          <Button variant="default" disabled={!!form} onClick={() => draft.set({})}>
+            {t.discard}
+          </Button>
+          <ExportButton
+            disabled={blocked || !draft.current || size === 0}
+            targets={[{ ...target, basis: draft.basis }]}
+            edits={edits}
+          />
+          <Button disabled={blocked} onClick={() => setReviewing(true)}>
+            {t.review}
+          </Button>
+        </Group>
+      </div>
       <Suspense>{reviewing && <ReviewDialog onClose={() => setReviewing(false)} />}</Suspense>
     </section>
   )

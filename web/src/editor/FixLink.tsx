@@ -1,4 +1,4 @@
-import { Button, Group } from '@mantine/core'
+import { Box, Button, Group } from '@mantine/core'
 import { useId } from 'react'
 import { useNavigate } from 'react-router'
 import type { Fix, Target } from '../api/types'
@@ -13,8 +13,10 @@ export function FixLink({ target, fix, best }: { target: Target; fix: Fix; best?
   const tab = edits.length > 0 && edits.every(({ section }) => section === 'rollout') ? 'rollout' : 'rules'
   const template = edits.find((edit) => edit.template && edit.template !== '*')?.template ?? ''
   return (
-    <Group gap="xs" wrap="nowrap" justify="space-between" align="flex-start">
-      <span id={id}>{fix.summary}</span>
+    <Group gap={6} align="flex-start">
+      <Box id={id} flex="1 1 220px" miw={0}>
+        {fix.summary}
+      </Box>
       <Button
         {...fixLook(best)}
         aria-describedby={id}

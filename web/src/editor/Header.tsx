@@ -1,4 +1,4 @@
-import { Anchor, Group, Select, Stack, Text, Title } from '@mantine/core'
+import { Anchor, Box, Group, Select, Stack, Text, Title } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { ChevronRight, CircleCheck, TriangleAlert } from 'lucide-react'
 import { Link, useSearchParams } from 'react-router'
@@ -23,8 +23,8 @@ export function Header({ tabs, tab }: { tabs: readonly Tab[]; tab: Tab }) {
   return (
     <Stack gap={6}>
       <title>{`${target.name} · ${target.cluster} · Berth`}</title>
-      <Group justify="space-between" align="flex-end" wrap="nowrap">
-        <div>
+      <Group justify="space-between" align="flex-end" gap="xs">
+        <Box flex="1 1 300px" miw={0}>
           <Group component="nav" aria-label={t.breadcrumb} gap={4}>
             <Crumb to={pageLink(home, target.cluster)}>{shell[home]}</Crumb>
             {target.ns !== '-' && <Crumb to={pageLink(home, target.cluster, { ns: target.ns })}>{target.ns}</Crumb>}
@@ -40,7 +40,7 @@ export function Header({ tabs, tab }: { tabs: readonly Tab[]; tab: Tab }) {
               </Tag>
             )}
           </Group>
-        </div>
+        </Box>
         {home === 'workloads' && <Actions />}
       </Group>
       <nav aria-label={t.views} className={classes.tabs}>
@@ -70,7 +70,7 @@ function Actions() {
   const [, change] = useUrlState(['template'])
   const presets = useQuery(presetsQuery(target, template))
   return (
-    <Group gap="xs" wrap="nowrap">
+    <Group gap="xs">
       {template && (
         <Group component="label" gap="xs" wrap="nowrap" fz="sm">
           {t.template}

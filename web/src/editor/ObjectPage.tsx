@@ -4,7 +4,7 @@ import { lazy, Suspense } from 'react'
 import { useParams } from 'react-router'
 import { draftQuery, schedulingQuery, targetKey } from '../api/object'
 import type { Rebased, Scheduling, SectionName, Target } from '../api/types'
-import { StaleNotice } from '../common/Notice'
+import { Notice } from '../common/Notice'
 import { Surface } from '../common/Panel'
 import { Awaiting, Loading } from '../common/states'
 import { PolicyPanel } from '../karmada/PolicyPanel'
@@ -21,6 +21,7 @@ import { Header } from './Header'
 import { Notices } from './Notices'
 import { SectionPanel } from './SectionPanel'
 import { Standing } from './Standing'
+import { t } from './text'
 
 const HistoryPanel = lazy(() => import('../history/HistoryPanel'))
 
@@ -32,7 +33,6 @@ export default function ObjectPage() {
   const bare = useQuery(draftQuery(target))
   return (
     <Stack gap="sm">
-      <StaleNotice read={read} />
       {read.data && bare.data ? (
         <Editor key={targetKey(target)} target={target} scheduling={read.data} bare={bare.data} tab={tab} />
       ) : (
@@ -60,6 +60,7 @@ function Editor({ target, scheduling, bare, tab: asked }: Props) {
   const tab = tabs.find((name) => name === asked) ?? 'rules'
   const home = homeOf(target)
   const Outcome = outcomes[home]
+  const stale = !!editor.live.preview && (editor.live.stale || editor.draft.stale)
   const panel = (name: SectionName) =>
     name === 'node_settings' ? <CordonPanel key={name} /> : name !== 'rollout' && <SectionPanel key={name} section={name} />
   return (
@@ -73,7 +74,8 @@ function Editor({ target, scheduling, bare, tab: asked }: Props) {
           {home === 'workloads' && <Standing />}
           {tab === 'rules' && held.map(panel)}
         </Stack>
-        <div className={classes.side}>
+        <div className={classes.side} data-stale={stale || undefined}>
+          {stale && <Notice tone="warn">{t.staleForecast}</Notice>}
           <Outcome />
         </div>
       </div>

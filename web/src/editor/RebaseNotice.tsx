@@ -59,8 +59,7 @@ function Choice({ conflict }: { conflict: Conflict }) {
             variant="default"
             mt="auto"
             disabled={!!form || (side === 'mine' && conflict.onlyTheirs)}
-            // The second click of two would fall on the next conflict.
-            onClick={(event) => event.detail < 2 && choose(side)}
+            onClick={() => choose(side)}
           >
             {t.keep[side]}
           </Button>

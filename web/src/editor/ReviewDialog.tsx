@@ -3,6 +3,7 @@ import { useQuery } from '@tanstack/react-query'
 import { Eye } from 'lucide-react'
 import { useState } from 'react'
 import { editObject, isOutdated, type Preview, previewQuery } from '../api/object'
+import { unlessOutage } from '../api/refusal'
 import { Dialog } from '../common/Dialog'
 import { Notice, RefusalNotice } from '../common/Notice'
 import { Loading } from '../common/states'
@@ -35,7 +36,7 @@ export default function ReviewDialog({ onClose }: { onClose: () => void }) {
   const ready = draft.current && !conflicting
   const review = useQuery({ ...options, queryKey: ['review', ...options.queryKey], gcTime: 0, enabled: ready })
   const data = ready ? review.data : undefined
-  const error = isOutdated(review.error) || !draft.current ? draft.refusal : review.error
+  const error = isOutdated(review.error) || !draft.current ? draft.refusal : unlessOutage(review.error)
   const [sentOn, setSentOn] = useState(basis)
   const write = useWrite(
     target,

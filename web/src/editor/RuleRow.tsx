@@ -27,8 +27,10 @@ export function RuleRow({ section, rule, state = 'kept', was, children }: Row & 
           </Text>
         )}
       </div>
-      {state !== 'kept' && <Tag tone={tones[state]}>{t.states[state]}</Tag>}
-      {children}
+      <div className={classes.actions}>
+        {state !== 'kept' && <Tag tone={tones[state]}>{t.states[state]}</Tag>}
+        {children}
+      </div>
     </div>
   )
 }

@@ -1,5 +1,6 @@
 import { Button, Group } from '@mantine/core'
 import type { ReactNode } from 'react'
+import common from '../common/common.module.css'
 import { Notice, RefusalNotice } from '../common/Notice'
 import { ConfirmationImpact, ConsentBox, ConsentNotice } from './Consent'
 import { isTooLong, ReasonInput } from './ReasonInput'
@@ -44,10 +45,10 @@ export function WriteFooter({ write, label, cancelLabel, disabled, hideRefusal, 
         </Button>
         <Button
           color={consent.asks ? 'red' : undefined}
-          maw={420}
+          className={common.wrappingButton}
           disabled={disabled || consent.waits || isTooLong(write.reason)}
           loading={write.isPending}
-          onClick={(event) => event.detail < 2 && write.start()} // the first click of two may have been answered already
+          onClick={write.start}
         >
           {label}
         </Button>

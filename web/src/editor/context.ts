@@ -2,6 +2,7 @@ import { useDebouncedValue } from '@mantine/hooks'
 import { useQuery } from '@tanstack/react-query'
 import { createContext, use } from 'react'
 import { draftQuery, targetKey } from '../api/object'
+import { isOutage, unlessOutage } from '../api/refusal'
 import type { Edit, Rebased, Scheduling, SectionName, Target } from '../api/types'
 import { useHeld } from '../common/useHeld'
 import { useStored } from '../common/useStored'
@@ -21,7 +22,8 @@ function useLive(subject: Subject, drafted: Edit[], form?: OpenForm) {
   const typed = useQuery(draftQuery(subject.target, typing ? withForm(paused) : undefined))
   const edits = useHeld(typing ? (typed.data?.edits ?? drafted) : drafted, typing && !typed.data)
   const live = usePreview(subject, edits, followNodesEvery)
-  return { ...live, refusal: useHeld(typed.error, typed.isPending) ?? live.refusal }
+  const error = useHeld(typed.error, typed.isPending)
+  return { ...live, refusal: unlessOutage(error) ?? live.refusal, stale: live.stale || isOutage(error) }
 }
 
 export function useEditorState(target: Target, scheduling: Scheduling, bare: Rebased) {

@@ -71,6 +71,8 @@ export const t = {
   draft: tr('Draft', '草稿'),
   edits: (n: number) => tr(`${counted(n, 'edit')} in the draft`, `草稿中有 ${number(n)} 项修改`),
   warnings: (n: number) => tr(counted(n, 'warning'), `${number(n)} 条警告`),
+  unchecked: tr('Not checked yet', '尚未检查'),
+  staleForecast: tr('This forecast is old, and may leave out your latest edits.', '此预测已过时，可能不含你最新的修改。'),
   refused: tr('Not valid as it stands', '当前内容无效'),
   restarts: tr('Restarts pods', '会重启 Pod'),
   destructive: tr('Needs confirmation', '需要确认'),

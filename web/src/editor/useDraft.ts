@@ -2,6 +2,7 @@ import { useIsMutating, useQuery } from '@tanstack/react-query'
 import { useEffect, useEffectEvent } from 'react'
 import { draftQuery, isOutdated, type Previewed, previewQuery, targetKey } from '../api/object'
 import { queryClient, writing } from '../api/queryClient'
+import { isOutage, unlessOutage } from '../api/refusal'
 import type { Draft, Edit, Rebased } from '../api/types'
 import { announce } from '../common/announce'
 import { useHeld } from '../common/useHeld'
@@ -10,14 +11,14 @@ import { t } from './text'
 
 export type Subject = Omit<Previewed, 'edits'>
 
-/** A quick preview that keeps its last answer, and its last refusal, on show until the next arrives. */
+/** A quick preview that keeps its last answer, and its last refusal, on show until the next arrives. In an outage it is stale. */
 export function usePreview(subject: Subject, edits: Edit[], refetchInterval: number | false = false) {
   const read = useQuery({
     ...previewQuery({ ...subject, edits }),
     refetchInterval: ({ state }) => !state.error && refetchInterval,
   })
-  const refusal = useHeld(isOutdated(read.error) ? null : read.error, read.isPending)
-  return { read, preview: useHeld(read.data, !read.data), refusal }
+  const error = useHeld(isOutdated(read.error) ? null : read.error, read.isPending)
+  return { read, preview: useHeld(read.data, !read.data), refusal: unlessOutage(error), stale: isOutage(error) }
 }
 
 /**
@@ -34,9 +35,9 @@ export function useDraft(subject: Subject, bare: Rebased) {
   const last = useHeld(answer, !answer)
   const { basis, edits, rows, conflicts, moved } = answer ?? (last?.basis === bare.basis ? last : bare)
   const value = answer?.draft ?? sent ?? {}
-  const rejected = useHeld(read.error, read.isPending)
+  const error = useHeld(read.error, read.isPending)
   const [deleteStuckPods, setDeleteStuckPods] = useStored(`stuck.${targetKey(target)}`, false)
-  const { preview, refusal } = usePreview({ ...subject, deleteStuckPods }, edits)
+  const { preview, refusal, stale } = usePreview({ ...subject, deleteStuckPods }, edits)
 
   const emptied = !!sent && !!answer && !answer.draft.edits?.length
   const onEmptied = useEffectEvent(() => {
@@ -68,7 +69,9 @@ export function useDraft(subject: Subject, bare: Rebased) {
     /** The rows are those of this draft, so their ids and indexes can be built on. */
     current: !!answer,
     preview,
-    refusal: rejected ?? refusal,
+    /** The preview may be of earlier edits, or of the cluster as it was. */
+    stale: stale || isOutage(error),
+    refusal: unlessOutage(error) ?? refusal,
     /** The places in the draft of the edits that the server refuses. */
     refused: answer ? [] : [...new Set(read.error?.fields.flatMap(({ edit }) => edit ?? []))],
     set,

@@ -1,10 +1,11 @@
-import { useMutation, useQuery } from '@tanstack/react-query'
+import { useQuery } from '@tanstack/react-query'
 import { useEffect, useEffectEvent, useState } from 'react'
 import { flushSync } from 'react-dom'
 import { catchUp, wasWritten, type WriteOptions } from '../api/object'
 import { queryClient, refresh, writing } from '../api/queryClient'
 import type { Refusal } from '../api/refusal'
 import type { Result, Target } from '../api/types'
+import { useWriteMutation } from '../api/useWriteMutation'
 import { announceWrite } from './announceWrite'
 import type { Confirmation } from './Consent'
 import { useConsent } from './useConsent'
@@ -39,7 +40,7 @@ export function useWrite(target: Target, dryRun: Pick<Result, 'confirmation'> | 
     void queryClient.invalidateQueries({ queryKey: ['live', target.cluster] })
   }
 
-  const write = useMutation({
+  const write = useWriteMutation({
     mutationKey: writing,
     async mutationFn(id: string) {
       try {
@@ -78,10 +79,7 @@ export function useWrite(target: Target, dryRun: Pick<Result, 'confirmation'> | 
     error: write.error,
     /** What reading back says of a write whose reply was lost. */
     lost: lost && (readBack.isSuccess && !readBack.data ? ('unwritten' as const) : ('unknown' as const)),
-    start() {
-      // isPending comes a moment too late for a second press.
-      if (!queryClient.isMutating({ mutationKey: writing })) write.mutate(newId())
-    },
+    start: () => write.mutate(newId()),
     foreseen,
     consent,
     reason,

@@ -6,7 +6,7 @@ import { findingsQuery, getFindings } from '../api/findings'
 import type { Schemas } from '../api/types'
 import { Gaps } from '../common/Gaps'
 import { Listing } from '../common/Listing'
-import { Notice, RefusalNotice, StaleNotice } from '../common/Notice'
+import { Notice, RefusalNotice } from '../common/Notice'
 import { PageHead } from '../common/PageHead'
 import { Panel, Surface } from '../common/Panel'
 import { saveFile } from '../common/saveFile'
@@ -46,7 +46,6 @@ export default function FindingsPage() {
       </PageHead>
       <ViewFilters errors={read.error?.byField()} />
       <RefusalNotice refusal={download.error} />
-      <StaleNotice read={read} />
       {read.error?.reason === 'Forbidden' && <Notice tone="info">{workloads.typeNamespace}</Notice>}
       {list ? (
         <>

@@ -43,7 +43,7 @@ export function FindingsTable({ group, checkedAt, page: asked, onPage }: Props) 
   return (
     <div className={classes.rows} aria-busy={read.isPlaceholderData || undefined}>
       <Gaps list={{ gaps: [], warnings: read.data.warnings.filter((warning) => warning.code === 'FixesSkipped') }} />
-      <DataTable label={title} head={[bulk.workload, t.wrong, fixable && t.fix]} wraps>
+      <DataTable label={title} head={[bulk.workload, t.wrong, fixable && t.fix]}>
         {read.data.rows.map((row) => {
           const target = targetIn(row.cluster ?? inBar, row)
           return (

@@ -11,13 +11,13 @@ export function Disrupted({ workloads, total }: { workloads: Schemas['Disruption
   return (
     <Stack gap={4}>
       <Title order={3}>{t.disrupted}</Title>
-      <DataTable label={t.disrupted} head={[t.workload, t.now, t.lowest, t.final]}>
+      <DataTable label={t.disrupted} head={[t.workload, t.now, t.lowest, t.final]} columns="few">
         {workloads.map(({ group, kind, ns, name, ready, lowest, final }) => (
           <Table.Tr key={[group, kind, ns, name].join()}>
-            <Table.Td>{`${kind} ${ns}/${name}`}</Table.Td>
-            <Table.Td>{number(ready)}</Table.Td>
-            <Table.Td>{number(lowest)}</Table.Td>
-            <Table.Td>
+            <Table.Td data-name>{`${kind} ${ns}/${name}`}</Table.Td>
+            <Table.Td data-label={t.now}>{number(ready)}</Table.Td>
+            <Table.Td data-label={t.lowest}>{number(lowest)}</Table.Td>
+            <Table.Td data-label={t.final}>
               <Tag tone={final < ready ? 'danger' : 'good'}>{number(final)}</Tag>
             </Table.Td>
           </Table.Tr>

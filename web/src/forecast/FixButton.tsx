@@ -3,6 +3,7 @@ import { hashKey, useMutation, useQuery } from '@tanstack/react-query'
 import { Check } from 'lucide-react'
 import { useId } from 'react'
 import { draftQuery } from '../api/object'
+import { unlessOutage } from '../api/refusal'
 import { RefusalNotice } from '../common/Notice'
 import { Tag } from '../common/Tag'
 import { lockOf, useEditor } from '../editor/context'
@@ -41,8 +42,8 @@ export function FixButton({ edits, deleteStuckPods, advice, best, stored, onTake
   if (!offered && !advice) return null
   return (
     <Stack gap={4} mt={6}>
-      <Group gap="xs" wrap="nowrap" justify="space-between">
-        <Stack gap={2} fz="sm" id={id}>
+      <Group gap={6}>
+        <Stack gap={2} fz="sm" flex="1 1 220px" miw={0} id={id}>
           {advice ?? edits.map((edit, i) => <EditSentence key={i} edit={edit} />)}
         </Stack>
         {offered && taken && (
@@ -51,7 +52,12 @@ export function FixButton({ edits, deleteStuckPods, advice, best, stored, onTake
           </Tag>
         )}
         {offered && !taken && (
-          <Button {...fixLook(best)} aria-describedby={id} disabled={frozen || trial.isError} onClick={() => take.mutate()}>
+          <Button
+            {...fixLook(best)}
+            aria-describedby={id}
+            disabled={frozen || !!unlessOutage(trial.error)}
+            onClick={() => take.mutate()}
+          >
             {t.addToDraft}
           </Button>
         )}

@@ -3,6 +3,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { useState } from 'react'
 import { historyQuery, undoEdit } from '../api/object'
 import { queryClient } from '../api/queryClient'
+import { unlessOutage } from '../api/refusal'
 import type { Target } from '../api/types'
 import { Dialog } from '../common/Dialog'
 import { Notice, RefusalNotice } from '../common/Notice'
@@ -31,13 +32,18 @@ async function dryRun(target: Target, id: string, deleteStuckPods?: true) {
 /** A dry run of the undo, and the button that makes it. */
 export function UndoDialog({ target, entry, onClose }: Props) {
   const [deleteStuckPods, setDeleteStuckPods] = useState<true>()
-  const { data, error, isPlaceholderData } = useQuery({
+  const {
+    data,
+    error: failure,
+    isPlaceholderData,
+  } = useQuery({
     queryKey: ['undo', target, entry.id, deleteStuckPods],
     queryFn: () => dryRun(target, entry.id, deleteStuckPods),
     placeholderData: keepPreviousData,
     gcTime: 0,
     staleTime: Infinity,
   })
+  const error = unlessOutage(failure)
   const write = useWrite(
     target,
     data,

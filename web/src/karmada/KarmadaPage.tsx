@@ -4,6 +4,7 @@ import { Globe, Route } from 'lucide-react'
 import { useState } from 'react'
 import { Link } from 'react-router'
 import { api, dataOf } from '../api/client'
+import { isFailing } from '../api/recovery'
 import { DataTable, pageOf, Pager } from '../common/DataTable'
 import { Literals } from '../common/Literal'
 import { PageHead } from '../common/PageHead'
@@ -17,7 +18,7 @@ import { useUrlState } from '../common/useUrlState'
 import { taintText } from '../rules/conditions'
 import { useCluster } from '../shell/links'
 import { t as workloads } from '../workloads/text'
-import { memberLink, membersQuery, policyLink } from './queries'
+import { memberLink, membersQuery, policyLink, pollEvery } from './queries'
 import { t } from './text'
 
 export default function KarmadaPage() {
@@ -34,21 +35,21 @@ export default function KarmadaPage() {
 }
 
 function Members({ cluster }: { cluster: string }) {
-  const members = useQuery({ ...membersQuery(cluster), refetchInterval: 10_000 })
+  const members = useQuery({ ...membersQuery(cluster), refetchInterval: pollEvery })
   if (!members.data) return <Awaiting read={members} rows={3} />
   if (members.data.length === 0) return <Blank icon={Globe} title={t.noMembers} />
   return (
     <DataTable label={t.members} head={[common.name, common.status, t.mode, t.version, t.taints, t.placed, t.sameAs]}>
       {members.data.map((member) => (
         <Table.Tr key={member.name}>
-          <Table.Td>
+          <Table.Td data-name>
             <Anchor component={Link} to={memberLink(cluster, member.renaming?.from ?? member.name)} size="sm" fw={600}>
               {member.name}
             </Anchor>
           </Table.Td>
           <Table.Td>
             <Group gap={4}>
-              <ReadyTag ready={member.ready} why={member.msg} />
+              <ReadyTag ready={member.ready} stale={isFailing(members)} why={member.msg} />
               {member.renaming && (
                 <Tag tone="warn">{member.renaming.to === member.name ? t.renamingFrom(member.renaming.from) : t.renamingTo(member.renaming.to)}</Tag>
               )}
@@ -59,8 +60,8 @@ function Members({ cluster }: { cluster: string }) {
           <Table.Td>
             <Literals names={member.taints.map(taintText)} limit={3} />
           </Table.Td>
-          <Table.Td>{member.placedCount ?? common.unknown}</Table.Td>
-          <Table.Td>
+          <Table.Td data-label={t.placed}>{member.placedCount ?? common.unknown}</Table.Td>
+          <Table.Td data-label={t.sameAs}>
             <Literals names={[...new Set([...member.sameAs, ...member.contexts])]} />
           </Table.Td>
         </Table.Tr>
@@ -75,6 +76,7 @@ function Policies({ cluster }: { cluster: string }) {
   const policies = useQuery({
     queryKey: ['live', cluster, 'policies', ns],
     queryFn: () => dataOf(api.GET('/k8s/cluster/{cluster}/karmada/policies', { params: { path: { cluster }, query: { ns } } })),
+    refetchInterval: pollEvery,
   })
   const choose = (text: string) => {
     change({ ns: text })
@@ -92,14 +94,14 @@ function Policies({ cluster }: { cluster: string }) {
           <DataTable label={t.policies} head={[common.name, common.namespace, common.kind, t.placesOn]}>
             {pageOf(policies.data.rows, page).map((policy) => (
               <Table.Tr key={`${policy.ns}/${policy.name}`}>
-                <Table.Td>
+                <Table.Td data-name>
                   <Anchor component={Link} to={policyLink(cluster, policy)} size="sm" fw={600}>
                     {policy.name}
                   </Anchor>
                 </Table.Td>
                 <Table.Td>{policy.ns}</Table.Td>
                 <Table.Td>{policy.kind}</Table.Td>
-                <Table.Td>
+                <Table.Td data-label={t.placesOn}>
                   {policy.members.length > 0 ? (
                     <Literals names={policy.members} />
                   ) : (
@@ -111,7 +113,7 @@ function Policies({ cluster }: { cluster: string }) {
               </Table.Tr>
             ))}
           </DataTable>
-          <Pager page={page} count={policies.data.count} onChange={setPage} />
+          <Pager flush page={page} count={policies.data.count} onChange={setPage} />
         </>
       )}
     </Panel>

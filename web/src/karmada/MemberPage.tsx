@@ -2,6 +2,7 @@ import { Anchor, Grid, Stack, Table } from '@mantine/core'
 import { useIsMutating, useQuery } from '@tanstack/react-query'
 import { Boxes, Globe, SearchX } from 'lucide-react'
 import { Link, useParams } from 'react-router'
+import { isFailing } from '../api/recovery'
 import type { Schemas } from '../api/types'
 import { DataTable } from '../common/DataTable'
 import { Literals } from '../common/Literal'
@@ -12,7 +13,7 @@ import { Awaiting, Blank } from '../common/states'
 import { t as common } from '../common/text'
 import { labelText, taintText } from '../rules/conditions'
 import { useCluster } from '../shell/links'
-import { fullName, membersQuery, policyLink } from './queries'
+import { fullName, membersQuery, policyLink, pollEvery } from './queries'
 import { RenamePanel } from './RenamePanel'
 import { t } from './text'
 
@@ -23,7 +24,7 @@ export default function MemberPage() {
   const acting = useIsMutating() > 0
   const members = useQuery({
     ...membersQuery(cluster),
-    refetchInterval: ({ state }) => (acting || state.data?.some((one) => one.renaming) ? 2_000 : 15_000),
+    refetchInterval: ({ state }) => (acting || state.data?.some((one) => one.renaming) ? 2_000 : pollEvery),
   })
   const member = members.data?.find((one) => one.name === name)
   const renaming = members.data?.find((one) => one.renaming?.from === name || one.renaming?.to === name)?.renaming
@@ -32,16 +33,16 @@ export default function MemberPage() {
       <PageHead title={name} hint={t.memberOf(cluster)} />
       {members.data ? (
         <Grid gap="md">
-          <Grid.Col span={6}>
+          <Grid.Col span={{ base: 12, md: 6 }}>
             {member ? (
-              <Facts cluster={cluster} member={member} />
+              <Facts cluster={cluster} member={member} stale={isFailing(members)} />
             ) : (
               <Surface>
                 <Blank icon={SearchX} title={t.noSuchMember} />
               </Surface>
             )}
           </Grid.Col>
-          <Grid.Col span={6}>
+          <Grid.Col span={{ base: 12, md: 6 }}>
             <RenamePanel key={name} cluster={cluster} name={renaming?.from ?? name} exists={!!member} underWay={!!renaming} />
           </Grid.Col>
         </Grid>
@@ -52,7 +53,7 @@ export default function MemberPage() {
   )
 }
 
-function Facts({ cluster, member }: { cluster: string; member: Member }) {
+function Facts({ cluster, member, stale }: { cluster: string; member: Member; stale: boolean }) {
   const list = (names: string[]) => (names.length > 0 ? <Literals names={names} limit={50} /> : common.none)
   const facts = [
     [t.mode, member.mode],
@@ -64,12 +65,17 @@ function Facts({ cluster, member }: { cluster: string; member: Member }) {
   ] as const
   return (
     <Stack>
-      <Panel title={common.status} hint={member.msg} icon={Globe} action={<ReadyTag ready={member.ready} />}>
+      <Panel
+        title={common.status}
+        hint={stale ? undefined : member.msg}
+        icon={Globe}
+        action={<ReadyTag ready={member.ready} stale={stale} />}
+      >
         <Table fz="sm" borderColor="var(--line)">
           <Table.Tbody>
             {facts.map(([label, value]) => (
               <Table.Tr key={label}>
-                <Table.Th scope="row" c="dimmed" fw={500} w={150}>
+                <Table.Th scope="row" c="dimmed" fw={500} w={{ base: 110, xs: 150 }}>
                   {label}
                 </Table.Th>
                 <Table.Td>{value}</Table.Td>
@@ -89,12 +95,12 @@ function Placed({ cluster, member: { placed, placedCount } }: { cluster: string;
     return <Panel title={t.placed} icon={Boxes} hint={placedCount === 0 ? t.nothingPlaced : common.unknown} />
   return (
     <Panel title={t.placed} icon={Boxes} hint={unlisted > 0 ? common.more(unlisted) : undefined}>
-      <DataTable label={t.placed} head={[common.name, t.replicas, t.policy]}>
+      <DataTable label={t.placed} head={[common.name, t.replicas, t.policy]} columns="few">
         {placed.map((one) => (
           <Table.Tr key={one.group + fullName(one)}>
-            <Table.Td>{fullName(one)}</Table.Td>
-            <Table.Td>{one.replicas || '–'}</Table.Td>
-            <Table.Td>
+            <Table.Td data-name>{fullName(one)}</Table.Td>
+            <Table.Td data-label={t.replicas}>{one.replicas || '–'}</Table.Td>
+            <Table.Td data-label={t.policy}>
               {one.policy && (
                 <Anchor component={Link} to={policyLink(cluster, one.policy)} size="sm">
                   {one.policy.name}

@@ -1,11 +1,13 @@
 import { Button, Group, Stack, Text } from '@mantine/core'
-import { useMutation, useQuery } from '@tanstack/react-query'
+import { useQuery } from '@tanstack/react-query'
 import { TextCursorInput } from 'lucide-react'
 import { Link } from 'react-router'
 import { api, dataOf } from '../api/client'
 import { queryClient } from '../api/queryClient'
 import { meQuery } from '../api/reads'
+import { unlessOutage } from '../api/refusal'
 import type { Schemas } from '../api/types'
+import { useWriteMutation } from '../api/useWriteMutation'
 import { Notice, RefusalNotice } from '../common/Notice'
 import { Panel } from '../common/Panel'
 import { Loading } from '../common/states'
@@ -41,7 +43,7 @@ export function RenamePanel({ cluster, name, exists, underWay }: Props) {
     enabled: underWay || !exists,
     refetchInterval: underWay && 1_000,
   })
-  const run = useMutation({
+  const run = useWriteMutation({
     mutationFn: (action: Action) =>
       action === 'rollback' ? dataOf(api.POST(`${route}/rollback`, { params: { path } })) : post(action, { confirm: true }),
     onSettled: () => queryClient.invalidateQueries({ queryKey: ['live', cluster, 'members'] }),
@@ -50,6 +52,8 @@ export function RenamePanel({ cluster, name, exists, underWay }: Props) {
   const shown = ended ?? (underWay || !exists || run.isPending ? status.data : undefined)
   const writable = useQuery(meQuery).data?.readOnly === false
   if (!writable && !shown && !underWay) return null
+  // The journal is gone a moment before the members say that the rename is over.
+  const unreadable = underWay && status.error?.reason !== 'NotFound' ? unlessOutage(status.error) : null
   return (
     <Panel
       title={t.rename}
@@ -58,7 +62,7 @@ export function RenamePanel({ cluster, name, exists, underWay }: Props) {
       action={shown && <Tag tone="info">{t.states[shown.state]}</Tag>}
     >
       <Stack gap="sm">
-        <RefusalNotice refusal={run.error ?? (underWay && !shown ? status.error : null)} />
+        <RefusalNotice refusal={run.error ?? unreadable} />
         {shown && <Course cluster={cluster} rename={shown} busy={run.isPending} onAct={writable ? run.mutate : undefined} />}
         {!shown && (run.isPending || underWay) && <Loading rows={4} />}
         {writable && exists && !underWay && !run.isPending && (!shown || shown.state === 'rolledBack') && (

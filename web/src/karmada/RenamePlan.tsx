@@ -2,6 +2,7 @@ import { Button, Checkbox, Group, Stack, Text, TextInput } from '@mantine/core'
 import { useMutation } from '@tanstack/react-query'
 import { useState } from 'react'
 import type { Schemas } from '../api/types'
+import common from '../common/common.module.css'
 import { Literal } from '../common/Literal'
 import { Notice, RefusalNotice } from '../common/Notice'
 import { Warnings } from '../forecast/Warnings'
@@ -89,7 +90,7 @@ function Findings({ plan, onStart }: { plan: Schemas['Rename']; onStart: (pause:
             checked={understood}
             onChange={(event) => setUnderstood(event.target.checked)}
           />
-          <Button color="red" ml="auto" disabled={!understood} onClick={() => onStart(pause)}>
+          <Button className={common.wrappingButton} color="red" ml="auto" disabled={!understood} onClick={() => onStart(pause)}>
             {t.start(plan.from, plan.to)}
           </Button>
         </>

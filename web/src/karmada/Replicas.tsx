@@ -23,7 +23,7 @@ export function Replicas({ impact: { replicas, replicasCount, suspended } }: { i
   return (
     <Stack gap={4}>
       <Title order={3}>{title}</Title>
-      <DataTable label={title} head={[t.template, t.replicas]}>
+      <DataTable label={title} head={[t.template, t.replicas]} columns="few">
         {shown.map((template) => (
           <Table.Tr key={template.group + fullName(template)}>
             <Table.Td>{fullName(template)}</Table.Td>

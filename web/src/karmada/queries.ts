@@ -3,6 +3,9 @@ import { api, dataOf } from '../api/client'
 import type { Schemas } from '../api/types'
 import { objectLink, pageLink } from '../shell/links'
 
+/** The change stream leaves out members, and policies' placements. */
+export const pollEvery = 10_000
+
 export const membersQuery = (cluster: string) =>
   queryOptions({
     queryKey: ['live', cluster, 'members'],

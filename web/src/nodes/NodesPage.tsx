@@ -4,16 +4,16 @@ import { Search, SearchX, Tags } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { Link, useNavigate } from 'react-router'
 import { nodesQuery } from '../api/reads'
+import { isFailing } from '../api/recovery'
 import type { Edit, Schemas } from '../api/types'
 import { bulkLink } from '../bulk/setup'
 import { DataTable, Pager, perPage } from '../common/DataTable'
 import { Literals } from '../common/Literal'
-import { StaleNotice } from '../common/Notice'
 import { PageHead } from '../common/PageHead'
 import { Surface } from '../common/Panel'
 import { ratio } from '../common/quantity'
 import { ReadyTag } from '../common/ReadyTag'
-import { SettledInput } from '../common/SettledInput'
+import { boxWidth, SettledInput } from '../common/SettledInput'
 import { Awaiting, Blank } from '../common/states'
 import { Tag } from '../common/Tag'
 import { t as common } from '../common/text'
@@ -22,6 +22,7 @@ import { labelText, taintText, zoneKey } from '../rules/conditions'
 import { drainLink, nodeLink, nodeTarget, useCluster } from '../shell/links'
 import { t as workloads } from '../workloads/text'
 import { cordoning } from './cordon'
+import classes from './nodes.module.css'
 import { t } from './text'
 
 const columns = [common.name, common.status, t.zone, t.taints, t.labels, t.cpu, t.memory, t.pods]
@@ -34,11 +35,11 @@ export default function NodesPage() {
     ...nodesQuery(cluster, query),
     staleTime: 0,
     placeholderData: keepPreviousData,
-    refetchInterval: ({ state }) => !state.error && 10_000, // the change stream is of workloads
+    refetchInterval: ({ state }) => !state.error?.fields.length && 10_000, // free room and readiness change with no signal
   })
   const [ticked, setTicked] = useState<string[]>([])
   const tickBox = (label: string, names: string[]) => (
-    <Table.Td key="tick" w={20} pr={0}>
+    <Table.Td key="tick" className={classes.tick} data-label={label === workloads.tickAll ? label : undefined}>
       <Checkbox
         size="xs"
         aria-label={label}
@@ -56,7 +57,7 @@ export default function NodesPage() {
       </PageHead>
       <Group gap="xs" align="flex-start">
         <SettledInput
-          w={260}
+          {...boxWidth(260)}
           aria-label={t.search}
           placeholder={t.search}
           leftSection={<Search size={15} />}
@@ -64,7 +65,7 @@ export default function NodesPage() {
           onChange={(text) => change({ q: text, page: '' })}
         />
         <SettledInput
-          w={320}
+          {...boxWidth(320)}
           aria-label={t.selector}
           placeholder={t.selector}
           leftSection={<Tags size={15} />}
@@ -73,7 +74,6 @@ export default function NodesPage() {
           onChange={(text) => change({ selector: text, page: '' })}
         />
       </Group>
-      <StaleNotice read={list} />
       <Surface>
         {!list.data && <Awaiting read={list} rows={8} />}
         {list.data?.count === 0 && <Blank icon={SearchX} title={t.empty} />}
@@ -81,6 +81,7 @@ export default function NodesPage() {
           <>
             <DataTable
               label={t.title}
+              columns="many"
               head={[
                 tickBox(
                   workloads.tickAll,
@@ -90,7 +91,13 @@ export default function NodesPage() {
               ]}
             >
               {list.data.rows.map((node) => (
-                <NodeRow key={node.name} cluster={cluster} node={node} tick={tickBox(workloads.tick(node.name), [node.name])} />
+                <NodeRow
+                  key={node.name}
+                  cluster={cluster}
+                  node={node}
+                  stale={isFailing(list)}
+                  tick={tickBox(workloads.tick(node.name), [node.name])}
+                />
               ))}
             </DataTable>
             <Pager page={query.page} count={list.data.count} onChange={(n) => change({ page: String(n) })} />
@@ -106,7 +113,7 @@ function BulkButtons({ cluster, names }: { cluster: string; names: string[] }) {
   const prepare = (...edits: Edit[]) =>
     void navigate(bulkLink(cluster, { ticked: names.map((name) => nodeTarget(cluster, name)), edits }))
   return (
-    <Group gap="xs" wrap="nowrap">
+    <Group gap="xs">
       <Button variant="default" component={Link} to={drainLink(cluster, names)}>
         {t.whatIfTicked}
       </Button>
@@ -127,36 +134,43 @@ function labelsOf(node: Schemas['Node']) {
   return { names: all.filter((label) => !/^([\w-]+\.)*kubernetes\.io\//.test(label)), total: all.length }
 }
 
-function NodeRow({ cluster, node, tick }: { cluster: string; node: Schemas['Node']; tick: ReactNode }) {
-  const room = (resource: string) => (
-    <Table.Td style={{ whiteSpace: 'nowrap' }}>
+interface RowProps {
+  cluster: string
+  node: Schemas['Node']
+  stale: boolean
+  tick: ReactNode
+}
+
+function NodeRow({ cluster, node, stale, tick }: RowProps) {
+  const room = (resource: 'cpu' | 'memory') => (
+    <Table.Td data-label={t[resource]} style={{ whiteSpace: 'nowrap' }}>
       {node.free ? ratio(resource, node.free[resource] ?? '0', node.allocatable[resource] ?? '0') : common.unknown}
     </Table.Td>
   )
   return (
     <Table.Tr>
       {tick}
-      <Table.Td>
+      <Table.Td data-name>
         <Anchor component={Link} to={nodeLink(cluster, node.name)} size="sm" fw={600}>
           {node.name}
         </Anchor>
       </Table.Td>
       <Table.Td>
         <Group gap={4}>
-          <ReadyTag ready={node.ready} />
+          <ReadyTag ready={node.ready} stale={stale} />
           {node.unschedulable && <Tag tone="warn">{t.cordoned}</Tag>}
         </Group>
       </Table.Td>
       <Table.Td style={{ whiteSpace: 'nowrap' }}>{node.labels[zoneKey]}</Table.Td>
-      <Table.Td maw={300}>
+      <Table.Td className={classes.taints}>
         <Literals names={node.taints.map(taintText)} limit={3} />
       </Table.Td>
-      <Table.Td maw={360}>
+      <Table.Td className={classes.labels}>
         <Literals {...labelsOf(node)} limit={3} />
       </Table.Td>
       {room('cpu')}
       {room('memory')}
-      <Table.Td>{node.pods ?? common.unknown}</Table.Td>
+      <Table.Td data-label={t.pods}>{node.pods ?? common.unknown}</Table.Td>
     </Table.Tr>
   )
 }

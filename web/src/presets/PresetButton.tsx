@@ -46,7 +46,7 @@ function Presets({ presets, ...props }: Offered) {
   const chosen = rows.find((preset) => preset.name === name) ?? rows[0]
   return (
     <Grid gap="lg">
-      <Grid.Col span={4.6}>
+      <Grid.Col span={{ base: 12, sm: 4.6 }}>
         <Radio.Group aria-label={t.presets} value={chosen?.name} onChange={setName}>
           <Stack gap={14} py={4}>
             {rows.map((preset) => (
@@ -55,7 +55,7 @@ function Presets({ presets, ...props }: Offered) {
           </Stack>
         </Radio.Group>
       </Grid.Col>
-      <Grid.Col span={7.4}>{chosen && <PresetForm key={chosen.name} preset={chosen} {...props} />}</Grid.Col>
+      <Grid.Col span={{ base: 12, sm: 7.4 }}>{chosen && <PresetForm key={chosen.name} preset={chosen} {...props} />}</Grid.Col>
     </Grid>
   )
 }

@@ -94,7 +94,7 @@ function Setting({ setting, locked, onChange }: { setting: Rule; locked: boolean
   }
   const [digits, percent] = [value.replace(/%$/, ''), value.endsWith('%')]
   const beside = (input: React.ReactNode) => (
-    <Group gap="xs" wrap="nowrap" mb={error ? 5 : 0} mt={5}>
+    <Group gap="xs" mb={error ? 5 : 0} mt={5}>
       {input}
       {takes?.percent && (
         <SegmentedControl

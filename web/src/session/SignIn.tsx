@@ -16,8 +16,8 @@ import { token } from './token'
 export function SignIn({ refusal }: { refusal?: string }) {
   const methods = useQuery({ queryKey: ['methods'], queryFn: () => dataOf(api.GET('/auth/methods')) })
   return (
-    <Center component="main" mih="100vh" py="xl">
-      <Stack w={420} gap="md">
+    <Center component="main" mih="100vh" py="xl" px="var(--gutter)">
+      <Stack w="100%" maw={420} gap="md">
         <Stack align="center" gap={4}>
           <img src={logo} alt="" width={48} height={48} />
           <Title order={1} mt="xs">

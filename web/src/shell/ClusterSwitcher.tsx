@@ -12,8 +12,8 @@ import { t } from './text'
 
 type Cluster = Schemas['Cluster']
 
-function Health({ cluster }: { cluster?: Cluster }) {
-  if (!cluster) return <CircleDashed size={15} color="var(--quiet)" />
+function Health({ cluster, stale }: { cluster?: Cluster; stale: boolean }) {
+  if (!cluster || stale) return <CircleDashed size={15} color="var(--quiet)" />
   if (cluster.ready) return <CircleCheck size={15} color="var(--good)" role="img" aria-label={common.ready} />
   return <CircleX size={15} color="var(--danger)" role="img" aria-label={t.down} />
 }
@@ -24,7 +24,7 @@ function detail({ ready, version, msg, karmada, sameAs }: Cluster) {
 
 export function ClusterSwitcher({ page }: { page: string }) {
   const name = useCluster()
-  const clusters = useQuery(clustersQuery).data ?? []
+  const { data: clusters = [], isError: stale } = useQuery(clustersQuery)
   const current = clusters.find((cluster) => cluster.name === name)
   return (
     <Menu position="bottom-start" width={380} shadow="md" withinPortal={false} withInitialFocusPlaceholder={false}>
@@ -34,19 +34,19 @@ export function ClusterSwitcher({ page }: { page: string }) {
           className={classes.cluster}
           aria-label={t.switchCluster(name)}
           title={name}
-          leftSection={<Health cluster={current} />}
+          leftSection={<Health cluster={current} stale={stale} />}
           rightSection={current?.ready === false ? <Tag tone="danger">{t.down}</Tag> : <ChevronsUpDown size={14} />}
         >
           <bdi>{name}</bdi>
         </Button>
       </Menu.Target>
-      <Menu.Dropdown className={classes.clusters}>
+      <Menu.Dropdown>
         {clusters.map((cluster) => (
           <Menu.Item
             key={cluster.name}
             component={Link}
             to={pageLink(page === 'karmada' && !cluster.karmada ? 'workloads' : page, cluster.name)}
-            leftSection={<Health cluster={cluster} />}
+            leftSection={<Health cluster={cluster} stale={stale} />}
             rightSection={cluster === current && <Check size={14} />}
           >
             <Box fw={600}>{cluster.name}</Box>

@@ -1,6 +1,8 @@
 import { Button } from '@mantine/core'
+import { useQuery } from '@tanstack/react-query'
 import { CircleAlert } from 'lucide-react'
-import { Component, type ReactNode } from 'react'
+import { Component, type ReactNode, useEffect } from 'react'
+import { meQuery } from '../api/reads'
 import { Blank } from '../common/states'
 import { t } from './text'
 
@@ -11,11 +13,20 @@ export class CrashGuard extends Component<{ children: ReactNode }> {
   static getDerivedStateFromError = () => ({ crashed: true })
 
   render() {
-    if (!this.state.crashed) return this.props.children
-    return (
-      <Blank icon={CircleAlert} tone="danger" title={t.crashed} hint={t.crashedHint}>
-        <Button onClick={() => location.reload()}>{t.reload}</Button>
-      </Blank>
-    )
+    return this.state.crashed ? <Crashed /> : this.props.children
   }
+}
+
+/** A browser asks for a script only once, so one that was lost to an outage takes a reload when that is over. */
+function Crashed() {
+  const { isSuccess, errorUpdateCount } = useQuery({ ...meQuery, queryKey: [...meQuery.queryKey, 'after a crash'], gcTime: 0 })
+  const metOutage = errorUpdateCount > 0
+  useEffect(() => {
+    if (metOutage && isSuccess) location.reload()
+  }, [metOutage, isSuccess])
+  return (
+    <Blank icon={CircleAlert} tone="danger" title={t.crashed} hint={metOutage ? undefined : t.crashedHint}>
+      {!metOutage && <Button onClick={() => location.reload()}>{t.reload}</Button>}
+    </Blank>
+  )
 }

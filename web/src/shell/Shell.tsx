@@ -1,10 +1,11 @@
-import { Group, Tooltip } from '@mantine/core'
+import { Tooltip } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { Eye } from 'lucide-react'
 import { type ReactNode, Suspense, useEffect, useRef } from 'react'
 import { Link, useLocation, useMatch } from 'react-router'
 import { clustersQuery, meQuery } from '../api/reads'
 import type { Target } from '../api/types'
+import { OutageNotice } from '../common/OutageNotice'
 import { Loading } from '../common/states'
 import { Tag } from '../common/Tag'
 import { ClusterSwitcher } from './ClusterSwitcher'
@@ -56,7 +57,7 @@ export function Shell({ children }: { children: ReactNode }) {
         </button>
         <Link to={pageLink('workloads', cluster)} className={classes.brand}>
           <img src={logo} alt="" width={26} height={26} />
-          {t.product}
+          <span>{t.product}</span>
         </Link>
         {cluster && <ClusterSwitcher page={page} />}
         <nav aria-label={t.sections} className={classes.nav}>
@@ -66,7 +67,7 @@ export function Shell({ children }: { children: ReactNode }) {
             </Link>
           ))}
         </nav>
-        <Group gap={4} ml="auto" wrap="nowrap">
+        <div className={classes.tools}>
           {me?.readOnly && (
             <Tooltip label={t.readOnlyHint}>
               <Tag tone="warn" icon={Eye} tabIndex={0}>
@@ -76,14 +77,10 @@ export function Shell({ children }: { children: ReactNode }) {
           )}
           <Preferences />
           {me && <UserMenu me={me} />}
-        </Group>
+        </div>
       </header>
-      <main
-        className={classes.main}
-        data-fluid={['changes', 'check', 'findings', 'whatif'].includes(page) || undefined}
-        ref={main}
-        tabIndex={-1}
-      >
+      <main className={classes.main} ref={main} tabIndex={-1}>
+        <OutageNotice />
         <CrashGuard key={page}>
           <Suspense fallback={<Loading />}>{children}</Suspense>
         </CrashGuard>

@@ -1,4 +1,4 @@
-import { Button, Menu } from '@mantine/core'
+import { Button, Menu, Text } from '@mantine/core'
 import { BookOpen, CircleUser, LogOut } from 'lucide-react'
 import { lazy, Suspense, useState } from 'react'
 import { basePath } from '../api/base'
@@ -7,6 +7,7 @@ import { quiet } from '../common/IconButton'
 import { dateTime } from '../i18n'
 import { allDrafts } from '../session/storage'
 import { signOut } from '../session/tabs'
+import classes from './shell.module.css'
 import { t } from './text'
 
 const SignOutDialog = lazy(() => import('../session/SignOutDialog'))
@@ -16,12 +17,15 @@ export function UserMenu({ me }: { me: Schemas['Me'] }) {
   return (
     <Menu position="bottom-end" width={280} shadow="md" withinPortal={false} withInitialFocusPlaceholder={false}>
       <Menu.Target>
-        <Button {...quiet} size="xs" maw={220} leftSection={<CircleUser size={16} />}>
+        <Button {...quiet} size="xs" className={classes.user} title={me.user} leftSection={<CircleUser size={16} />}>
           {me.user}
         </Button>
       </Menu.Target>
       <Menu.Dropdown>
         <Menu.Label>
+          <Text size="sm" fw={600} c="var(--ink)">
+            {me.user}
+          </Text>
           {me.groups.length > 0 && <div>{t.groups(me.groups)}</div>}
           <div>{t.until(dateTime(me.expires))}</div>
           <div>{`${t.product} ${me.version}`}</div>

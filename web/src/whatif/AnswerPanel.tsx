@@ -2,6 +2,7 @@ import { Button, Group, Loader, Stack, Text, Title } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { Lock, RefreshCw, SearchX } from 'lucide-react'
 import { clustersQuery } from '../api/reads'
+import { isFailing } from '../api/recovery'
 import type { Schemas } from '../api/types'
 import { CopyButton } from '../common/CopyButton'
 import { Listing } from '../common/Listing'
@@ -28,10 +29,10 @@ type Answer = Schemas['WhatIf']
 const inForm = /^(action|selector|nodes|each|add\[\d+\]\.(like|count))$/
 
 /** A cluster that was read from files has a time of its own. */
-function ageOf({ dataUpdatedAt, isPlaceholderData, isStale }: AnswerRead, frozenAt?: string) {
+function ageOf({ dataUpdatedAt, isPlaceholderData, isStale, isError }: AnswerRead, frozenAt?: string) {
   if (isPlaceholderData) return t.working
   const asOf = t.asOf(dateTime(frozenAt ?? new Date(dataUpdatedAt).toISOString()))
-  return isStale ? `${asOf} · ${t.changed}` : asOf
+  return isStale && !isError ? `${asOf} · ${t.changed}` : asOf
 }
 
 export function AnswerPanel({ asked, read, answer }: { asked: Asked; read: AnswerRead; answer?: Answer }) {
@@ -66,7 +67,7 @@ export function AnswerPanel({ asked, read, answer }: { asked: Asked; read: Answe
 function Unanswered({ read }: { read: AnswerRead }) {
   if (read.error?.fields.some(({ field }) => inForm.test(field)))
     return <Blank icon={SearchX} title={t.unanswered} hint={t.unansweredHint} />
-  if (read.error) return <Awaiting read={read} />
+  if (isFailing(read)) return <Awaiting read={read} />
   return (
     <Stack align="center" gap={6} py={56} role="status" aria-busy>
       <Loader size="sm" />

@@ -32,7 +32,7 @@ export function Rows({ answer: { rows, count, counts, hidden } }: { answer: Sche
       <NameSearch found={count} paged={total > perPage} />
       {count > 0 && (
         <div className={classes.rows}>
-          <DataTable wraps label={t.rows} head={[forecast.workload, ...figures.map((figure) => t[figure])]}>
+          <DataTable label={t.rows} head={[forecast.workload, ...figures.map((figure) => t[figure])]}>
             {rows.map((row) => (
               <Row key={[row.group, row.kind, row.ns, row.name].join()} row={row} />
             ))}

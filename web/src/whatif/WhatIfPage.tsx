@@ -2,6 +2,7 @@ import { Stack } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { useMemo } from 'react'
 import { suggestionsQuery } from '../api/reads'
+import { unlessOutage } from '../api/refusal'
 import { PageHead } from '../common/PageHead'
 import { useNodeGroups } from '../map/grouping'
 import { hostnameKey } from '../rules/conditions'
@@ -16,15 +17,16 @@ import classes from './whatif.module.css'
 
 /** The label of the first view: the zone, or the hostname where there are not several zones. It is empty until that is known. */
 function useFirstLabel() {
-  const { data, isPending } = useQuery(suggestionsQuery(useCluster()))
-  return isPending ? '' : (data?.topologyKeys.find(({ domains }) => domains > 1)?.key ?? hostnameKey)
+  const { data, error } = useQuery(suggestionsQuery(useCluster()))
+  return !data && !unlessOutage(error) ? '' : (data?.topologyKeys.find(({ domains }) => domains > 1)?.key ?? hostnameKey)
 }
 
 export default function WhatIfPage() {
   const [asked, ask] = useAsked()
   const first = useFirstLabel()
   const each = asked.each || (picksNodes(asked) ? '' : first)
-  const { read, answer } = useAnswer({ ...asked, each }, picksNodes(asked) || !!each)
+  const read = useAnswer({ ...asked, each }, picksNodes(asked) || !!each)
+  const answer = read.data
   const groups = useNodeGroups()
   const nodeNames = useMemo(() => groups.data?.groups.flatMap((group) => group.nodes) ?? [], [groups.data])
   return (

@@ -19,7 +19,7 @@ export function useAnswer(asked: Asked, enabled: boolean) {
   // A grid shows no rows.
   const query = asked.each ? { perPage: 1 } : { q, page: pageNumber(page), perPage }
   const question = hashKey([cluster, body])
-  const read = useQuery({
+  return useQuery({
     queryKey: [outdatable, 'whatif', question, query],
     queryFn: ({ signal }) =>
       dataOf(api.POST('/k8s/cluster/{cluster}/whatif', { params: { path: { cluster }, query }, body, signal })),
@@ -32,7 +32,6 @@ export function useAnswer(asked: Asked, enabled: boolean) {
     refetchOnReconnect: false,
     structuralSharing: false, // comparing thousands of names costs more than drawing them
   })
-  return { read, answer: read.error ? undefined : read.data }
 }
 
-export type AnswerRead = ReturnType<typeof useAnswer>['read']
+export type AnswerRead = ReturnType<typeof useAnswer>

@@ -6,7 +6,7 @@ import { kindsQuery, namespacesQuery } from '../api/reads'
 import type { FieldErrors } from '../api/refusal'
 import type { Schemas } from '../api/types'
 import { quiet } from '../common/IconButton'
-import { SettledInput } from '../common/SettledInput'
+import { boxWidth, SettledInput } from '../common/SettledInput'
 import { t as common } from '../common/text'
 import { useCluster } from '../shell/links'
 import { type Filter, noFilter } from './filter'
@@ -42,14 +42,26 @@ export function Filters({ filter, errors = {}, expanded = false, onChange }: Pro
   return (
     <Stack gap="xs">
       <Group gap="xs" align="flex-start">
-        <SettledInput {...bind('q')} aria-label={t.search} placeholder={t.search} leftSection={<Search size={15} />} w={260} />
-        <SettledInput {...bind('ns')} aria-label={common.namespace} placeholder={t.allNamespaces} data={namespaces} w={190} />
+        <SettledInput
+          {...bind('q')}
+          aria-label={t.search}
+          placeholder={t.search}
+          leftSection={<Search size={15} />}
+          {...boxWidth(260)}
+        />
+        <SettledInput
+          {...bind('ns')}
+          aria-label={common.namespace}
+          placeholder={t.allNamespaces}
+          data={namespaces}
+          {...boxWidth(190)}
+        />
         <Select
           aria-label={common.kind}
           data={[{ value: '', label: t.allKinds }, ...kinds]}
           value={filter.kind}
           onChange={(kind) => onChange({ kind: kind ?? '' })}
-          w={190}
+          {...boxWidth(190)}
         />
         <Checkbox
           label={t.onlyPending}
@@ -71,7 +83,13 @@ export function Filters({ filter, errors = {}, expanded = false, onChange }: Pro
       {open && (
         <Group gap="xs" align="flex-start">
           {finer.map((key, i) => (
-            <SettledInput key={key} {...bind(key)} label={t[key]} placeholder={common.example(examples[key])} w={i ? 190 : 260} />
+            <SettledInput
+              key={key}
+              {...bind(key)}
+              label={t[key]}
+              placeholder={common.example(examples[key])}
+              {...boxWidth(i ? 190 : 260)}
+            />
           ))}
         </Group>
       )}

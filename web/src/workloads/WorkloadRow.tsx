@@ -26,7 +26,7 @@ export function WorkloadRow({ cluster, workload: w, findings, ticked, onTick }: 
       <td className={classes.tick}>
         <input type="checkbox" aria-label={t.tick(w.name)} checked={ticked} onChange={(event) => onTick(event.target.checked)} />
       </td>
-      <td>
+      <td data-name>
         <Link to={link} className={classes.name}>
           {w.name}
         </Link>
@@ -34,7 +34,7 @@ export function WorkloadRow({ cluster, workload: w, findings, ticked, onTick }: 
       <td>{w.ns}</td>
       <td>
         {w.kind}
-        {w.group.includes('.') && <div className={classes.quiet}>{w.group}</div>}
+        {w.group.includes('.') && <div className={classes.quiet}> {w.group}</div>}
       </td>
       <td className={classes.pods}>
         {typeof w.ready === 'number' ? t.readyOf(w.ready, w.replicas) : '–'}
@@ -55,7 +55,7 @@ export function WorkloadRow({ cluster, workload: w, findings, ticked, onTick }: 
           )}
         </div>
       </td>
-      <td>
+      <td className={classes.rules}>
         <Digest rules={w.rules} />
       </td>
       <td>

@@ -42,7 +42,7 @@ export function WorkloadTable({ cluster, rows, sort, onSort, ticked, onTick }: P
     t.managedBy,
   ]
   return (
-    <DataTable label={t.title} head={head}>
+    <DataTable label={t.title} head={head} columns="many">
       {rows.map((row) => (
         <WorkloadRow
           key={keyOf(row)}

@@ -8,7 +8,7 @@ import type { Target } from '../api/types'
 import { bulkLink } from '../bulk/setup'
 import { Pager, perPage } from '../common/DataTable'
 import { Gaps } from '../common/Gaps'
-import { Notice, StaleNotice } from '../common/Notice'
+import { Notice } from '../common/Notice'
 import { PageHead } from '../common/PageHead'
 import { Surface } from '../common/Panel'
 import { Awaiting, Blank } from '../common/states'
@@ -37,7 +37,6 @@ export function WorkloadsPage() {
         )}
       </PageHead>
       <Filters filter={filter} errors={list.error?.byField()} onChange={(changes) => change({ ...changes, page: '' })} />
-      <StaleNotice read={list} />
       {list.error?.reason === 'Forbidden' && <Notice tone="info">{t.typeNamespace}</Notice>}
       {list.data && <Gaps list={list.data} />}
       <Surface>

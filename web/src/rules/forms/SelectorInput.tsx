@@ -2,6 +2,7 @@ import { Box, Button, Group, Input, Select, Stack, Text, TextInput } from '@mant
 import { Plus, X } from 'lucide-react'
 import { useState } from 'react'
 import { IconButton } from '../../common/IconButton'
+import classes from '../rules.module.css'
 import { t } from '../text'
 import { operators } from '../words'
 import { type Form, WordList } from './inputs'
@@ -54,7 +55,7 @@ interface LineProps {
 
 function ConditionLine({ line: { key, operator, values }, onChange, onRemove }: LineProps) {
   return (
-    <Group gap={6} wrap="nowrap">
+    <div className={classes.condition}>
       <TextInput
         flex={1}
         aria-label={t.label}
@@ -84,6 +85,6 @@ function ConditionLine({ line: { key, operator, values }, onChange, onRemove }: 
         )}
       </Box>
       <IconButton icon={X} label={t.removeCondition} onClick={onRemove} />
-    </Group>
+    </div>
   )
 }
