@@ -84,6 +84,9 @@ formats:
     ui: "the undo would bring back an invalid rule under %s: %s"
   "the grouped terms of this node affinity cannot be added to another; replace the targets' rules, or leave node_affinity out":
     ui: "the grouped terms of this node affinity cannot be added to another; replace the targets' rules, or leave node affinity out"
+  "the node controller sets the taint %s while a node is cordoned, and would take this back; set unschedulable in node_settings instead":
+    ui: "the node controller sets the taint %s while a node is cordoned, and would take this back; cordon or uncordon the node instead"
+    cli: "the node controller sets the taint %s while a node is cordoned, and would take this back; use --cordon or --uncordon instead"
   "this policy has no clusterAffinities; leave the group out":
     ui: "this policy has no affinity groups; leave the group empty"
   "this policy has several groups of members; set group to one of %s":

@@ -131,7 +131,7 @@ func TestEveryInputAndSectionHasALabel(t *testing.T) {
 		t.Fatalf("only %d names were found", len(names))
 	}
 	for _, name := range names {
-		if derived := name == "pods" || name == "default"; !derived && clients().Names[name][UI] == "" && !slices.Contains(unlabelled, name) {
+		if derived := slices.Contains([]string{"pods", "default", "timeAdded"}, name); !derived && clients().Names[name][UI] == "" && !slices.Contains(unlabelled, name) {
 			t.Errorf("clients.yaml has no label for %q", name)
 		}
 	}

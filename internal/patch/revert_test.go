@@ -95,8 +95,8 @@ func TestRevertOfLists(t *testing.T) {
 		{"taken back by hand", "", a, b, b, Reverted},
 		{"put back by hand", a, "", b + "," + a, b + "," + a, Reverted},
 		{"half taken back", "", a + "," + b, b + "," + c, c, Diverged},
-		{"the added row has changed", b, b + "," + x, b + "," + z, `!tolerations row "a x"`, Diverged},
-		{"the updated row is gone", x, z, b, `!"a z"`, Diverged},
+		{"the added row has changed", b, b + "," + x, b + "," + z, "!the toleration of a=x", Diverged},
+		{"the updated row is gone", x, z, b, "!a=z", Diverged},
 	})
 }
 
@@ -107,10 +107,10 @@ func TestRevertOfOtherPodFields(t *testing.T) {
 	apart := func(fields string) string { return "{affinity: {podAntiAffinity: {" + fields + "}}}" }
 	runReverts(t, func(spec string) *kinds.Object { return withPodSpec(t, widget, parse(t, spec)) }, []revertCase{
 		{"a map", "{nodeSelector: {a: x, b: ''}}", "{nodeSelector: {a: z, c: x}}", "{nodeSelector: {a: z, c: x, d: x}}", "{nodeSelector: {a: x, b: '', d: x}}", Applied},
-		{"a deleted key is set again", "{nodeSelector: {a: x}}", "{}", "{nodeSelector: {a: z}}", `!"a x"`, Diverged},
+		{"a deleted key is set again", "{nodeSelector: {a: x}}", "{}", "{nodeSelector: {a: z}}", "!the node selector a=x", Diverged},
 		{"a setting beside another", "{}", "{nodeName: a}", "{nodeName: a, schedulerName: b}", "{schedulerName: b}", Applied},
 		{"a setting has changed", "{}", "{nodeName: a}", "{nodeName: b}", "!nodeName", Diverged},
-		{"a spread rule's place is taken", spread("{maxSkew: 1, ON a}"), "{}", spread("{maxSkew: 2, ON a}"), "!maxSkew=1", Diverged},
+		{"a spread rule's place is taken", spread("{maxSkew: 1, ON a}"), "{}", spread("{maxSkew: 2, ON a}"), "!at most 1 apart", Diverged},
 		{
 			"preferred back to required", apart("REQ: [{topologyKey: a}]"), apart("PREF: [{weight: 5, podAffinityTerm: {topologyKey: a}}]"),
 			apart("REQ: [{topologyKey: b}], PREF: [{weight: 5, podAffinityTerm: {topologyKey: a}}]"), apart("REQ: [{topologyKey: b}, {topologyKey: a}]"), Applied,
@@ -128,13 +128,13 @@ func TestRevertOfTerms(t *testing.T) {
 		{"the last requirement is required again", "z", "", "a | b", "a z | b z", Applied},
 		{"a rewritten term keeps later rows", "a", "z", "z b", "a b", Applied},
 		{"a term goes with what was since required of all", "a", "a | z", "a b | z b", "a b", Applied},
-		{"a term has gained a row of its own", "a", "a | z", "a | z b", `!"z Exists" has gained`, Applied},
-		{"the row has changed", "a", "a z=u", "a z=v", `!"z In [u]"`, Diverged},
-		{"the deleted row's term is gone", "a z | b", "a | b", "b | c", `!"z Exists"`, Diverged},
-		{"it is not known which term is which", "p=a z | p=b", "p=a | p=b", "p=c | p=d", `!"z Exists"`, Diverged},
+		{"a term has gained a row of its own", "a", "a | z", "a | z b", "!z Exists has gained", Applied},
+		{"the row has changed", "a", "a z=u", "a z=v", "!z=u", Diverged},
+		{"the deleted row's term is gone", "a z | b", "a | b", "b | c", "!z Exists", Diverged},
+		{"it is not known which term is which", "p=a z | p=b", "p=a | p=b", "p=c | p=d", "!z Exists", Diverged},
 		{"taken back by hand", "a", "a | z", "b | a", "b | a", Reverted},
 		{"a weight", "50: a b", "80: a b", "5: c | 80: a b d", "5: c | 50: a b d", Applied},
-		{"the weight has changed", "50: a", "80: a", "70: a", "!weight=80", Diverged},
+		{"the weight has changed", "50: a", "80: a", "70: a", "!weight 80", Diverged},
 		{"a row, at the term's new weight", "50: a z", "50: a", "70: a", "70: a z", Applied},
 		{"preferred back to required", "a z", "a | 5: z", "a b | 5: z", "a z b", Applied},
 	})
@@ -153,7 +153,7 @@ func TestRevertOfRolloutSettings(t *testing.T) {
 		{"a step that has moved", "steps: [W20; P W50;]", "steps: [W20; P W60;]", "steps: [W5; P W20; P W60;]", "steps: [W5; P W20; P W50;]", Applied},
 		{"a deleted step", "steps: [W20; P W50; P]", "steps: [W20; P P]", "steps: [W5; W20; P P W90;]", "steps: [W5; W20; P W50; P W90;]", Applied},
 		{"an added step", "steps: [W20; P]", "steps: [W20; P W50;]", "steps: [W5; W20; P W50; P]", "steps: [W5; W20; P P]", Applied},
-		{"the step has changed", "steps: [W20; P]", "steps: [W30; P]", "steps: [W40; P]", "!setWeight=30", Diverged},
+		{"the step has changed", "steps: [W20; P]", "steps: [W30; P]", "steps: [W40; P]", "!canary weight", Diverged},
 	})
 	runReverts(t, func(strategy string) *kinds.Object {
 		return objectOf(t, "apps/v1 StatefulSet", parse(t, "{spec: {template: POD, updateStrategy: {"+strategy+"}}}"))
@@ -178,7 +178,7 @@ func TestRevertOfPolicies(t *testing.T) {
 		{"a member in a group", groups("one", "a, b"), groups("one", "a"), groups("one", "a, c"), groups("one", "a, b, c"), Applied},
 		{"the group is gone", groups("one", "a, b"), groups("one", "a"), groups("two", "a"), "!clusterAffinities", Applied},
 		{"a weight beside another", weights("a=1, b=1"), weights("a=4, b=1"), weights("a=4, b=2"), weights("a=1, b=2"), Applied},
-		{"the weight has changed", weights("a=1"), weights("a=4"), weights("a=2"), `!"a weight=4"`, Diverged},
+		{"the weight has changed", weights("a=1"), weights("a=4"), weights("a=2"), "!member a (4)", Diverged},
 		{"the first weight, beside a later one", "", weights("a=1"), weights("a=1, b=2"), weights("b=2"), Applied},
 		{"the first weight, deleted by hand", "", weights("a=1"), "replicaScheduling: {replicaSchedulingType: Divided, replicaDivisionPreference: Weighted}", "", Reverted},
 	})

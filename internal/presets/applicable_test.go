@@ -13,7 +13,7 @@ import (
 
 func TestOnlyPresetsThatCanApplyAreListed(t *testing.T) {
 	const (
-		pods  = "selector: {matchLabels: {app: web}}, template: {spec: {containers: []}}"
+		pods  = "selector: {matchLabels: {app: web}}, template: {spec: {containers: [{name: web, image: web}]}}"
 		pools = "run-on-pool move-pool keep-off-pool"
 		rules = "spread-zones-soft spread-zones-hard one-per-node " + pools
 	)
@@ -22,13 +22,13 @@ func TestOnlyPresetsThatCanApplyAreListed(t *testing.T) {
 		t.Fatal(err)
 	}
 	for manifest, want := range map[string]string{
-		"apiVersion: apps/v1, kind: Deployment, spec: {" + pods + "}":                              rules + " no-downtime-rollout",
-		"apiVersion: apps/v1, kind: Deployment, spec: {strategy: {type: Recreate}, " + pods + "}":  rules + " no-downtime-rollout",
-		"apiVersion: apps/v1, kind: DaemonSet, spec: {" + pods + "}":                               rules + " no-downtime-rollout",
-		"apiVersion: apps/v1, kind: StatefulSet, spec: {" + pods + "}":                             rules,
-		"apiVersion: example.com/v1, kind: Unlabelled, spec: {template: {spec: {containers: []}}}": pools,
-		"apiVersion: v1, kind: Pod, spec: {containers: []}":                                        "",
-		"apiVersion: v1, kind: Node, spec: {}":                                                     "",
+		"apiVersion: apps/v1, kind: Deployment, spec: {strategy: {}, " + pods + "}":                                       rules + " no-downtime-rollout",
+		"apiVersion: apps/v1, kind: Deployment, spec: {strategy: {type: Recreate}, " + pods + "}":                         rules + " no-downtime-rollout",
+		"apiVersion: apps/v1, kind: DaemonSet, spec: {" + pods + "}":                                                      rules + " no-downtime-rollout",
+		"apiVersion: apps/v1, kind: StatefulSet, spec: {" + pods + "}":                                                    rules,
+		"apiVersion: example.com/v1, kind: Unlabelled, spec: {template: {spec: {containers: [{name: web, image: web}]}}}": pools,
+		"apiVersion: v1, kind: Pod, spec: {containers: [{name: web, image: web}]}":                                        "",
+		"apiVersion: v1, kind: Node, spec: {}":                                                                            "",
 	} {
 		var object unstructured.Unstructured
 		if err := yaml.Unmarshal([]byte("{"+manifest+"}"), &object); err != nil {

@@ -1,6 +1,5 @@
 import {
   Autocomplete,
-  Button,
   createTheme,
   type CSSVariablesResolver,
   Input,
@@ -41,7 +40,7 @@ export const theme = createTheme({
     dark: ['#e3e8f0', '#c2cad8', '#9aa6b9', '#8592a7', '#414f68', '#273144', '#1c2535', '#151d2b', '#0f1521', '#0a0f18'],
   },
   components: {
-    Button: Button.extend({ defaultProps: { onClickCapture: ignoreSecondClick }, styles: { root: { fontWeight: 500 } } }),
+    Button: { defaultProps: { onClickCapture: ignoreSecondClick }, styles: { root: { fontWeight: 500 } } },
     InputWrapper: Input.Wrapper.extend({ styles: { label: { fontWeight: 500 } } }),
     SegmentedControl: SegmentedControl.extend({ styles: { label: { fontWeight: 500 } } }),
     Modal: Modal.extend({

@@ -38,6 +38,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/auth/logout": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * End this token, on every replica within 10 s
+         * @description Its streams and jobs end with it. The same user's other tokens stay valid.
+         */
+        post: operations["logout"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/auth/me": {
         parameters: {
             query?: never;
@@ -1287,6 +1307,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/list_presets/ns/{ns}/name/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the presets that an object can take */
+        get: operations["listObjectPresets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/k8s/cluster/{cluster}/{kind}/group/{group}/version/{version}/list_rollout/ns/{ns}/name/{name}": {
         parameters: {
             query?: never;
@@ -1741,7 +1778,7 @@ export interface components {
             /** @description The number of rows. */
             count: number;
             counts: components["schemas"]["BatchCounts"];
-            /** @description Those for every target. Empty if each row has its own, or only the batch's undo is recorded. */
+            /** @description Those for every target. Empty if each row has its own, if only the batch's undo is recorded, or if they are withheld from the caller. */
             edits: components["schemas"]["Edit"][];
             /** @description The number of rows left out, because the caller may not get their objects or their cluster is down. */
             hidden: number;
@@ -1765,6 +1802,8 @@ export interface components {
              * @description When its first job began, who began it, and why.
              */
             time: string;
+            /** @description The summary, worded for people. */
+            title: string;
             user: string;
             /** @description The terms of the latest job. */
             wave: number;
@@ -1815,6 +1854,8 @@ export interface components {
              * @description When its first job began, who began it, and why.
              */
             time: string;
+            /** @description The summary, worded for people. */
+            title: string;
             user: string;
         };
         BulkApplyRequest: {
@@ -1843,6 +1884,8 @@ export interface components {
             /** @description Absent if it is the whole cluster. */
             kind?: string;
             msg: string;
+            /** @description True if the kind is listed in some namespaces. */
+            partial?: boolean;
             reason: components["schemas"]["Reason"];
         };
         /** @enum {string} */
@@ -2207,6 +2250,8 @@ export interface components {
             summary: string;
             /** Format: date-time */
             time: string;
+            /** @description The summary, worded for people. */
+            title: string;
             /** @description The id of the entry that this one undid. */
             undoes?: string;
             /** @description A later entry has undone this one. */
@@ -2223,6 +2268,7 @@ export interface components {
             /** @description 0 is at once. */
             afterSeconds: number;
             name: string;
+            /** @description Empty if you may not list nodes. */
             node: string;
             ns: string;
         };
@@ -2412,9 +2458,12 @@ export interface components {
             id: string;
             /** @description Why the edit was made, in its author's words. */
             reason?: string;
+            /** @description The edits in a few words, in a form that does not change. */
             summary: string;
             /** Format: date-time */
             time: string;
+            /** @description The summary, worded for people. */
+            title: string;
             /** @description The id of the entry that this one undid. */
             undoes?: string;
             /** @description A later entry has undone this one. */
@@ -2594,6 +2643,8 @@ export interface components {
             name: string;
         };
         Me: {
+            /** @description The Kubernetes user whom everyone from the OIDC provider acts as, if there is one. */
+            actAs?: string;
             /** @description The only cluster that the caller can use, after signing in with a Kubernetes token. */
             cluster?: string;
             /** Format: date-time */
@@ -2602,7 +2653,7 @@ export interface components {
             /** @description The server refuses every write. */
             readOnly: boolean;
             source: components["schemas"]["SignInSource"];
-            /** @description The Kubernetes user, or "(kubeconfig)". */
+            /** @description The name in history and in the audit log, or "(kubeconfig)". */
             user: string;
             /** @description Berth's release. */
             version: string;
@@ -2786,6 +2837,8 @@ export interface components {
             needsConfirmation: boolean;
             /** @description With no edits: what a restart would come to. Null otherwise, and where the controller replaces no pods. */
             nextRollout?: components["schemas"]["RolloutPreview"] | null;
+            /** @description True for a caller who may get placements and not list nodes. Every list of nodes or pools is then empty. */
+            nodesHidden?: boolean;
             /** @description What the cluster itself says, newest first. */
             observed: components["schemas"]["Observation"][];
             /** @description The change as kubectl patch takes it, without Berth's annotations. */
@@ -2908,8 +2961,10 @@ export interface components {
             /** @description "core" for the core group. */
             group: string;
             kind: string;
-            /** @description The members that it can place on. Empty too if the caller may not list members. */
+            /** @description The members that it can place on. */
             members: string[];
+            /** @description True if you may not list members, so that the empty list says nothing. */
+            membersUnknown?: boolean;
             name: string;
             /** @description Empty if the kind has no namespace. */
             ns: string;
@@ -3314,6 +3369,13 @@ export interface components {
             /** @example 0 */
             status: number;
         };
+        "Reply-SignedOut": {
+            data: components["schemas"]["SignedOut"];
+            /** @example success */
+            msg: string;
+            /** @example 0 */
+            status: number;
+        };
         "Reply-Suggestions": {
             data: components["schemas"]["Suggestions"];
             /** @example success */
@@ -3360,6 +3422,8 @@ export interface components {
         RolloutKey: {
             /** @description The words that it takes, if it is not an amount. */
             choices?: string[];
+            /** @description The key that is 0 while this one is above 0. */
+            excludes?: string;
             key: string;
             /** @description It may be a percentage. */
             percent: boolean;
@@ -3396,7 +3460,7 @@ export interface components {
             id?: string;
             /** @enum {string} */
             key?: "type" | "maxUnavailable" | "maxSurge" | "partition" | "setWeight" | "forceUpdate.maxUnavailable";
-            /** @description Read-only: what the value comes to now, rounded as the kind's controller rounds. */
+            /** @description Read-only: what the value comes to now, rounded as the kind's controller rounds, and at most the replicas. */
             pods?: number | null;
             /** @description For setWeight: the index of the canary step. */
             step?: number | null;
@@ -3531,6 +3595,9 @@ export interface components {
         };
         /** @enum {string} */
         SignInSource: "command" | "link" | "password" | "oidc" | "kubernetes";
+        SignedOut: {
+            user: string;
+        };
         StuckPods: {
             deleted: string[];
             /** @description Stuck pods that were not deleted. */
@@ -3652,6 +3719,7 @@ export interface components {
         Verdict: "yes" | "no" | "unknown";
         Victim: {
             name: string;
+            /** @description Empty if you may not list nodes. */
             node: string;
             ns: string;
         };
@@ -3947,6 +4015,34 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Reply-Grant"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    logout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply-SignedOut"];
                 };
             };
             default: {
@@ -4413,7 +4509,7 @@ export interface operations {
                 page?: number;
                 /** @description Rows on a page. */
                 perPage?: number;
-                /** @description Part of the object's name, or of the edit's reason or summary, in any letter case. */
+                /** @description Part of the object's name, or of the edit's reason, summary or title, in any letter case. */
                 q?: string;
                 /** @description Part of the name of whoever made the edit, in any letter case. */
                 user?: string;
@@ -7263,6 +7359,50 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Reply-Listing-PodSetting"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listObjectPresets: {
+        parameters: {
+            query?: {
+                /** @description A write's resourceVersion. The answer is no older than it. */
+                after?: string;
+                /** @description One of several pod templates, or * for all of them. */
+                template?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The context's name. */
+                cluster: string;
+                /** @description The API group; core for the core group. */
+                group: string;
+                /** @description In any letter case, singular or plural. */
+                kind: string;
+                name: string;
+                /** @description The namespace; a hyphen for a cluster-scoped object. */
+                ns: string;
+                version: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reply-Rows-Preset"];
                 };
             };
             default: {
