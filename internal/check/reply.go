@@ -40,6 +40,9 @@ type Result struct {
 
 func (r *Result) summarize(brought findings.Counts) {
 	does := i18n.T("would create %d and change %d of their %d workloads", r.Created, r.Changed, r.Workloads)
+	if r.Workloads == 1 {
+		does = i18n.T("would create %d and change %d of their 1 workload", r.Created, r.Changed)
+	}
 	if r.Workloads == 0 {
 		does = i18n.T("hold no workload")
 	}

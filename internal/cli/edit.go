@@ -17,8 +17,8 @@ import (
 type editOptions struct {
 	writeOptions
 	editInput
-	selector string
-	all      bool
+	filterFlags
+	all bool
 }
 
 func editCommand() *cobra.Command {
@@ -27,19 +27,20 @@ func editCommand() *cobra.Command {
 		Use:   "edit (KIND/NAME | [KIND] -l SELECTOR | [KIND] -A) RULES",
 		Short: "Change scheduling rules, after a preview",
 		Long: "Show what a change of rules would do, ask, and make it in one write. A rule flag can be repeated, and a\n" +
-			"trailing - removes the rule. With -l, -A or --all, many objects are changed in waves, as one batch.",
+			"trailing - removes the rule. With a filter, -A or --all, many objects are changed in waves, as one batch.",
 		Example: `  berth edit deploy/web --tolerate spot=true:NoSchedule --require 'pool in (spot)' --max-unavailable 25%
   berth edit deploy/web --tolerate spot- --require pool- --dry-run
   berth edit sts/db --spread topology.kubernetes.io/zone --anti-affinity kubernetes.io/hostname:100
   berth edit deploy/web --preset run-on-pool --param label=pool=gpu --param taint=gpu=true:NoSchedule
   berth edit node/worker-1 --taint repair=true:NoSchedule --cordon
+  berth edit -A --references pool=old --preset move-pool --param fromLabel=pool=old --param toLabel=pool=new
   berth edit -n shop -l tier=front --preset spread-zones-soft --wave 2 --reason 'zone drill' --yes`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	o.editInput.addFlags(cmd)
 	o.writeOptions.addFlags(cmd)
-	addSelector(cmd, &o.selector)
+	o.filterFlags.addFlags(cmd)
 	flags.BoolVar(&o.all, "all", false, "Change every workload of the namespace, or every node")
 	flags.StringVar(&o.batch, "batch", "", "Resume the incomplete batch with this `ID`")
 	c := addConnection(cmd, formatText, formatJSON)
@@ -52,7 +53,7 @@ func editCommand() *cobra.Command {
 
 func (o *editOptions) run(s *session, args []string) error {
 	kind, name, err := splitName(args)
-	many := o.selector != "" || o.all || s.allNamespaces
+	many := o.narrows() || o.all || s.allNamespaces
 	switch resumes := s.cmd.Flags().Changed("batch"); {
 	case err != nil:
 		return err

@@ -64,7 +64,11 @@ func (o *editOptions) choose(s *session, typedKind string) (choice bulk.Choice, 
 		}
 	}
 	if !isNode(kind) {
-		return bulk.Choice{Clusters: []string{s.cluster}, Filter: inventory.Filter{Namespace: s.scope(), Kind: qualified(kind), Selector: o.selector}}, nil
+		filter := inventory.Filter{Namespace: s.scope(), Kind: qualified(kind), Selector: o.selector, References: o.references, RunningOn: o.runningOn}
+		return bulk.Choice{Clusters: []string{s.cluster}, Filter: filter}, nil
+	}
+	if o.needsWorkloads() {
+		return choice, errFilterOfNodes
 	}
 	nodes, _, err := callAll[inventory.NodeList](s, client.Request{Path: s.path("nodes"), Query: query("selector", o.selector)})
 	if err != nil {

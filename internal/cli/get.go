@@ -15,8 +15,8 @@ import (
 )
 
 type getOptions struct {
-	selector string
-	pending  bool
+	filterFlags
+	pending bool
 }
 
 func getCommand() *cobra.Command {
@@ -27,19 +27,16 @@ func getCommand() *cobra.Command {
 		Example: `  berth get -n shop
   berth get -A --pending
   berth get sts -l tier=data
+  berth get -A --references pool=spot
   berth get deploy/web -n shop
   berth get nodes -l pool=gpu`,
 	}
 	c := addConnection(cmd, formatText, formatJSON)
 	c.addAllNamespaces(cmd)
-	addSelector(cmd, &o.selector)
+	o.filterFlags.addFlags(cmd)
 	cmd.Flags().BoolVar(&o.pending, "pending", false, "Only workloads with pods that are not ready, or have no node")
 	cmd.ValidArgsFunction, cmd.RunE = c.completeObjects, c.run(o.run)
 	return cmd
-}
-
-func addSelector(cmd *cobra.Command, selector *string) {
-	cmd.Flags().StringVarP(selector, "selector", "l", "", "Only objects whose own labels match this `SELECTOR`")
 }
 
 func (o *getOptions) run(s *session, args []string) error {
@@ -56,6 +53,9 @@ func (o *getOptions) run(s *session, args []string) error {
 		if err != nil {
 			return err
 		}
+		if isNode(kind) && o.needsWorkloads() {
+			return errFilterOfNodes
+		}
 		if isNode(kind) && word == typed && !o.pending {
 			return o.listNodes(s)
 		}
@@ -69,7 +69,8 @@ func (o *getOptions) run(s *session, args []string) error {
 
 func (o *getOptions) listWorkloads(s *session, kind string) error {
 	list, data, err := callAll[inventory.WorkloadList](s, client.Request{
-		Path: s.path("workloads"), Query: query("ns", s.scope(), "kind", kind, "selector", o.selector, "pending", o.pending, "sort", "ns"),
+		Path:  s.path("workloads"),
+		Query: query("ns", s.scope(), "kind", kind, "selector", o.selector, "references", o.references, "runningOn", o.runningOn, "pending", o.pending, "sort", "ns"),
 	})
 	if err != nil {
 		return err
@@ -154,8 +155,8 @@ func nodeCells(n inventory.NodeRow) []any {
 }
 
 func (o *getOptions) getOne(s *session, args []string) error {
-	if o.selector != "" || o.pending {
-		return errors.New("an object's name does not go with --selector or --pending")
+	if o.narrows() || o.pending {
+		return errors.New("an object's name does not go with --selector, --references, --running-on or --pending")
 	}
 	t, err := s.findTarget(args)
 	if err != nil {

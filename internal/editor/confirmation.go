@@ -56,7 +56,7 @@ func newConfirmation(forecast *preview.Verdict, shown preview.Impact, unchecked 
 	}
 	// The pods that a DaemonSet takes off its nodes have been told of.
 	if loss.Lost > len(loss.Evicted) {
-		reasons = append(reasons, withCause(i18n.T("this is forecast to leave %d pods ready for good, where %d are ready now", loss.Ready-loss.Lost, loss.Ready), forecast.Warnings))
+		reasons = append(reasons, withCause(i18n.T("this is forecast to leave %d pods ready for good, where %d are ready now", loss.Ready-loss.Lost, loss.Ready), forecast))
 	}
 	if shown.PreemptedCount > 0 {
 		reasons = append(reasons, i18n.T("this is forecast to preempt running pods (%d), because the new ones outrank them and find no other room", shown.PreemptedCount))
@@ -68,10 +68,14 @@ func newConfirmation(forecast *preview.Verdict, shown preview.Impact, unchecked 
 // causes are the warnings that can say why pods stay down, the most telling first.
 var causes = []problem.Code{problem.PodRejected, problem.NoNodeFits, problem.NotAllReplicasFit, problem.RolloutStalls, problem.RolloutMayStall}
 
-func withCause(loss i18n.Text, warnings []problem.Warning) i18n.Text {
+func withCause(loss i18n.Text, forecast *preview.Verdict) i18n.Text {
 	for _, code := range causes {
-		if at := slices.IndexFunc(warnings, func(w problem.Warning) bool { return w.Code == code }); at >= 0 {
-			return i18n.T("%s (%s)", loss, warnings[at].Msg)
+		switch at := slices.IndexFunc(forecast.Warnings, func(w problem.Warning) bool { return w.Code == code }); {
+		case at < 0:
+		case code != problem.PodRejected && !forecast.Loss.Unplaced.IsZero():
+			return i18n.T("%s, because a new pod finds no node (%s)", loss, forecast.Loss.Unplaced)
+		default:
+			return i18n.T("%s (%s)", loss, forecast.Warnings[at].Msg)
 		}
 	}
 	return loss

@@ -23,7 +23,7 @@ func TestTitles(t *testing.T) {
 		"add tolerations {operator: Exists}":                                                     "Add the toleration of every taint",
 		"delete cluster_tolerations {operator: Exists, effect: NoExecute}":                       "Remove the toleration of every NoExecute taint",
 		"add node_selector {key: disk, value: nvme}\ndelete node_selector {key: os}":             "Add the node selector disk=nvme; remove the node selector os",
-		"delete node_affinity {}": "Remove rules under Node affinity",
+		"delete node_affinity {}":                                                                        "Remove rules under Node affinity",
 		"add node_affinity {key: pool, operator: In, values: [a, b]}":                                    "Add the node requirement pool In (a, b)",
 		"add node_affinity {key: pool, operator: DoesNotExist, term: 1}":                                 "Add the node requirement pool DoesNotExist (term 2)",
 		"add node_affinity {key: pool, operator: In, values: [a], weight: 5}":                            "Add the preference for nodes with pool=a (weight 5)",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"berth/internal/i18n"
 	"berth/internal/problem"
 	"berth/internal/scheduling/simulate"
 	"berth/internal/scheduling/state"
@@ -16,6 +17,8 @@ type Loss struct {
 	Preempted []*state.Pod
 	// Ready counts the workload's ready pods now, and Lost how many fewer are ready for good.
 	Ready, Lost int
+	// Unplaced is why the new pods find no node, where that is how some are lost. It is fit for the caller.
+	Unplaced i18n.Text
 	// Disrupted is the workloads that lose pods to a node's change, and Stranded counts those that it leaves with no node.
 	Disrupted []*simulate.Disruption
 	Stranded  int
@@ -31,6 +34,9 @@ func (l *Loss) NeedsConfirmation() bool { return len(l.Evicted)+len(l.Preempted)
 func (l *Loss) add(other Loss) {
 	l.Evicted, l.Preempted = append(l.Evicted, other.Evicted...), append(l.Preempted, other.Preempted...)
 	l.Stuck = append(l.Stuck, other.Stuck...)
+	if l.Unplaced.IsZero() {
+		l.Unplaced = other.Unplaced
+	}
 	l.Ready, l.Lost, l.MayEvict = l.Ready+other.Ready, l.Lost+other.Lost, l.MayEvict || other.MayEvict
 }
 
@@ -64,7 +70,7 @@ func (v *Verdict) Failure() error {
 
 // loss takes what judge found. A change that starts no rollout is not blamed for what would happen without it.
 func (r *report) loss(ctx context.Context) (Loss, error) {
-	tc, loss := r.change, Loss{Ready: r.result.Ready, Lost: r.result.Lost, Preempted: r.result.Preempted, Stuck: r.result.Stuck}
+	tc, loss := r.change, Loss{Ready: r.result.Ready, Lost: r.result.Lost, Unplaced: r.unplaced, Preempted: r.result.Preempted, Stuck: r.result.Stuck}
 	switch {
 	case tc.Restarts || !loss.NeedsConfirmation():
 		return loss, nil

@@ -19,6 +19,8 @@ type report struct {
 	remedies []Remedy
 	// result is what judge found.
 	result simulate.RolloutResult
+	// unplaced becomes Loss.Unplaced.
+	unplaced i18n.Text
 }
 
 func (r *report) warn(code problem.Code, msg i18n.Text) {

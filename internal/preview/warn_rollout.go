@@ -133,6 +133,9 @@ func (r *report) warnOfLoss(s *simulate.Simulation) {
 	default:
 		r.warn(problem.PodsPreempted, i18n.T("The scheduler would preempt %s of lower priority to make room.", podCount(victims)))
 	}
+	if result.Lost > 0 && len(s.Placed) < s.Wanted {
+		r.unplaced = r.facts.vocabulary.Redact(WithLimits(s.LimitedPools(), r.facts.whyPending(s, s.Unplaced)))
+	}
 	switch {
 	case result.Lost == 0:
 	case result.Outcome == simulate.Depends:

@@ -19,7 +19,7 @@ func TestACredentialPluginIsAddedAsTheManualSays(t *testing.T) {
 	const namespace = "cloud"
 	dir := t.TempDir()
 	plugin, identity := filepath.Join(dir, "aws-iam-authenticator"), filepath.Join(dir, "web-identity")
-	_, err := sandbox.Go(".", "build", "-o", plugin, "./testdata/plugin")
+	_, err := sandbox.Go("test/chart", "build", "-o", plugin, "./testdata/plugin")
 	must(t, err)
 	must(t, os.WriteFile(identity, []byte(cluster.Config.BearerToken), 0o600))
 	examples := codeBlocks(t, "deployment.md", "### Credential plugins")

@@ -19,7 +19,7 @@ func TestABulkChangeIsPlannedAppliedListedAndUndone(t *testing.T) {
 			s.run(0, edit+" --dry-run").prints("2 change", "deployment/a change")
 			s.run(2, edit).complains("--yes")
 			s.run(2, edit+" -l tier=absent --yes").complains("no workload matches")
-			s.run(1, edit+" --node-selector pool=nowhere --strategy Recreate --yes").prints("2 needs confirmation").complains("--confirm")
+			s.run(1, edit+" --node-selector pool=nowhere --strategy Recreate --yes").prints("2 needs confirmation", "no node has label pool=nowhere").complains("--confirm")
 			s.stored("deploy/a", "metadata.generation", "1")
 
 			undo := s.run(0, edit+" --yes").prints("is done: 2 changed").offered("berth undo --batch")
@@ -33,6 +33,20 @@ func TestABulkChangeIsPlannedAppliedListedAndUndone(t *testing.T) {
 			s.stored("deploy/b", podSpec+"tolerations", "null")
 		})
 	}
+}
+
+func TestWorkloadsAreChosenByTheirRulesAndTheirNodes(t *testing.T) {
+	s := newShell(t, "filters")
+	s.deploy("named", 0, "nodeSelector: {pool: old}")
+	s.deploy("running", 1, "nodeSelector: {"+zone+": b}")
+	s.awaitRollout("running")
+	s.run(0, "berth get -n $NS --references pool=old").prints("deployment/named").omits("running")
+	s.run(0, "berth get -n $NS --running-on "+zone+"=b").prints("deployment/running").omits("named")
+	s.run(0, "berth edit -n $NS --running-on "+zone+"=b --tolerate spot --dry-run").prints("deployment/running").omits("named")
+	s.run(0, "berth edit -n $NS --references pool=old --node-selector pool=general --yes").prints("1 changed")
+	s.stored("deploy/named", podSpec+"nodeSelector", "{pool: general}")
+	s.run(2, "berth edit nodes --references pool=old --cordon --yes").complains("choose nodes with --selector")
+	s.run(2, "berth get nodes --running-on pool=old").complains("choose nodes with --selector")
 }
 
 func TestCtrlCCancelsAJobWhichCanBeResumed(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 func TestADeveloperWithOneNamespace(t *testing.T) {
 	s := newShell(t, "tenant")
-	s.deploy("trainer", 1, "nodeSelector: {pool: spare}")
+	s.deploy("trainer", 1, "nodeSelector: {pool: gpu}")
 	s.deploy("idle", 0, "")
 	s.kubectl("wait", "pod", "-l", "app=trainer", "--for=create")
 	s.kubectl("wait", "pod", "-l", "app=trainer", "--for=condition=PodScheduled=false")
@@ -25,7 +25,7 @@ func TestADeveloperWithOneNamespace(t *testing.T) {
 	if listed := s.run(0, as("plain", "get")); strings.Count(listed.stderr, "\n") != 1 {
 		t.Errorf("the kinds that it may not list should take one line:\n%s", listed.stderr)
 	}
-	s.run(0, as("granted", "why deploy/trainer")).prints("on one node, a taint is not tolerated", "NODES VERDICT", "Fix:").omits("NAMES", "spare-1", "a-1")
-	s.run(0, as("granted", "edit deploy/trainer --tolerate spare:NoSchedule --dry-run")).prints("every pod finds a node").omits("spare-1")
+	s.run(0, as("granted", "why deploy/trainer")).prints("on one node, a taint is not tolerated", "NODES VERDICT", "Fix:").omits("NAMES", "gpu-1", "a-1")
+	s.run(0, as("granted", "edit deploy/trainer --tolerate gpu=true:NoSchedule --dry-run")).prints("every pod finds a node").omits("gpu-1")
 	s.run(2, "berth why deploy/idle -n $NS --as granted").complains("Berth's own account may not list nodes")
 }

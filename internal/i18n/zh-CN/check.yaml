@@ -26,3 +26,4 @@
 "Its rollout finds no free room.": "它的滚动更新找不到空闲空间。"
 "the rollout would stall with %d of %d pods ready: %s": "滚动更新将停滞，%[2]d 个 Pod 中有 %[1]d 个就绪：%[3]s"
 "Fix: %s": "修复：%s"
+"would create %d and change %d of their 1 workload": "共有 1 个工作负载，将创建 %d 个、更改 %d 个"

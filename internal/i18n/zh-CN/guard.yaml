@@ -35,3 +35,4 @@
 "The next pod of %s finds no node.": "有 %s的下一个 Pod 找不到节点。"
 "one workload": "1 个工作负载"
 "%d workloads": "%d 个工作负载"
+"%s, because a new pod finds no node (%s)": "%s，因为新 Pod 找不到节点（%s）"
