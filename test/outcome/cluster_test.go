@@ -228,25 +228,25 @@ func (s *site) namespaceFor(resource schema.GroupVersionResource) string {
 	return s.name
 }
 
-// remove deletes what would slow later worlds down, owners first: no garbage collector runs.
+// remove deletes what would slow later worlds down, owners first: no garbage collector runs. It goes round until all
+// is gone, since a controller that has not heard of its object's end makes what that owned again.
 func (s *site) remove(ctx context.Context) error {
 	now := metav1.DeleteOptions{GracePeriodSeconds: new(int64), PropagationPolicy: new(metav1.DeletePropagationBackground)}
-	for _, resource := range watched {
-		if resource == namespaces || resource == attachments || resource == nodes {
-			continue
-		}
-		client := s.Dynamic.Resource(resource).Namespace(s.namespaceFor(resource))
-		err := sandbox.AwaitContext(ctx, func() (left error) {
-			for _, object := range s.objects(resource, s.name) {
-				left = cmp.Or(client.Delete(ctx, object.GetName(), now), errStillThere)
+	return sandbox.AwaitContext(ctx, func() error {
+		for _, resource := range watched {
+			if resource == namespaces || resource == attachments || resource == nodes {
+				continue
 			}
-			return left
-		})
-		if err != nil {
-			return fmt.Errorf("remove the %s: %w", resource.Resource, err)
+			var left error
+			for _, object := range s.objects(resource, s.name) {
+				left = cmp.Or(s.Dynamic.Resource(resource).Namespace(s.namespaceFor(resource)).Delete(ctx, object.GetName(), now), errStillThere)
+			}
+			if left != nil {
+				return fmt.Errorf("remove the %s: %w", resource.Resource, left)
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 var errStillThere = errors.New("some are still there")

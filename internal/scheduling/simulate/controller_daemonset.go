@@ -72,6 +72,7 @@ type daemonUpdate struct {
 	// unwanted keep an old pod, under a surge, until more nodes are available than are wanted.
 	unwanted                []*daemonNode
 	busy, available, wanted int
+	underQuota              bool
 }
 
 func newDaemonUpdate(r *rollout) *daemonUpdate {
@@ -105,6 +106,11 @@ func newDaemonUpdate(r *rollout) *daemonUpdate {
 	u.outdated = slices.DeleteFunc(slices.Clone(u.nodes), func(n *daemonNode) bool { return !n.old.active() || !n.wanted && u.surges() })
 	r.cluster.byChance = len(u.outdated) > 1
 	shuffle(&r.cluster.strategy, u.outdated)
+	// The controller comes to the nodes in any order, so any of them may get what room a quota has.
+	if u.underQuota = len(r.cluster.quotas.of(s.Workload.Namespace)) > 0; u.underQuota {
+		r.cluster.byChance = len(u.nodes) > 1
+		shuffle(&r.cluster.strategy, u.changed)
+	}
 	return u
 }
 
@@ -146,10 +152,13 @@ func (u *daemonUpdate) sync() bool {
 
 func (u *daemonUpdate) roll() (acted bool) {
 	budget := u.rollout.budget
-	for ; len(u.failing) > 0; acted = true {
-		n := u.failing[0]
-		u.failing, n.begun = u.failing[1:], true
-		u.syncNode(n)
+	// The first pod of a batch is made alone and the others at once, so a quota may refuse any of those.
+	racers := 0
+	if u.underQuota && u.surges() && u.rollout.cluster.strategy.racing {
+		racers = max(0, len(u.failing)-1)
+	}
+	for ; len(u.failing) > racers; acted = true {
+		u.beginNext(&u.failing)
 	}
 	for ; u.available > u.wanted && len(u.unwanted) > 0; u.unwanted = u.unwanted[1:] {
 		if n := u.unwanted[0]; n.old.active() {
@@ -159,11 +168,18 @@ func (u *daemonUpdate) roll() (acted bool) {
 		}
 	}
 	for ; u.busy < max(budget.Surge, budget.Unavailable) && len(u.outdated) > budget.Partition; acted = true {
-		n := u.outdated[0]
-		u.outdated, n.begun = u.outdated[1:], true
-		u.syncNode(n)
+		u.beginNext(&u.outdated)
+	}
+	for ; len(u.failing) > 0; acted = true {
+		u.beginNext(&u.failing)
 	}
 	return acted
+}
+
+func (u *daemonUpdate) beginNext(waiting *[]*daemonNode) {
+	n := (*waiting)[0]
+	*waiting, n.begun = (*waiting)[1:], true
+	u.syncNode(n)
 }
 
 func (u *daemonUpdate) syncNode(n *daemonNode) {
