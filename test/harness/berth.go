@@ -41,6 +41,8 @@ func Race() bool {
 
 // Options say how to start berth serve.
 type Options struct {
+	// Program defaults to that of this checkout.
+	Program     string
 	Kubeconfigs []string
 	// Config is the text of a config file.
 	Config string
@@ -62,6 +64,8 @@ type Berth struct {
 	Dir string
 	// Env is added to the environment of its commands.
 	Env []string
+
+	program string
 }
 
 // Command prepares a berth command that has this run's signing key.
@@ -81,7 +85,7 @@ func Start(options Options) (*Berth, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Berth{Dir: dir, Env: append([]string{"XDG_STATE_HOME=" + cmp.Or(options.StateHome, dir)}, options.Env...)}
+	b := &Berth{Dir: dir, program: options.Program, Env: append([]string{"XDG_STATE_HOME=" + cmp.Or(options.StateHome, dir)}, options.Env...)}
 	if options.Address == "" {
 		options.Address = sandbox.Loopback(sandbox.FreePort())
 	}
@@ -113,7 +117,7 @@ func Start(options Options) (*Berth, error) {
 func (b *Berth) command(args ...string) (*exec.Cmd, error) {
 	cmd, err := Command(args...)
 	if err == nil {
-		cmd.Env = append(cmd.Env, b.Env...)
+		cmd.Path, cmd.Env = cmp.Or(b.program, cmd.Path), append(cmd.Env, b.Env...)
 	}
 	return cmd, err
 }
