@@ -129,7 +129,7 @@ workload:
     readyReplicas:
     availableReplicas:
     updateRevision:
-    conditions: {type, status, reason}
+    conditions: {type, status, reason, ReplicaFailure: &failure {message, lastTransitionTime}, Progressing: *failure}
 
 # For a workload, these come on top of the above.
 kinds:

@@ -82,6 +82,6 @@ func (r *reviewer) withholdEdits(ctx context.Context, s *Summary) bool {
 			return false
 		}
 	}
-	s.Summary = ""
+	s.Summary, s.Title = "", i18n.Text{}
 	return true
 }

@@ -69,7 +69,7 @@ func TestEditsAreFilteredAndPagedNewestFirst(t *testing.T) {
 	}
 	second := w.berth.Get(editsRoute + in + "perPage=1&page=2").OK(t)
 	harness.Same(t, []any{second.At("count"), second.At("rows.0")}, fmt.Sprintf(`[4, {group: apps, version: v1, kind: Deployment, ns: %s, name: %s,
-		id: c, time: "2026-01-03T00:00:00Z", user: "", summary: "", reason: For INC-42, undone: true, mayPatch: true}]`, namespace, web.Name))
+		id: c, time: "2026-01-03T00:00:00Z", user: "", summary: "", title: "", reason: For INC-42, undone: true, mayPatch: true}]`, namespace, web.Name))
 
 	must(t, web.direct.Delete(t.Context(), web.Name, metav1.DeleteOptions{}))
 	awaitEdits(t, w.berth.Client, in, "id", "[b]")

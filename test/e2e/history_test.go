@@ -42,7 +42,7 @@ func TestUndoGoesByRowAndDoesNotOverwriteALaterChange(t *testing.T) {
 	app := still(t).deployment(t, "")
 	app.post("add_tolerations", "{key: a}").OK(t)
 	app.patch("{spec: {template: {spec: {tolerations: [{key: a, value: theirs}, {key: b}]}}}}")
-	app.post("undo_scheduling", "{}").Refused(t, 409, "Conflict", `tolerations row "a"`)
+	app.post("undo_scheduling", "{}").Refused(t, 409, "Conflict", "the toleration of a has been changed")
 	app.holds(podSpec+"tolerations", "[{key: a, value: theirs}, {key: b}]")
 
 	app.patch("{spec: {template: {spec: {tolerations: [{key: a}, {key: b}]}}}}")

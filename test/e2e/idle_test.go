@@ -208,9 +208,9 @@ func TestAWriteAfterQuietReadsNothingAndTellsAFormerReaderNothing(t *testing.T) 
 	app := tn.app.as(tn.client)
 	app.apply(restart)
 	tn.outlastReviews(t)
-	// The review is of the right to see placement.
+	// The reviews are of the two rights that show placement.
 	atMost(t, "a write", tn.during(func() { app.post("add_tolerations", "{key: hush, operator: Exists}").OK(t) }),
-		map[string]int{"PATCH " + app.Name: 1, "POST selfsubjectaccessreviews": 1})
+		map[string]int{"PATCH " + app.Name: 1, "POST selfsubjectaccessreviews": 2})
 
 	_, err := tn.cluster.Kubectl(t.Context(), "-n", app.Namespace, "delete", "rolebindings", "--all")
 	must(t, err)

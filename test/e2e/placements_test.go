@@ -220,22 +220,23 @@ func (c *tenancy) seeWhatKubectlShows(t *testing.T) {
 		pod, outlook := c.pods("reserved")[0], c.appAs(t, "reserved", client).preview("", "")
 		return outlook.After == nil && outlook.Summary.String() == "Pod "+pod.Name+" is pending, and the scheduler says: "+pod.Status.Conditions[0].Message
 	}, true)
-	harness.Same(t, c.appAs(t, "web", client).preview("", "").Observed, "null")
+	harness.Same(t, c.appAs(t, "web", client).preview("", "").Observed, "[]")
 	client.Post(clusterPath+"/check?ns="+c.ns, mistypedManifest).Refused(t, http.StatusForbidden, "Forbidden", "placements.scheduling.berth")
 }
 
 func (c *tenancy) getVerdicts(t *testing.T) {
 	client := c.berth.As(c.developer)
 	reply := c.appAs(t, "mistyped", client).post("preview_scheduling", "{}").OK(t)
+	t.Log(reply.At("summary"), reply.At("fixes"))
 	harness.Same(t, []any{reply.At("nodesHidden"), reply.At("rollout.outcome"), reply.At("after.placeable"), reply.At("fixes.0.summary"), reply.At("observed.0.reason")},
 		"[true, stalls, 0, Drop the requirement tier=hsuhgold., FailedScheduling]")
 
 	reply = c.appAs(t, "large", client).post("add_pod_settings?deleteStuckPods=true", "{key: priorityClassName, value: "+c.priority+"}").Refused(t, http.StatusConflict, "NeedsConfirmation")
-	harness.Same(t, []any{reply.At("data.preemptedCount"), reply.At("data.preempted.1.ns"), reply.At("data.preempted.1.node"), reply.At("data.preempted.2")}, "[3, "+c.ns+`, "", null]`)
+	harness.Same(t, []any{reply.At("preemptedCount"), reply.At("preempted.1.ns"), reply.At("preempted.1.node"), reply.At("preempted.2")}, "[3, "+c.ns+`, "", null]`)
 	holdsNone(t, reply, secret)
 	agent := c.appAs(t, "agent", client)
 	reply = agent.post("add_node_selector", "{key: tier, value: reserved}").Refused(t, http.StatusConflict, "NeedsConfirmation")
-	harness.Same(t, reply.At("data.evictedCount"), "1")
+	harness.Same(t, reply.At("evictedCount"), "1")
 	agent.post("add_node_selector", "{key: kubernetes.io/os, value: linux}").OK(t)
 	c.awaitRollout(c.apps["agent"], 1)
 
