@@ -13,7 +13,7 @@ import (
 )
 
 // Version is the release. The Makefile reads it here, and a test holds the chart to it. A release build sets it with -ldflags.
-var Version = "0.1.0"
+var Version = "0.2.0"
 
 // Root is the berth command.
 func Root() *cobra.Command {

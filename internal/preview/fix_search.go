@@ -99,8 +99,21 @@ func (c candidate) cost() (sum cost) {
 	return sum
 }
 
-// with adds a repair, in place of any earlier one of the same setting.
+// expectedCost orders the trials, of which a large cluster has few.
+func (c candidate) expectedCost() cost {
+	if c[len(c)-1].partial {
+		return c.cost() + drops
+	}
+	return c.cost()
+}
+
+// with adds a repair, in place of any earlier one of the same setting, or that it would undo.
 func (c candidate) with(r repair) candidate {
+	if at := slices.IndexFunc(c, func(earlier repair) bool {
+		return earlier.correction != nil && earlier.correction.undoneBy.Equal(r.words)
+	}); at >= 0 {
+		return slices.Replace(slices.Clone(c), at, at+1, c[at].correction.drop)
+	}
 	return append(slices.DeleteFunc(slices.Clone(c), func(earlier repair) bool { return r.setting != "" && earlier.setting == r.setting }), r)
 }
 
@@ -175,7 +188,7 @@ func (s *fixSearch) extend(ctx context.Context, failed candidate, t *trial) {
 			s.open = append(s.open, failed.with(r))
 		}
 	}
-	slices.SortStableFunc(s.open, func(a, b candidate) int { return cmp.Compare(a.cost(), b.cost()) })
+	slices.SortStableFunc(s.open, func(a, b candidate) int { return cmp.Compare(a.expectedCost(), b.expectedCost()) })
 }
 
 // tryNext reports whether the candidate was worth a trial.

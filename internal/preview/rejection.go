@@ -84,6 +84,11 @@ func (f *facts) repairsOf(ctx context.Context, s *simulate.Simulation, rejection
 		}
 		detail, repairs := f.explain(s, &rejections[i])
 		_, repairs = pools.amend(s, rejections[i].Plugin, detail, repairs)
+		if rejections[i].Plugin == plugins.TaintToleration && !slices.ContainsFunc(rejections[i].Nodes, s.Framework.Selects) {
+			for at := range repairs {
+				repairs[at].partial = true
+			}
+		}
 		if all = append(all, repairs...); rejections[i].Plugin == plugins.NodeResourcesFit && s.Workload.Controller.PinsPods() {
 			all = append(all, outrank())
 		}

@@ -26,6 +26,15 @@ type repair struct {
 	setting string
 	// deletesStuckPods is done with the write, and is no edit.
 	deletesStuckPods bool
+	// partial opens only nodes that the pod does not ask for, so another repair must follow.
+	partial    bool
+	correction *correction
+}
+
+// A correction is of a mistyped requirement. If what was meant has to be dropped too, drop does both in one step.
+type correction struct {
+	undoneBy i18n.Text
+	drop     repair
 }
 
 // A cost says how far a repair departs from what the workload's author meant.

@@ -23,6 +23,7 @@ func explainRequirements(s *simulate.Simulation, unmet plugins.UnmetRequirements
 	var details []i18n.Text
 	var steps candidate
 	var fix []patch.Edit
+	var typo *correction
 	fixable, dropped := len(unmet) <= maxRequirementsNamed, 0
 	for _, r := range capped(unmet, maxRequirementsNamed) {
 		detail, meant := diagnose(s.Snapshot, r)
@@ -30,8 +31,8 @@ func explainRequirements(s *simulate.Simulation, unmet plugins.UnmetRequirements
 		case !inTemplate(template, r):
 			detail, fixable = i18n.T("%s (admission adds this rule to the Pod)", detail), false
 		case meant == nil:
-			steps = append(steps, repair{words: i18n.T("drop the requirement %s", state.FormatRequirement(r.Requirement)), cost: drops})
-			fix = append(fix, requirementEdit(template, "delete", r))
+			drop := dropRequirement(template, r)
+			steps, fix = append(steps, drop), append(fix, drop.edits...)
 			if r.Term != plugins.InNodeSelector {
 				dropped++
 			}
@@ -42,6 +43,9 @@ func explainRequirements(s *simulate.Simulation, unmet plugins.UnmetRequirements
 		}
 		if details = append(details, detail); meant != nil {
 			steps = append(steps, repair{words: i18n.T("correct %s to %s", state.FormatRequirement(r.Requirement), state.FormatRequirement(meant.Requirement)), cost: corrects})
+			if len(unmet) == 1 {
+				typo = &correction{undoneBy: dropRequirement(template, *meant).words, drop: dropRequirement(template, r)}
+			}
 		}
 	}
 	if more := len(unmet) - len(details); more > 0 {
@@ -50,7 +54,11 @@ func explainRequirements(s *simulate.Simulation, unmet plugins.UnmetRequirements
 	if !fixable || dropped > 0 && emptiesTerm(&s.Side.Pod.Spec, unmet[len(unmet)-1].Term, dropped) {
 		return i18n.Join(details), repair{}
 	}
-	return i18n.Join(details), repair{words: steps.words(), edits: fix, cost: steps.cost()}
+	return i18n.Join(details), repair{words: steps.words(), edits: fix, cost: steps.cost(), correction: typo}
+}
+
+func dropRequirement(template *corev1.PodSpec, r plugins.NodeRequirement) repair {
+	return repair{words: i18n.T("drop the requirement %s", state.FormatRequirement(r.Requirement)), edits: []patch.Edit{requirementEdit(template, "delete", r)}, cost: drops}
 }
 
 // emptiesTerm is true where deleting rows would remove one term of several, which admits no node.

@@ -2,6 +2,7 @@ package preview_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -24,6 +25,13 @@ func says(summary string, fixes ...string) map[string]string {
 	return want
 }
 
+func taintedPools(count int) (w world) {
+	for i := range count {
+		w = w.With(node(fmt.Sprint("team-", i), "", fmt.Sprintf("{key: team-%d, effect: NoSchedule}", i)))
+	}
+	return w
+}
+
 func TestThePendingPodsSentenceAndItsFixes(t *testing.T) {
 	const gpuTaint = "{key: gpu, effect: NoSchedule}"
 	mixed := node("a", "zone: a, pool: general", "").With(node("b", "zone: b, pool: general", ""), node("gpu", "zone: a, pool: gpu", gpuTaint))
@@ -42,6 +50,10 @@ func TestThePendingPodsSentenceAndItsFixes(t *testing.T) {
 				"Drop the requirement pool=gpu.", "Tolerate the taint gpu:NoSchedule, and drop the requirement zone=b.")},
 		{name: "a typo", world: pending(small + ", nodeSelector: {pool: genral}"),
 			want: says("The pod finds no node, because no node has label pool=genral; 2 have pool=general; to fix it, correct pool=genral to pool=general.", "Correct pool=genral to pool=general.")},
+		{name: "a typo of a label whose nodes are too few", world: pending(requests("cpu: 3")+", nodeSelector: {pool: genral}").With(workload("Deployment", "other", "", requests("cpu: 4"), "a", "b"), node("spare", "pool: other", "")),
+			want: map[string]string{"fixes.0.summary": "Drop the requirement pool=genral."}},
+		{name: "the taints of other pools do not use up the search", world: pending(small + ", nodeSelector: {disk: none}").With(taintedPools(70)),
+			want: map[string]string{"fixes.0.summary": "Drop the requirement disk=none."}},
 		{name: "a pod too large for any node", world: pending(requests("cpu: 64")),
 			want: says("The pod finds no node, because no node has the 64 cpu that a pod requests; no edit of its scheduling fixes that, so add a node that offers that much, or request less.")},
 		{name: "a spread that counts a tainted zone", world: zones.With(node("gpu", "zone: c", "{key: node-role.kubernetes.io/control-plane, effect: NoSchedule}"),

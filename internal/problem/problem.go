@@ -73,14 +73,12 @@ const MaxFields = 20
 // InFields makes a refusal that blames one or more inputs, and names them all in its message.
 func InFields(reason Reason, fields []Field) *Error {
 	fields = slices.Clone(fields[:min(len(fields), MaxFields)])
+	faults := make([]i18n.Text, len(fields))
 	for i := range fields {
 		fields[i].Field = i18n.Truncate(fields[i].Field, i18n.MaxName) // the name of an unknown one is the caller's
+		faults[i] = i18n.T("%s: %s", i18n.Name(fields[i].Field), fields[i].Msg)
 	}
-	msg := i18n.T("%s: %s", i18n.Name(fields[0].Field), fields[0].Msg)
-	for _, f := range fields[1:] {
-		msg = i18n.T("%s; %s: %s", msg, i18n.Name(f.Field), f.Msg)
-	}
-	return &Error{Reason: reason, Msg: msg, Fields: fields}
+	return &Error{Reason: reason, Msg: i18n.Join(faults), Fields: fields}
 }
 
 // Because keeps the cause reachable for errors.Is and errors.As. It is not shown to the caller.

@@ -227,7 +227,6 @@ func (c *tenancy) seeWhatKubectlShows(t *testing.T) {
 func (c *tenancy) getVerdicts(t *testing.T) {
 	client := c.berth.As(c.developer)
 	reply := c.appAs(t, "mistyped", client).post("preview_scheduling", "{}").OK(t)
-	t.Log(reply.At("summary"), reply.At("fixes"))
 	harness.Same(t, []any{reply.At("nodesHidden"), reply.At("rollout.outcome"), reply.At("after.placeable"), reply.At("fixes.0.summary"), reply.At("observed.0.reason")},
 		"[true, stalls, 0, Drop the requirement tier=hsuhgold., FailedScheduling]")
 

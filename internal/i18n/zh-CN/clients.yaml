@@ -127,3 +127,4 @@
 "Time to wait for a wave": "每波等待时间"
 "the node controller sets the taint %s while a node is cordoned, and would take this back; cordon or uncordon the node instead": "污点 %s 由节点控制器在节点被封锁期间设置，此修改会被它撤回；请改为封锁节点或解除封锁"
 "%s: %s": "%s：%s"
+"%s; %s": "%s；%s"
