@@ -3,6 +3,7 @@ package whatif_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
 
 	"berth/internal/problem"
@@ -200,6 +201,18 @@ func TestPodsThatWereWaiting(t *testing.T) {
 		{"no spread is offered over a label that all nodes share", node("a1", "zone: a, site: one", "").With(node("b1", "zone: b, site: one", ""), deployment("web", small, "b1", "b1")),
 			lose("site=one,zone=b"), "web recovers 2/0/2", []string{"] Fix: Prefer to spread the pods over zone."}},
 	})
+}
+
+// So many pods leave time for only a few runs, in which most workloads never lose the race.
+func TestAnyWorkloadMayLoseTheRaceForAQuota(t *testing.T) {
+	const apps = 100
+	crowded := plainNodes("a", "b").Replacing("pods: 110", "pods: 5000").With(object("v1", "ResourceQuota", "cap", fmt.Sprintf("spec: {hard: {pods: %d}}", 20*apps-1)))
+	for i := range apps {
+		crowded = crowded.With(deployment(fmt.Sprint("app-", i), requests("cpu: 1m"), slices.Repeat([]string{"b"}, 20)...))
+	}
+	if counts := ask(t, crowded, lose("", "b")).Counts; counts.Depends != apps {
+		t.Errorf("all %d should depend: %+v", apps, counts)
+	}
 }
 
 func TestNoFixIsOfferedThatHoldsOnlyIfItsPodsWinTheRaceForAQuota(t *testing.T) {

@@ -43,10 +43,41 @@ func (c *cluster) contention(ctx context.Context, contested map[*state.PodClass]
 			found.close = found.close || !p.isReady() && !p.failing
 		}
 	}
+	c.findContestedQuotas(contested)
 	if len(waiting) > 0 {
 		found.close = c.findContested(ctx, waiting, placed, found.tight, contested) || found.close
 	}
 	return found
+}
+
+// findContestedQuotas adds the classes whose new pods count against a limit that has refused another workload's pod, and
+// that pod's own: either could have come first.
+func (c *cluster) findContestedQuotas(contested map[*state.PodClass]bool) {
+	if len(c.quotas.waiting) == 0 {
+		return
+	}
+	made, seen := map[string][]*pod{}, map[*state.PodClass]bool{}
+	for _, p := range c.order {
+		if p.stored == nil && p.active() && !seen[p.PodClass] {
+			made[p.Namespace], seen[p.PodClass] = append(made[p.Namespace], p), true
+		}
+	}
+	clear(seen)
+	for _, refused := range c.quotas.waiting {
+		class := refused.template.PodClass
+		full := c.quotas.exceeded(class)
+		if full == nil || seen[class] {
+			continue
+		}
+		seen[class] = true
+		for _, p := range made[class.Namespace] {
+			for _, rival := range []*pod{p, refused} {
+				if rival.origin != nil && p.Owner != class.Owner && full.counts(p.PodClass) {
+					contested[rival.origin.PodClass] = true
+				}
+			}
+		}
+	}
 }
 
 // hasSpareNodes judges a pod as if it had come last.

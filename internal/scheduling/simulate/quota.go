@@ -21,6 +21,16 @@ type ExceededQuota struct {
 	Hard, Used, Requested state.Resource
 }
 
+// counts reports whether such a pod takes some of the limit.
+func (e *ExceededQuota) counts(class *state.PodClass) bool {
+	for at, amount := range e.Quota.Usage(class) {
+		if amount > 0 && e.Quota.Hard[at].Name == e.Hard.Name {
+			return true
+		}
+	}
+	return false
+}
+
 // A quotaUse has what is counted against each of a quota's limits.
 type quotaUse struct {
 	*state.Quota

@@ -94,7 +94,7 @@ func successorOf(snapshot *state.Snapshot, p *state.Pod) *state.Pod {
 }
 
 func (c *cluster) createOrWait(successor *pod) {
-	if c.strategy.racing {
+	if c.strategy.racing && len(c.quotas.waiting) > 0 && c.strategy.random.IntN(2) == 0 {
 		c.createRefused() // another controller may be quicker
 	}
 	if !c.create(successor) {
