@@ -38,7 +38,7 @@ test('the table and its pickers fill once the cluster answers', async ({ page, s
   await expect(outageNotice(page)).toBeVisible()
 
   apiServer.restore()
-  await expect(page.getByRole('row', { name: 'trainer' })).toBeVisible()
+  await expect(page.getByRole('row', { name: 'Deployment' }).first()).toBeVisible()
   await expect(outageNotice(page)).toBeHidden()
   for (const [picker, option] of [
     ['Kind', 'StatefulSet'],

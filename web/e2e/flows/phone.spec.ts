@@ -87,9 +87,9 @@ test('no form, menu or dialog of the editor overflows sideways', async ({ page, 
   await page.goto(deploy(staging, {}).url())
   for (const section of ['Node selector', 'Node affinity', 'Tolerations', 'Pod anti-affinity', 'Topology spread']) {
     const form = await openForm(page, section)
-    for (const more of await form.locator('summary').all()) await more.tap()
+    for (const more of await form.locator('summary').all()) await more.click()
     await expectToFit(page)
-    await button(form, section === 'Topology spread' ? 'Add to draft' : 'Cancel').tap()
+    await button(form, section === 'Topology spread' ? 'Add to draft' : 'Cancel').click()
   }
   for (const [opener, shown] of [
     [/^Cluster /, 'production'],
@@ -97,7 +97,7 @@ test('no form, menu or dialog of the editor overflows sideways', async ({ page, 
     [/^Copy/, 'Tolerations'],
     [/^Export/, 'kubectl'],
   ] as const) {
-    await button(page, opener).tap()
+    await button(page, opener).click()
     const opened = page.getByRole('dialog').or(page.getByRole('menu'))
     await expect(opened).toContainText(shown)
     await expectToFit(page)

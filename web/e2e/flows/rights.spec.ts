@@ -67,6 +67,7 @@ test.describe('with rights in one namespace', () => {
     expect(nodes.filter((name) => html.includes(name))).toEqual([])
     await apply(page)
     expect(app.pod('nodeSelector')).toBeUndefined()
+    await page.goto('about:blank')
     staging.kubectl(['delete', 'namespace', ns, '--wait=false'])
   })
 })

@@ -79,7 +79,7 @@ test('a plan’s refusal names what is on the page', async ({ page, staging }) =
   const app = deploy(staging, {}, { replicas: 0, labels: { words: 'yes' } })
   await page.goto(`/bulk?cluster=staging&ns=shop&q=${app.name}`)
   await addToleration(page, 'not a key')
-  await button(page, /^Plan/).click()
+  await button(page, 'Make a plan').click()
   await expect(page.getByText(/Key: "not a key" is not a valid key/).first()).toBeVisible()
 })
 

@@ -23,7 +23,7 @@ export function SignIn({ refusal }: { refusal?: string }) {
           <Title order={1} mt="xs">
             {t.title}
           </Title>
-          <Text size="sm" c="dimmed">
+          <Text size="sm" c="dimmed" ta="center">
             {t.tagline}
           </Text>
         </Stack>
