@@ -4,7 +4,9 @@ package async
 
 import (
 	"fmt"
+	"runtime"
 	"runtime/debug"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -58,6 +60,16 @@ func Each[T any](items []T, atOnce int, visit func(int, T)) {
 		g.start(func() { visit(i, item) })
 	}
 	g.wait()
+}
+
+// Compute is Each for many items whose work is short and waits for nothing. It spares a goroutine for each.
+func Compute[T any](items []T, visit func(int, T)) {
+	const chunk = 16
+	Each(slices.Collect(slices.Chunk(items, chunk)), runtime.GOMAXPROCS(0), func(at int, some []T) {
+		for i, item := range some {
+			visit(at*chunk+i, item)
+		}
+	})
 }
 
 // Map is Each that gives the work's outcomes, in order.

@@ -3,7 +3,6 @@ package findings
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 
 	"github.com/duke-git/lancet/v2/slice"
@@ -40,8 +39,6 @@ func namespacesOf(workloads []Workload) []string {
 }
 
 const (
-	// workloadsInTurn spares a goroutine for each.
-	workloadsInTurn = 16
 	// readsAtOnce bounds the work that waits for the API server.
 	readsAtOnce = 16
 )
@@ -76,11 +73,7 @@ func ExamineOn(ctx context.Context, src source.Source, survey *preview.Survey, w
 		all[i] = &examined{Workload: &workloads[i], cluster: c}
 	}
 	survey.Prepare(ctx, namespacesOf(workloads))
-	async.Each(slices.Collect(slices.Chunk(all, workloadsInTurn)), runtime.GOMAXPROCS(0), func(_ int, some []*examined) {
-		for _, w := range some {
-			w.examine(ctx, selection)
-		}
-	})
+	async.Compute(all, func(_ int, w *examined) { w.examine(ctx, selection) })
 	async.Each(slice.Filter(all, func(_ int, w *examined) bool { return w.whole }), readsAtOnce, func(_ int, w *examined) { w.examine(ctx, selection) })
 	if err := ctx.Err(); err != nil {
 		return nil, err

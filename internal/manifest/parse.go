@@ -3,7 +3,6 @@ package manifest
 import (
 	"cmp"
 	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,20 +34,9 @@ func Parse(files ...File) ([]*Object, error) {
 	return nil, problem.New(problem.BadRequest, "the input holds no Kubernetes object")
 }
 
-// documentsInTurn spares a goroutine for each.
-const documentsInTurn = 32
-
 func parseEach(documents []*document, parse func(*document) ([]*Object, error)) ([]*Object, error) {
-	turns := slices.Collect(slices.Chunk(documents, documentsInTurn))
-	objects, errs := make([][]*Object, len(turns)), make([]error, len(turns))
-	async.Each(turns, runtime.GOMAXPROCS(0), func(i int, turn []*document) {
-		for _, d := range turn {
-			some, err := parse(d)
-			if objects[i], errs[i] = append(objects[i], some...), err; err != nil {
-				return
-			}
-		}
-	})
+	objects, errs := make([][]*Object, len(documents)), make([]error, len(documents))
+	async.Compute(documents, func(i int, d *document) { objects[i], errs[i] = parse(d) })
 	return slices.Concat(objects...), cmp.Or(errs...)
 }
 

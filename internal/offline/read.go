@@ -1,7 +1,6 @@
 package offline
 
 import (
-	"runtime"
 	"slices"
 	"time"
 
@@ -68,12 +67,7 @@ func (c *Cluster) add(catalogue *kinds.Catalogue, objects []*manifest.Object) er
 		}
 		entries = append(entries, entry{written: object, into: r})
 	}
-	const entriesInTurn = 64 // spares a goroutine for each
-	async.Each(slices.Collect(slices.Chunk(entries, entriesInTurn)), runtime.GOMAXPROCS(0), func(_ int, turn []entry) {
-		for i, e := range turn {
-			turn[i].stored, turn[i].err = e.into.admit(e.written, c.Header.Namespace)
-		}
-	})
+	async.Compute(entries, func(i int, e entry) { entries[i].stored, entries[i].err = e.into.admit(e.written, c.Header.Namespace) })
 	for _, e := range entries {
 		if e.err != nil {
 			return e.err

@@ -54,7 +54,9 @@ func (set nodeSet) narrowed(key, value string) nodeSet {
 }
 
 func (q *inquiry) answerEach(ctx context.Context, sets []nodeSet) []Group {
-	q.Rows = min(q.Rows, max(1, maxRows/len(sets)))
+	if most := max(1, maxRows/len(sets)); q.Rows > most {
+		q.First, q.Rows = q.First/q.Rows*most, most // the pages are shorter, and still follow each other
+	}
 	return async.Map(sets, runtime.GOMAXPROCS(0), func(set nodeSet) Group { return Group{set.value, q.answer(ctx, set)} })
 }
 

@@ -68,6 +68,18 @@ func TestEachAnswersForEveryValue(t *testing.T) {
 	harness.Same(t, len(ask(t, w, each(lose("zone=a", "c1"), "kubernetes.io/hostname")).Groups), "3")
 }
 
+func TestThePagesOfManyGroupsSkipNoRow(t *testing.T) {
+	w := plainNodes("a").With(deployment("one", small, "a"), deployment("two", small, "a"))
+	for i := range 5_000 {
+		w = append(w, node(fmt.Sprint("n", i), "", "")...)
+	}
+	result, err := whatif.Ask(t.Context(), w.Files(t), each(lose(""), "kubernetes.io/hostname"), whatif.Options{First: 50, Rows: 50})
+	if err != nil {
+		t.Fatal(err)
+	}
+	harness.Same(t, brief(result.Groups[0].Rows), "two recovers 1/0/1")
+}
+
 // A few runs leave most of many workloads lucky, or unlucky, every time.
 func TestNoneOfManyThatCompeteIsToldThatItIsSafe(t *testing.T) {
 	var w world

@@ -50,7 +50,12 @@ test.describe('with rights in one namespace', () => {
     const ns = uniqueName('team')
     const rules = [{ apiGroups: ['scheduling.berth'], resources: ['placements'], verbs: ['get'] }]
     staging.kubectl(['create', 'namespace', ns])
-    staging.create({ apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', metadata: { name: 'placements', namespace: ns }, rules })
+    staging.create({
+      apiVersion: 'rbac.authorization.k8s.io/v1',
+      kind: 'Role',
+      metadata: { name: 'placements', namespace: ns },
+      rules,
+    })
     staging.kubectl(['-n', ns, 'create', 'rolebinding', 'placements', '--role=placements', '--user=shop-developer'])
     staging.kubectl(['-n', ns, 'create', 'rolebinding', 'edit', '--clusterrole=edit', '--user=shop-developer'])
     const app = deploy(staging, { nodeSelector: { disk: 'none' } }, { ns })

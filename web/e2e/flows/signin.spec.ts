@@ -55,7 +55,10 @@ test('a provider that is slow and then fails is waited for and named', async ({ 
   let answer: (status: number) => void = () => undefined
   const status = new Promise<number>((resolve) => (answer = resolve))
   const [listen, issuer] = [await freeAddress(), await startProvider('berth', 'ops@example.com', () => status)]
-  const { home } = await serve({ listen, oidc: { issuer, clientID: 'berth', redirectURL: `http://${listen}/auth/oidc/callback` } })
+  const { home } = await serve({
+    listen,
+    oidc: { issuer, clientID: 'berth', redirectURL: `http://${listen}/auth/oidc/callback` },
+  })
   await page.goto(home)
   await button(page, 'Continue with single sign-on').click()
   await expect(page.getByRole('status')).toHaveText('Signing you in…')

@@ -15,7 +15,11 @@ function create(cluster: Cluster, kind: string, spec: object = {}) {
 }
 
 test('says what empty values mean, and titles a history in both languages', async ({ page, staging }) => {
-  const app = deploy(staging, { nodeSelector: { disk: '' }, tolerations: [{ key: 'spot', effect: 'NoSchedule' }] }, { replicas: 0 })
+  const app = deploy(
+    staging,
+    { nodeSelector: { disk: '' }, tolerations: [{ key: 'spot', effect: 'NoSchedule' }] },
+    { replicas: 0 },
+  )
   await page.goto(app.url())
   await expect(region(page, 'Node selector')).toContainText('disk is set and empty')
   await button(page, 'Remove: Tolerates the taint spot:NoSchedule (only with no value)').click()
@@ -91,6 +95,8 @@ test.describe('with rights in one namespace', () => {
     await page.goto('/workloads?cluster=staging&ns=data')
     await expect(page.getByText('if you have rights in one namespace, enter its name')).toBeVisible()
     const headers = { Authorization: `Bearer ${demo.limitedToken}` }
-    expect(await (await page.request.get('/k8s/cluster/staging/workloads?ns=data', { headers })).text()).toContain('name it with ns')
+    expect(await (await page.request.get('/k8s/cluster/staging/workloads?ns=data', { headers })).text()).toContain(
+      'name it with ns',
+    )
   })
 })

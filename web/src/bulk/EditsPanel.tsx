@@ -27,7 +27,9 @@ export function EditsPanel({ nodes, edits, onChange, everyTemplate, onEveryTempl
   const presets = useQuery({
     queryKey: ['presets'],
     queryFn: () => dataOf(api.GET('/k8s/presets')),
-    select: ({ rows }) => ({ rows: rows.filter(({ edits }) => edits.every(({ section }) => workloadSections.includes(section as SectionName))) }),
+    select: ({ rows }) => ({
+      rows: rows.filter(({ edits }) => edits.every(({ section }) => workloadSections.includes(section as SectionName))),
+    }),
     enabled: !nodes,
   })
   const add = (some: Edit[]) => {

@@ -84,7 +84,12 @@ function Actions() {
         </Group>
       )}
       <CopyRules />
-      <PresetButton presets={presets} disabled={frozen} submitLabel={t.addToDraft} onEdits={(edits) => draft.propose(withEdits(edits))} />
+      <PresetButton
+        presets={presets}
+        disabled={frozen}
+        submitLabel={t.addToDraft}
+        onEdits={(edits) => draft.propose(withEdits(edits))}
+      />
     </Group>
   )
 }

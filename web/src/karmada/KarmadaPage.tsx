@@ -51,7 +51,9 @@ function Members({ cluster }: { cluster: string }) {
             <Group gap={4}>
               <ReadyTag ready={member.ready} stale={isFailing(members)} why={member.msg} />
               {member.renaming && (
-                <Tag tone="warn">{member.renaming.to === member.name ? t.renamingFrom(member.renaming.from) : t.renamingTo(member.renaming.to)}</Tag>
+                <Tag tone="warn">
+                  {member.renaming.to === member.name ? t.renamingFrom(member.renaming.from) : t.renamingTo(member.renaming.to)}
+                </Tag>
               )}
             </Group>
           </Table.Td>

@@ -23,7 +23,7 @@ function useSettings() {
     .map(({ rule }) => ({ ...rule, pods: after.find(({ key, value }) => key === rule.key && value === rule.value)?.pods }))
   return {
     settings: [...after.filter(({ key }) => key !== 'setWeight'), ...steps],
-    set(rule: Rule) {
+    set: (rule: Rule) => {
       const excludes = scheduling.rolloutKeys.find(({ key }) => key === rule.key)?.excludes
       draft.set({ ...draft.value, edits: withSetting(draft.value.edits ?? [], draft.accepted, rule, excludes) })
     },
@@ -43,7 +43,8 @@ export function RolloutPanel() {
   return (
     <Panel title={title} hint={hint} icon={icon}>
       <Stack>
-        {down !== undefined && (draft.refusal ? <NoPicture /> : <PodPicture replicas={replicas} down={down} extra={pods('maxSurge') ?? 0} />)}
+        {down !== undefined &&
+          (draft.refusal ? <NoPicture /> : <PodPicture replicas={replicas} down={down} extra={pods('maxSurge') ?? 0} />)}
         {settings.map((setting) => (
           <Setting
             key={`${setting.key ?? ''}${setting.step ?? ''}`}

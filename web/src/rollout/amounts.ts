@@ -24,6 +24,7 @@ export function withSetting(edits: Edit[], accepted: number, { key, step, value 
   const displacesAll = key === 'type' && value !== 'RollingUpdate'
   const displaced = Number.parseInt(valueOf(rule), 10) > 0 ? excludes : undefined
   const stays = (edit: Edit, i: number) =>
-    edit.section !== 'rollout' || !(displacesAll || edit.rule.key === displaced || (i >= accepted && sameSetting(edit.rule, rule)))
+    edit.section !== 'rollout' ||
+    !(displacesAll || edit.rule.key === displaced || (i >= accepted && sameSetting(edit.rule, rule)))
   return [...edits.filter(stays), { verb: value === undefined ? 'delete' : 'add', section: 'rollout', rule }]
 }

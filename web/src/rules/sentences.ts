@@ -62,7 +62,9 @@ function aboutPods(words: (rule: Rule) => Phrase) {
   return (rule: Rule, partial: boolean): Phrase => {
     if (partial || rule.self || rule.labelSelector) return words(rule)
     const place = domain(rule.topologyKey)
-    return noted(say(phrase`A rule by ${place} that selects no pods`, phrase`按${place}划分、但未选择任何 Pod 的规则`), [weightNote(rule)])
+    return noted(say(phrase`A rule by ${place} that selects no pods`, phrase`按${place}划分、但未选择任何 Pod 的规则`), [
+      weightNote(rule),
+    ])
   }
 }
 
@@ -90,7 +92,8 @@ function spread(rule: Rule): Phrase {
     DoNotSchedule: say(phrase`Must spread ${others} by ${place}${apart}`, phrase`必须按${place}分散${others}${apart}`),
   }
   const main =
-    byStrength[rule.whenUnsatisfiable ?? ''] ?? say(phrase`Spreads ${others} by ${place}${apart}`, phrase`按${place}分散${others}${apart}`)
+    byStrength[rule.whenUnsatisfiable ?? ''] ??
+    say(phrase`Spreads ${others} by ${place}${apart}`, phrase`按${place}分散${others}${apart}`)
   return noted(main, [
     ...podScope(rule),
     !!rule.minDomains && [tr(`over at least ${rule.minDomains}`, `至少 ${rule.minDomains} 个域`)],
@@ -131,7 +134,9 @@ const sentences: Record<SectionName, (rule: Rule, partial: boolean) => Phrase> =
   node_selector: nodeSelector,
   pod_settings: setting(settings),
   rollout: setting(rolloutKeys),
-  node_settings: ({ value }, partial) => [partial || value === true || value === 'true' ? cordonStates.cordoned : cordonStates.open],
+  node_settings: ({ value }, partial) => [
+    partial || value === true || value === 'true' ? cordonStates.cordoned : cordonStates.open,
+  ],
   taints: (rule) => phrase`${literal(taintText(rule))} ${wordFor(effects, rule.effect)}`,
   labels: (rule) => literal(labelText(rule.key, valueOf(rule))),
   cluster_tolerations: toleration,
