@@ -33,7 +33,7 @@ func getCommand() *cobra.Command {
 	}
 	c := addConnection(cmd, formatText, formatJSON)
 	c.addAllNamespaces(cmd)
-	o.filterFlags.addFlags(cmd)
+	o.addFlags(cmd)
 	cmd.Flags().BoolVar(&o.pending, "pending", false, "Only workloads with pods that are not ready, or have no node")
 	cmd.ValidArgsFunction, cmd.RunE = c.completeObjects, c.run(o.run)
 	return cmd

@@ -78,7 +78,7 @@ test('no page overflows sideways', async ({ page, staging }) => {
     await page.goto(address)
     await expectToFitEveryWidth(page)
   }
-  await page.getByLabel('Tick every row').check()
+  await page.getByLabel('Select all on this page').check()
   await expectToFitEveryWidth(page)
   staging.kubectl(['-n', 'shop', 'delete', 'deployment', app.name])
 })

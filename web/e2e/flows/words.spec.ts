@@ -53,7 +53,7 @@ test('offers only the presets that a workload can take', async ({ page, staging 
 })
 
 test('of a DaemonSet’s two limits, the one typed last holds', async ({ page, staging, refusals }) => {
-  refusals.push(422)
+  refusals.push(404, 422)
   const [down, extra] = ['Pods that may be down', 'Extra pods']
   const { name, url } = create(staging, 'DaemonSet')
   try {
@@ -77,9 +77,12 @@ test('of a DaemonSet’s two limits, the one typed last holds', async ({ page, s
   } finally {
     staging.kubectl(['-n', 'shop', 'delete', 'daemonset', name])
   }
+  await expect(page.getByText('Not found', { exact: true })).toBeVisible()
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText(name)
 })
 
-test('a plan’s refusal names what is on the page', async ({ page, staging }) => {
+test('a plan’s refusal names what is on the page', async ({ page, staging, refusals }) => {
+  refusals.push(422)
   const app = deploy(staging, {}, { replicas: 0, labels: { words: 'yes' } })
   await page.goto(`/bulk?cluster=staging&ns=shop&q=${app.name}`)
   await addToleration(page, 'not a key')

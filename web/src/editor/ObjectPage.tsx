@@ -3,8 +3,10 @@ import { useQuery } from '@tanstack/react-query'
 import { lazy, Suspense } from 'react'
 import { useParams } from 'react-router'
 import { draftQuery, schedulingQuery, targetKey } from '../api/object'
+import { isFailing } from '../api/recovery'
 import type { Rebased, Scheduling, SectionName, Target } from '../api/types'
 import { Notice } from '../common/Notice'
+import { PageHead } from '../common/PageHead'
 import { Surface } from '../common/Panel'
 import { Awaiting, Loading } from '../common/states'
 import { PolicyPanel } from '../karmada/PolicyPanel'
@@ -31,14 +33,18 @@ export default function ObjectPage() {
   const target = { cluster: useCluster(), ...path } as Target
   const read = useQuery(schedulingQuery(target))
   const bare = useQuery(draftQuery(target))
+  const awaited = read.data ? bare : read
   return (
     <Stack gap="sm">
       {read.data && bare.data ? (
         <Editor key={targetKey(target)} target={target} scheduling={read.data} bare={bare.data} tab={tab} />
       ) : (
-        <Surface>
-          <Awaiting read={read.data ? bare : read} rows={8} />
-        </Surface>
+        <>
+          {isFailing(awaited) && <PageHead title={target.name} hint={target.kind} />}
+          <Surface>
+            <Awaiting read={awaited} rows={8} />
+          </Surface>
+        </>
       )}
     </Stack>
   )

@@ -23,7 +23,7 @@ interface Props extends Offer {
 
 /** Edits that the server suggests, one click from the draft. */
 export function FixButton({ edits, deleteStuckPods, advice, best, stored, onTaken }: Props) {
-  const { target, scheduling, draft, frozen, withEdits } = useEditor()
+  const { target, scheduling, draft, frozen, scoped, withEdits } = useEditor()
   const hasEdits = edits.length > 0
   const take = useMutation({
     async mutationFn() {
@@ -33,10 +33,14 @@ export function FixButton({ edits, deleteStuckPods, advice, best, stored, onTake
     onSuccess: onTaken,
   })
   const offered = (hasEdits || !!deleteStuckPods) && !edits.some(({ section }) => lockOf(scheduling, section))
-  // The server rewrites a draft's edits, so a fix is in the draft if adding it makes no difference.
-  const enabled = !!stored && offered && draft.current && draft.size > 0
-  const trial = useQuery({ ...draftQuery(target, withEdits(edits)), enabled })
-  const drafted = !hasEdits || (!!stored && draft.size > 0 && !!trial.data && hashKey(trial.data.edits) === hashKey(draft.edits))
+  // The server rewrites a draft's edits, so a fix is in the draft if its rewritten edits are, or if adding it makes no difference.
+  const asking = !!stored && offered && draft.current && draft.size > 0
+  const alone = useQuery({ ...draftQuery(target, { edits: scoped(edits) }), enabled: asking })
+  const held = new Set(draft.edits.map((edit) => hashKey([edit])))
+  const included = !!alone.data?.edits.length && alone.data.edits.every((edit) => held.has(hashKey([edit])))
+  const trial = useQuery({ ...draftQuery(target, withEdits(edits)), enabled: asking && !alone.isPending && !included })
+  const unchanged = !!trial.data && hashKey(trial.data.edits) === hashKey(draft.edits)
+  const drafted = !hasEdits || (!!stored && draft.size > 0 && (included || unchanged))
   const taken = drafted && (!deleteStuckPods || draft.deleteStuckPods)
   const id = useId()
   if (!offered && !advice) return null
