@@ -89,6 +89,7 @@ func (s *Service) redeem(ctx context.Context, f flow, code string) (identity, er
 	}
 	merged, err := userinfo(ctx, discovered, tokens, token.Subject)
 	if err == nil {
+		maps.DeleteFunc(claimed, func(_ string, value any) bool { return value == nil })
 		maps.Copy(merged, claimed)
 	}
 	return merged, err

@@ -96,7 +96,7 @@ func TestClaimsBecomeACaller(t *testing.T) {
 func TestUserinfoFillsInWhatTheIDTokenLacks(t *testing.T) {
 	provider := idp.Start(t)
 	r := newRig(t, provider.Config(""))
-	thin := idp.Claims{"email": "ann@example.com"}
+	thin := idp.Claims{"email": "ann@example.com", "groups": nil}
 	grant := must(r.signIn(provider, idp.Person{IDToken: thin, Userinfo: idp.Claims{"email": "other@example.com", "groups": []string{"ops"}}}))
 	r.wantCaller(grant.Token, k8s.Caller{User: "oidc:ann@example.com", Groups: []string{"oidc:ops"}})
 	for _, subject := range []any{"someone-else", "", nil} {
