@@ -50,6 +50,7 @@ func (q *inquiry) answer(ctx context.Context, set nodeSet) Answer {
 	slices.SortFunc(named, worstFirst)
 	found := contentsOf(set)
 	a.Summary, a.Notes = q.describe(&a), q.notes(found, &outcome)
+	q.tellOfIdle(&a, set, &outcome)
 	a.Rows, a.Count = q.page(ctx, set, named)
 	if q.Each == "" {
 		a.Landing = q.landing(named)

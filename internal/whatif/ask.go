@@ -30,6 +30,7 @@ type inquiry struct {
 	// snapshot has the added nodes.
 	snapshot *state.Snapshot
 	removals *simulate.Removals
+	idle     *simulate.IdleWorkloads
 	mayName  func(state.Ref) bool
 	survey   func() *preview.Survey
 	// budgetsUnknown is set for a drain that may meet budgets which cannot be read.
@@ -103,6 +104,10 @@ func (q *inquiry) prepare(ctx context.Context, present *state.Snapshot, chosen n
 		}
 		return source.ReviewNames(ctx, q.source, likely), nil
 	})
+	templates := async.Start(func() ([]simulate.Template, error) {
+		templates, _, err := q.source.Templates(ctx, true)
+		return templates, err
+	})
 	known := preview.GatherClusterFacts(ctx, q.source, present)
 	known.ReadFor(ctx, pods)
 	q.snapshot = present.With(known.Objects)
@@ -116,6 +121,7 @@ func (q *inquiry) prepare(ctx context.Context, present *state.Snapshot, chosen n
 		store := q.source.List(ctx, source.Budgets, "")
 		budgets, q.budgetsUnknown = source.ReadAllBudgets(store), store == nil
 	}
-	q.removals = simulate.NewRemovals(q.snapshot, budgets, added)
-	return nil
+	idle, err := templates()
+	q.removals, q.idle = simulate.NewRemovals(q.snapshot, budgets, added), simulate.NewIdleWorkloads(ctx, q.snapshot, idle)
+	return err
 }

@@ -189,7 +189,7 @@ func (s *nodeSimulation) judgeOtherPods(ctx context.Context) {
 }
 
 func (s *nodeSimulation) strands(r nodeRules) bool {
-	return s.update.excludes(r) && !s.hasOtherNode(r) && !s.hasPool(r)
+	return s.update.excludes(r) && !s.hasOtherNode(r) && !hasPool(s.snapshot, r.spec, nil)
 }
 
 func (s *nodeSimulation) hasOtherNode(r nodeRules) bool {
@@ -202,10 +202,4 @@ func (s *nodeSimulation) hasOtherNode(r nodeRules) bool {
 		s.alternatives = append(s.alternatives, s.snapshot.Nodes()[at])
 	}
 	return at >= 0
-}
-
-func (s *nodeSimulation) hasPool(r nodeRules) bool {
-	return r.spec.NodeName == "" && slices.ContainsFunc(s.snapshot.Objects.Pools, func(pool state.Pool) bool {
-		return plugins.PoolServes(s.snapshot, &pool, r.spec.Tolerations, state.NodeSelectors(r.spec))
-	})
 }
