@@ -26,6 +26,6 @@ func TestADeveloperWithOneNamespace(t *testing.T) {
 		t.Errorf("the kinds that it may not list should take one line:\n%s", listed.stderr)
 	}
 	s.run(0, as("granted", "why deploy/trainer")).prints("on one node, a taint is not tolerated", "NODES VERDICT", "Fix:").omits("NAMES", "gpu-1", "a-1")
-	s.run(0, as("granted", "edit deploy/trainer --tolerate gpu=true:NoSchedule --dry-run")).prints("every pod finds a node").omits("gpu-1")
+	s.run(0, as("granted", "edit deploy/trainer --tolerate gpu=true:NoSchedule --dry-run")).prints("Every pod finds a node").omits("gpu-1")
 	s.run(2, "berth why deploy/idle -n $NS --as granted").complains("Berth's own account may not list nodes")
 }

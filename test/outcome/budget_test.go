@@ -83,10 +83,11 @@ func (s state) budgetIsSettled(budget *policyv1.PodDisruptionBudget) bool {
 
 // wakeBudgets has stale budgets counted again, at most once a second. When a pod changes, the controller counts only one of its budgets.
 func (s *site) wakeBudgets(ctx context.Context) error {
-	if !s.now.budgetsOverlap() {
+	budgets := all[*policyv1.PodDisruptionBudget](s.now)
+	if len(budgets) < 2 { // more may have shared a pod that is gone
 		return nil
 	}
-	for _, budget := range all[*policyv1.PodDisruptionBudget](s.now) {
+	for _, budget := range budgets {
 		if s.now.budgetIsSettled(budget) {
 			continue
 		}
