@@ -56,7 +56,7 @@ func newConfirmation(forecast *preview.Verdict, shown preview.Impact, unchecked 
 	}
 	// The pods that a DaemonSet takes off its nodes have been told of.
 	if loss.Lost > len(loss.Evicted) {
-		reasons = append(reasons, withCause(i18n.T("this is forecast to leave %d pods ready for good, where %d are ready now", loss.Ready-loss.Lost, loss.Ready), forecast))
+		reasons = append(reasons, withCause(i18n.T("this is forecast to take ready pods from %d to %d for good", loss.Ready, loss.Ready-loss.Lost), forecast))
 	}
 	if shown.PreemptedCount > 0 {
 		reasons = append(reasons, i18n.T("this is forecast to preempt running pods (%d), because the new ones outrank them and find no other room", shown.PreemptedCount))

@@ -77,7 +77,7 @@ func TestAWriteThatTakesAReplicaDownNeedsConfirmation(t *testing.T) {
 		shown := db.preview(query, adding("node_selector", mistyped))
 		harness.Same(t, []any{shown.NeedsConfirmation, shown.Confirmation.ImpactToken == dryRun.At("confirmation.impactToken")}, "[true, true]")
 	}
-	refusal := needsConfirmation(t, db.post("add_node_selector", "{"+mistyped+"}"), "leave 1 pods ready", "No node can take")
+	refusal := needsConfirmation(t, db.post("add_node_selector", "{"+mistyped+"}"), "from 2 to 1 for good", "a new pod finds no node", "disk=sdd")
 	harness.Same(t, []any{refusal.At("ready"), refusal.At("readyLost"), refusal.At("evicted"), refusal.At("evictedCount")}, "[2, 1, [], 0]")
 	db.holds("metadata.generation", "1")
 
@@ -98,7 +98,7 @@ func TestAStallThatLosesNoPodIsWrittenWithItsWarnings(t *testing.T) {
 
 	// It starts no rollout, and lets the one that is under way take every pod down.
 	becomes(t, func() any { return web.stored("status.updatedReplicas") }, any(int64(1)))
-	needsConfirmation(t, web.post("update_rollout", "{key: maxUnavailable, value: 2}"), "leave 0 pods ready")
+	needsConfirmation(t, web.post("update_rollout", "{key: maxUnavailable, value: 2}"), "to 0 for good")
 	web.post("update_rollout", "{key: maxSurge, value: 2}").OK(t)
 
 	idle := f.app("Deployment", "idle", "replicas: 0", "")
@@ -115,7 +115,7 @@ func TestAnUndoIsGuardedAsAnEditIs(t *testing.T) {
 	f.awaitReady(web, 2)
 
 	warnsOf(t, web.post("undo_scheduling?dryRun=true", "{}").OK(t).At("warnings"), "NoNodeFits", "ReadyPodsLost")
-	needsConfirmation(t, web.post("undo_scheduling", "{}"), "leave 0 pods ready")
+	needsConfirmation(t, web.post("undo_scheduling", "{}"), "to 0 for good")
 	web.post("undo_scheduling?confirm=true", "{}").OK(t)
 	f.runsOn("web", "pending", "pending")
 }
@@ -270,7 +270,7 @@ func TestAJobAppliesNoRowThatLosesPodsUnconfirmed(t *testing.T) {
 	harness.Same(t, shop.preview("", move).NeedsConfirmation, "false")
 	plan := planBatch(t, f.berth.Client, targetsOf(cart, shop), "edits: ["+move+"]")
 	harness.Same(t, column(plan.Response, "needsConfirmation"), "[null, true]")
-	refusal := needsConfirmation(t, plan.apply("wave: 1"), "shop", "leave 0 pods ready")
+	refusal := needsConfirmation(t, plan.apply("wave: 1"), "shop", "to 0 for good")
 	harness.Same(t, []any{refusal.At("count"), refusal.At("rows.0.impact.readyLost"), refusal.At("impactToken") == plan.At("impactToken")}, "[1, 1, true]")
 	cart.holds("metadata.generation", "1")
 

@@ -42,15 +42,15 @@ func TestPreviewExplainsAPendingWorkloadAndItsFixPlacesIt(t *testing.T) {
 
 func TestPreviewSuggestsTheLabelThatWasMeant(t *testing.T) {
 	f := newFleet(t)
-	f.node("fast", "labels: {disk: nvme}")
-	f.node("slow", "labels: {disk: hdd}")
-	app := f.app("Deployment", "shop", "replicas: 1", "nodeSelector: {dsik: nvme}")
-	f.rejection(app, "", "slow", "NodeAffinity", "no node has label dsik; 2 have disk")
-	app.applyFix(f.rejection(app, "", "fast", "NodeAffinity", "dsik").Fix)
+	f.node("fast", "labels: {drive: nvme}")
+	f.node("slow", "labels: {drive: hdd}")
+	app := f.app("Deployment", "shop", "replicas: 1", "nodeSelector: {dirve: nvme}")
+	f.rejection(app, "", "slow", "NodeAffinity", "no node has label dirve; 2 have drive")
+	app.applyFix(f.rejection(app, "", "fast", "NodeAffinity", "dirve").Fix)
 	f.runsOn("shop", "fast")
 
-	slip := adding("node_affinity", "key: disk, operator: In, values: [nvem]")
-	fix := f.rejection(app, slip, "fast", "NodeAffinity", "no node has label disk=nvem; 1 has disk=nvme").Fix
+	slip := adding("node_affinity", "key: drive, operator: In, values: [nvem]")
+	fix := f.rejection(app, slip, "fast", "NodeAffinity", "no node has label drive=nvem; 1 has drive=nvme").Fix
 	f.fits(app, slip+", "+asJSON(t, fix[0]), "fast")
 }
 

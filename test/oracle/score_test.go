@@ -144,8 +144,11 @@ func (o *oracle) own(t *testing.T, pod *corev1.Pod) *corev1.Pod {
 func (s *scenario) scored(name string) *corev1.Pod {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: pick(s.dice, namespaces...), Labels: s.podLabels(), Annotations: map[string]string{scoredKey: ""}}}
 	s.addContainers(pod)
-	for _, c := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
-		delete(c.Resources.Limits, widget) // the scheduler would allocate devices before it binds
+	for _, containers := range [][]corev1.Container{pod.Spec.Containers, pod.Spec.InitContainers} {
+		for i := range containers {
+			delete(containers[i].Resources.Limits, widget) // the scheduler would allocate devices before it binds
+			containers[i].Ports = nil                      // a refused binding frees the node's host port, also where a pod that was seen late holds it
+		}
 	}
 	pod.Spec.Tolerations = some(s.dice, 0, 3, s.toleration)
 	s.addPreferences(pod, 30)

@@ -19,7 +19,7 @@
 "this can delete pods on the node at once, and you may not list pods to see which": "这可能立即删除该节点上的 Pod，而你无权列出 Pod 来查看是哪些"
 "this can delete the pods of some nodes at once, and you may not list nodes and pods to see which": "这可能立即删除部分节点上的 Pod，而你无权列出节点和 Pod 来查看是哪些"
 "this deletes running pods (%d), outside any rollout's budget": "这会删除 %d 个运行中的 Pod，且不受更新限额约束"
-"this is forecast to leave %d pods ready for good, where %d are ready now": "预计最终只剩 %d 个 Pod 就绪，而现在有 %d 个"
+"this is forecast to take ready pods from %d to %d for good": "预计就绪 Pod 会从 %d 个降到 %d 个，且不再恢复"
 "this is forecast to preempt running pods (%d), because the new ones outrank them and find no other room": "预计会抢占 %d 个运行中的 Pod，因为新 Pod 的优先级更高且没有其他空间"
 "Left with no ready pod for good: %s.": "将一直没有就绪的 Pod：%s。"
 "Left with no ready pod until a new one starts: %s.": "在新 Pod 启动前没有就绪的 Pod：%s。"

@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,6 +33,8 @@ type Volumes struct {
 type Mount struct {
 	Name  string
 	claim *mountedClaim
+	// order is its place among the pod's volumes. A replica's own claims have 0, since controllers put those first.
+	order int
 }
 
 // A mountedClaim is a claim as it stands in the simulation, and the nodes that can have it.
@@ -48,16 +51,23 @@ type mountedClaim struct {
 
 func newVolumes(b *binder, pod *state.Pod) *Volumes {
 	v := &Volumes{binder: b, pod: pod}
-	for _, name := range pod.Claims {
-		v.Shared = append(v.Shared, v.Mount(name))
+	for i, name := range pod.Claims {
+		v.share(v.Mount(name), 2*i+2)
 	}
+	after := pod.ClaimsAfter
 	for i := range pod.Spec.Volumes {
 		if volume := &pod.Spec.Volumes[i]; volume.Ephemeral != nil {
-			v.Shared = append(v.Shared, v.mountEphemeral(volume))
+			v.share(v.mountEphemeral(volume), 2*max(len(pod.Claims)-after[0], 0)+1)
+			after = after[1:]
 		}
 	}
 	v.Use(v.Shared)
 	return v
+}
+
+func (v *Volumes) share(m Mount, order int) {
+	m.order = order
+	v.Shared = append(v.Shared, m)
 }
 
 // Mount looks up a claim that nothing makes if it is missing.
@@ -112,7 +122,7 @@ func (v *Volumes) mount(name string, claim state.Claim) Mount {
 
 func (v *Volumes) track(c *mountedClaim) Mount {
 	v.claims = append(v.claims, c)
-	return Mount{c.name, c}
+	return Mount{Name: c.name, claim: c}
 }
 
 // Claim is a claim as the simulation has left it.
@@ -176,15 +186,18 @@ func (b *binder) suitedNodes(mounts []Mount, suited state.Bitset) {
 	}
 }
 
-// unboundClaims lists those that are still to get a volume, the smallest first, as the scheduler matches them.
-func unboundClaims(mounts []Mount) []*mountedClaim {
-	var unbound []*mountedClaim
+// unboundClaims lists those that are still to get a volume as the scheduler matches them: the smallest first, and equal ones in the pod's order.
+func unboundClaims(mounts []Mount) (unbound []*mountedClaim) {
+	var waiting []Mount
 	for _, m := range mounts {
-		if m.claim.request != nil && !slices.Contains(unbound, m.claim) {
-			unbound = append(unbound, m.claim)
+		if m.claim.request != nil && !slices.ContainsFunc(waiting, func(other Mount) bool { return other.claim == m.claim }) {
+			waiting = append(waiting, m)
 		}
 	}
-	slices.SortStableFunc(unbound, func(a, b *mountedClaim) int { return a.request.size.Cmp(b.request.size) })
+	slices.SortStableFunc(waiting, func(a, b Mount) int { return cmp.Or(a.claim.request.size.Cmp(b.claim.request.size), a.order-b.order) })
+	for _, m := range waiting {
+		unbound = append(unbound, m.claim)
+	}
 	return unbound
 }
 

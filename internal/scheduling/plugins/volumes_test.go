@@ -158,6 +158,9 @@ func TestClaimsThatWaitForTheirPod(t *testing.T) {
 func TestStaticVolumes(t *testing.T) {
 	onA1, two := st.LocalVolume("one", "a1", "10Gi", ""), localClaim+st.Claim("logs", st.ClaimSpec("local", "1Gi"))
 	const reserved = "claimRef: {namespace: default, name: data}"
+	// Only the smaller volume suits the claim, and the ephemeral volume takes that if it comes first.
+	contested := st.StaticClass("local") + st.Claim("data", st.ClaimSpec("local", "1Gi")+", selector: {matchLabels: {id: two}}") + onA1 + st.LocalVolume("two", "a1", "1Gi", "")
+	scratch := "{name: scratch, ephemeral: {volumeClaimTemplate: {spec: {" + st.ClaimSpec("local", "1Gi") + "}}}}"
 	runVolumeCases(t, []volumeCase{
 		{name: "one free volume", objects: localClaim + onA1, pod: data, fit: "a1", why: "no free volume that suits claim data"},
 		{name: "none", objects: localClaim, pod: data, why: "no free volume"},
@@ -173,6 +176,8 @@ func TestStaticVolumes(t *testing.T) {
 		},
 		{name: "two claims and one volume", objects: two + onA1, pod: st.Mounting("data", "logs"), why: "claim data"},
 		{name: "two claims and two volumes", objects: two + onA1 + st.LocalVolume("two", "a1", "1Gi", "") + st.LocalVolume("three", "b1", "1Ti", ""), pod: st.Mounting("data", "logs"), fit: "a1"},
+		{name: "an equal ephemeral volume after the claim", objects: contested, pod: strings.Replace(data, "]", scratch+"]", 1), fit: "a1"},
+		{name: "and before it", objects: contested, pod: strings.Replace(data, "[", "["+scratch+", ", 1), why: "no free volume that suits claim data"},
 		{name: "one claim mounted twice", objects: localClaim + onA1, pod: st.Mounting("data", "data"), fit: "a1"},
 		{name: "outside the topologies of a class that provisions", objects: st.Class("local", st.OnlyIn("b")) + st.Claim("data", st.ClaimSpec("local", "1Gi")) + onA1, pod: data, fit: "a1 b1"},
 	})
