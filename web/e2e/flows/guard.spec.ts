@@ -175,7 +175,7 @@ test('the undo of a batch shows its impact, and goes ahead once that is agreed t
   const dialog = page.getByRole('dialog')
   await field(dialog, 'Workloads in a wave').fill('0')
   await button(dialog, 'Undo the batch').click()
-  await expect(group(dialog, `staging · StatefulSet shop/${set.name}`)).toContainText('2 pods ready')
+  await expect(group(dialog, `staging · StatefulSet shop/${set.name}`)).toContainText('from 3 to 2 for good')
   await expect(button(dialog, 'Undo the batch')).toBeDisabled()
   await agree(dialog)
   await button(dialog, 'Undo the batch').click()
