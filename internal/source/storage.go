@@ -60,7 +60,9 @@ func (s *storage) claim(namespace, name string) (state.Claim, bool) {
 		c = s.NewClaim(claim)
 	case !IsBound(claim):
 		c = s.unbound(claim, state.ClaimUnbound)
-		c.Hidden = s.claimsHidden
+		if c.Hidden = s.claimsHidden; volume != nil { // the scheduler counts the volume that it names, whatever its class would make
+			c.Volume = s.BoundClaim(claim, volume).Volume
+		}
 	case s.volumes == nil:
 		c.Phase = state.ClaimUnknown
 	case volume == nil:

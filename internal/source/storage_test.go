@@ -7,6 +7,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 
 	st "berth/internal/scheduling/schedulingtest"
+	"berth/internal/scheduling/state"
 )
 
 func TestAVolumeIsAvailableUntilItIsBoundOrGone(t *testing.T) {
@@ -49,6 +50,19 @@ func TestTheLowestAttachLimitFollowsTheNodes(t *testing.T) {
 	} {
 		if step.do(); nodes.nodeDrivers().lowestLimit != step.want {
 			t.Errorf("after %s, it is %d", step.name, nodes.nodeDrivers().lowestLimit)
+		}
+	}
+}
+
+func TestAClaimThatNamesItsVolumeCountsAsThatVolume(t *testing.T) {
+	s := &storage{claims: &Store{}, volumes: &Store{}, classes: &Store{}}
+	s.classes.Set(st.Parse[storagev1.StorageClass](t, "metadata: {name: fast}, provisioner: disk"))
+	s.volumes.Set(st.Parse[corev1.PersistentVolume](t, "metadata: {name: local}, spec: {local: {path: /mnt}}"))
+	s.StorageObjects = s
+	for volume, driver := range map[string]string{"local": "", "missing": "disk"} {
+		s.claims.Set(st.Parse[corev1.PersistentVolumeClaim](t, "metadata: {name: data, namespace: shop}, spec: {storageClassName: fast, volumeName: "+volume+"}"))
+		if claim, _ := s.claim("shop", "data"); claim.Phase != state.ClaimUnbound || claim.Volume.Driver != driver {
+			t.Errorf("a claim of the volume %s is %+v", volume, claim)
 		}
 	}
 }
