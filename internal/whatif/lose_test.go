@@ -67,6 +67,8 @@ func TestDisplacedPodsCompeteForRoom(t *testing.T) {
 		{"preemption takes down a workload on another node", oneFree.With(deployment("x", urgent, "b1", "b2")), lose("zone=b"),
 			"full down 1/0/0; x recovers 2/0/2", []string{"pods of higher priority preempt 1 of its pods"}},
 		{"either of two equal pods may be the victim", twoEqual, lose("", "b1"), "first depends 1/0/0; second depends 1/0/0; x recovers 1/0/1", nil},
+		{"a second try may take another victim on the same node", plainNodes("a1", "b1").With(priorityClass("high", 1000), deployment("pair", requests("cpu: 1"), "a1", "a1"), deployment("x", urgent, "b1")),
+			lose("", "b1"), "pair degraded 2/0/1; x recovers 1/0/1", nil},
 		{"a budget that the loss has spent sends the scheduler elsewhere",
 			plainNodes("a1", "a2", "b1").With(priorityClass("high", 1000), deployment("web", big, "a1", "b1"), budget("web", "maxUnavailable: 1", "web"),
 				deployment("pair", requests("cpu: 2"), "a2", "a2"), deployment("x", urgent, "b1")), lose("", "b1"), "web degraded 2/0/0; pair depends 2/0/0; x recovers 1/0/1", nil},

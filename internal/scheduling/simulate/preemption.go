@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/duke-git/lancet/v2/slice"
+
 	"berth/internal/scheduling/plugins"
 	"berth/internal/scheduling/state"
 )
@@ -63,7 +65,7 @@ func (c *cluster) preempt(ctx context.Context, s *scheduler, p *pod) *state.Node
 	if c.mayPreempt(p) {
 		s.framework.Volumes().Preempting(func() {
 			if best = c.bestCandidate(ctx, s, p, nil); best != nil && c.strategy.preemptsAgain && c.strategy.random.IntN(2) == 0 {
-				again = c.bestCandidate(ctx, s, p, best.node)
+				again = c.secondCandidate(ctx, s, p, best)
 			}
 		})
 	}
@@ -71,12 +73,22 @@ func (c *cluster) preempt(ctx context.Context, s *scheduler, p *pod) *state.Node
 		return nil
 	}
 	c.deleteVictims(p, best)
-	// Its first victims still hold their room, so the second node need only be as good by priority.
+	// Its first victims still hold their room, so the second choice need only be as good by priority.
 	if again != nil && again.victims[0].Priority() <= best.victims[0].Priority() {
 		c.deleteVictims(p, again)
 		return again.node
 	}
 	return best.node
+}
+
+// secondCandidate has other victims than the first, on its node or on another.
+func (c *cluster) secondCandidate(ctx context.Context, s *scheduler, p *pod, first *candidate) *candidate {
+	if same := c.selectVictims(s, first.node); same != nil && c.strategy.random.IntN(2) == 0 {
+		if same.victims = slice.Difference(same.victims, first.victims); len(same.victims) > 0 {
+			return same
+		}
+	}
+	return c.bestCandidate(ctx, s, p, first.node)
 }
 
 func (c *cluster) deleteVictims(p *pod, chosen *candidate) {

@@ -24,7 +24,7 @@ type strategy struct {
 	heals bool
 	// provisions lets a StatefulSet's new ordinals have volumes, on any node.
 	provisions bool
-	// preemptsAgain lets the scheduler try a pod again before it has heard of its own nomination, and preempt on another node too.
+	// preemptsAgain lets the scheduler try a pod again before it has heard of its own nomination, and preempt other pods too.
 	preemptsAgain bool
 	// anyVictim puts victims of equal priority in any order: the scheduler goes by start times, which Berth does not keep.
 	// budgetsSpent has them meet budgets that allow nothing, as a loss or a drain may have left them.
