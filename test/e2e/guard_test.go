@@ -77,7 +77,7 @@ func TestAWriteThatTakesAReplicaDownNeedsConfirmation(t *testing.T) {
 		shown := db.preview(query, adding("node_selector", mistyped))
 		harness.Same(t, []any{shown.NeedsConfirmation, shown.Confirmation.ImpactToken == dryRun.At("confirmation.impactToken")}, "[true, true]")
 	}
-	refusal := needsConfirmation(t, db.post("add_node_selector", "{"+mistyped+"}"), "from 2 to 1 for good", "a new pod finds no node", "disk=sdd")
+	refusal := needsConfirmation(t, db.post("add_node_selector", "{"+mistyped+"}"), "from 2 to 1 for good", "a new pod finds no node (no node has label disk")
 	harness.Same(t, []any{refusal.At("ready"), refusal.At("readyLost"), refusal.At("evicted"), refusal.At("evictedCount")}, "[2, 1, [], 0]")
 	db.holds("metadata.generation", "1")
 
