@@ -94,7 +94,12 @@ func TestWorkGrowsInStepWithTermsRowsAndTemplates(t *testing.T) {
 		small, large := c.steps(t, c.size/10), c.steps(t, c.size)
 		for name := range small {
 			// Maps and slices grow by doubling, which can take twice as much at one size as at another.
-			if tenth, whole := bytesAllocatedBy(small[name]), bytesAllocatedBy(large[name]); whole > 20*tenth+64<<10 {
+			tenth, whole := bytesAllocatedBy(small[name]), bytesAllocatedBy(large[name])
+			limit := 20*tenth + 64<<10
+			for tries := 0; whole > limit && tries < 10; tries++ { // with the race detector, a pool drops buffers at random
+				whole = bytesAllocatedBy(large[name])
+			}
+			if whole > limit {
 				t.Errorf("%s, %s: ten times the size allocates %.0f times as much", c.name, name, whole/tenth)
 			}
 		}
