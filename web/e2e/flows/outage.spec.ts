@@ -73,7 +73,7 @@ test('a failed preview leaves the draft open, and Review recovers', async ({ pag
 })
 
 test('a page that was first opened in an outage appears when that is over', async ({ page, berth }) => {
-  await page.goto(`${berth.url}/workloads?cluster=staging`)
+  await page.goto(`${berth.url}/workloads?cluster=staging&ns=ml`)
   await expect(page.getByRole('row', { name: 'trainer' })).toBeVisible()
   page.removeAllListeners('console') // React logs the script that it could not load
   berth.cut()

@@ -25,7 +25,7 @@ test.describe(() => {
       await expectToFit(page)
       await control.tap()
     }
-    await page.goto('/workloads?cluster=staging')
+    await page.goto(`/workloads?cluster=staging&q=${app.name}`)
     await page.locator('input[name=token]').fill(demo.token)
     await tap(button(page, 'Sign in'))
     await tap(page.getByRole('row', { name: app.name }).getByRole('link', { name: 'Why?' }))

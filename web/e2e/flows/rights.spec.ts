@@ -9,12 +9,13 @@ test.describe('with rights in one namespace', () => {
   test('does everything there, and is told "no access" elsewhere', async ({ page, staging, refusals }) => {
     refusals.push(403)
     const app = deploy(staging, {})
-    await page.goto('/workloads?cluster=staging')
-    await expect(page.getByRole('link', { name: 'checkout' })).toBeVisible()
+    await page.goto('/workloads?cluster=staging&sort=-name') // other tests' workloads fill the first page
+    await expect(page.getByRole('link', { name: 'thumbnailer', exact: true })).toBeVisible()
     await expect(page.getByRole('link', { name: 'postgres' })).toBeHidden()
     await expect(page.getByRole('note')).toContainText('No access to')
     await expectAccessible(page)
-    await page.getByRole('link', { name: app.name }).click()
+    await page.goto(`/workloads?cluster=staging&q=${app.name}`)
+    await page.getByRole('link', { name: app.name, exact: true }).click()
     await expect(region(page, 'Where its pods can run')).toContainText('Placement unknown')
     const form = await openForm(page, 'Node selector')
     await type(form, 'Node label', 'disk')
