@@ -17,7 +17,8 @@ import (
 
 // replicaNodes gives the node of each of several replicas. If there are no pods yet, it gives the nodes that the rules allow.
 // It is nil for a workload with one replica, or whose pods do not stand in for each other.
-func (s *subject) replicaNodes(ctx context.Context) (nodes []*state.NodeInfo, running bool) {
+// After a fix it gives nodes that are together, if a tie or the timing can lead to that.
+func (s *subject) replicaNodes(ctx context.Context, together func([]*state.NodeInfo) bool) (nodes []*state.NodeInfo, running bool) {
 	if s.Side.Replicas < 2 || s.isDaemonSet() || s.isBatch() {
 		return nil, false
 	}
@@ -33,7 +34,12 @@ func (s *subject) replicaNodes(ctx context.Context) (nodes []*state.NodeInfo, ru
 	}
 	if s.Fixed && s.Side.ReplacesPods() {
 		if played := s.Played(ctx); played != nil {
-			return played.Result().Landing, true
+			for landing := range played.Simulation().Landings(ctx) {
+				if together(landing) {
+					return landing, true
+				}
+			}
+			return nil, true
 		}
 	}
 	// While it starts or scales up, the other replicas are yet to land.
@@ -70,14 +76,17 @@ func (s *subject) withPin(ctx context.Context, key string, msg i18n.Text) i18n.T
 	return msg
 }
 
-// fixBySpread drops a requirement that pins the pods to one value of the first key, and spreads them.
-func (s *subject) fixBySpread(ctx context.Context, msg i18n.Text, keys ...string) ([]preview.Fix, i18n.Text) {
-	candidates := s.SpreadOver(keys...)
-	if pin := s.pinnedBy(ctx, keys[0]); pin != nil {
-		for _, drop := range s.FixRequirement(ctx, *pin) {
-			candidates = slice.Map(candidates, func(_ int, spread preview.Fix) preview.Fix { return both(drop, spread) })
+// fixBySpread drops a requirement that pins the pods to one value of a key, and spreads them.
+func (s *subject) fixBySpread(ctx context.Context, msg i18n.Text, key string, further ...string) ([]preview.Fix, i18n.Text) {
+	drop, freed := preview.Fix{}, s.Present
+	if pin := s.pinnedBy(ctx, key); pin != nil {
+		for _, fix := range s.FixRequirement(ctx, *pin) {
+			if without := s.With(&fix); without != nil {
+				drop, freed = fix, without
+			}
 		}
 	}
+	candidates := slice.Map(freed.SpreadOver(ctx, key, further...), func(_ int, spread preview.Fix) preview.Fix { return both(drop, spread) })
 	return candidates, i18n.AndThen(msg, s.whyNoSpread())
 }
 

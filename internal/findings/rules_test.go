@@ -1,6 +1,7 @@
 package findings_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -49,7 +50,10 @@ var (
 	withMain  = spreadOut.Replacing("name: web-0, labels: {", "name: web-0, labels: {role: main, ")
 	evenly    = small + ", " + strings.Replace(st.Spread(zone, "web"), "maxSkew", "matchLabelKeys: [pod-template-hash], maxSkew", 1)
 	important = sourcetest.PriorityClass("high", 10).With(web(large+", priorityClassName: high, priority: 10", "a1", "b1"))
-	overdue   = []string{"phase: Pending", "phase: Pending, conditions: [{type: PodScheduled, reason: Unschedulable, lastTransitionTime: 2020-01-01T00:00:00Z}]"}
+	// The scheduler gives no spread score to a node that lacks the key of any preferred spread, as these do.
+	onPremises  = node("p1", "site: own", "").With(node("p2", "site: own", ""))
+	preferZones = strings.Replace(st.Spread(zone, "web"), "DoNotSchedule", "ScheduleAnyway", 1)
+	overdue     = []string{"phase: Pending", "phase: Pending, conditions: [{type: PodScheduled, reason: Unschedulable, lastTransitionTime: 2020-01-01T00:00:00Z}]"}
 )
 
 var ruleCases = map[problem.Code][]ruleCase{
@@ -178,6 +182,8 @@ var ruleCases = map[problem.Code][]ruleCase{
 	problem.SingleNode: {
 		{"together", zones.With(web(small, "a1", "a1")), "SingleNode:warning", "Its 2 pods all run on node a1", "Prefer to spread the pods over " + host + ", " + zone + "."},
 		{"its rules allow no other", zones.With(unborn(2, selecting(host+": a1"))), "SingleNode:warning", "allow only node a1", "Drop the requirement " + host + "=a1. Prefer to spread the pods over " + host + ", " + zone + "."},
+		{"its nodes have no zone, and a spread over zones would void the other", zones.With(onPremises, web(selecting("site: own"), "p1", "p1")), "SingleNode:warning", "", "Prefer to spread the pods over " + host + "."},
+		{"it prefers other zones already", zones.With(web(small+", "+preferZones, "a1", "a1")), "SingleNode:warning", "", "Prefer to spread the pods over " + host + "."},
 		{"an operator would undo the edit", zones.With(withMetadata(web(small, "a1", "a1"), "ownerReferences: [{apiVersion: a.example/v1, kind: App, name: shop, controller: true}]")), "SingleNode:warning", "App shop owns this", ""},
 		{name: "one replica", world: zones.With(web(small, "a1"))},
 		{name: "one node", world: nodesIn("a", "a1").With(web(small, "a1", "a1"))},
@@ -292,3 +298,16 @@ func (c ruleCase) check(t *testing.T, code problem.Code) {
 }
 
 var systemClass = sourcetest.PriorityClass("system-node-critical", 2_000_001_000)
+
+// Its own preference voids any other, and its pods are too small to move a score, so every node ties.
+func TestAFixDoesNotRestOnATie(t *testing.T) {
+	for others := 1; others <= 8; others++ { // they change how ties fall in the likely run
+		t.Run(fmt.Sprint(others, " other nodes"), func(t *testing.T) {
+			w := onPremises.With(web(requests("cpu: 1m")+", nodeSelector: {site: own}, "+preferZones, "p1", "p1"))
+			for i := range others {
+				w = w.With(nodesIn("a", fmt.Sprint("a", i)))
+			}
+			ruleCase{world: w, want: "SingleNode:warning", fix: "Require an even spread over " + host + "."}.check(t, problem.SingleNode)
+		})
+	}
+}

@@ -17,11 +17,10 @@ var singleNode = &rule{
 	title: i18n.T("All replicas are on one node"),
 	why:   i18n.T("If that node fails, the workload is down."),
 	fixes: func(ctx context.Context, s *subject, msg i18n.Text) ([]preview.Fix, i18n.Text) {
-		keys := []string{corev1.LabelHostname}
 		if nodes := s.nodeSummary(); nodes.zones > 1 {
-			keys = append(keys, nodes.zoneKey)
+			return s.fixBySpread(ctx, msg, corev1.LabelHostname, nodes.zoneKey)
 		}
-		return s.fixBySpread(ctx, msg, keys...)
+		return s.fixBySpread(ctx, msg, corev1.LabelHostname)
 	},
 }
 
@@ -33,7 +32,7 @@ func checkSingleNode(ctx context.Context, s *subject) (Severity, i18n.Text) {
 	if s.nodeSummary().workers < 2 || s.keptTogether(corev1.LabelHostname) {
 		return none()
 	}
-	switch nodes, running := s.replicaNodes(ctx); {
+	switch nodes, running := s.replicaNodes(ctx, allOnOne); {
 	case !allOnOne(nodes):
 		return none()
 	case !running:

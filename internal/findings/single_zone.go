@@ -25,13 +25,16 @@ func checkSingleZone(ctx context.Context, s *subject) (Severity, i18n.Text) {
 	if s.nodeSummary().zones < 2 || s.keptTogether(key) {
 		return none()
 	}
-	nodes, running := s.replicaNodes(ctx)
-	if len(nodes) == 0 || allOnOne(nodes) && !s.Fixed {
+	inOneZone := func(nodes []*state.NodeInfo) bool {
+		return len(nodes) > 0 && !slices.ContainsFunc(nodes, func(n *state.NodeInfo) bool {
+			return n.Object.Labels[key] == "" || n.Object.Labels[key] != nodes[0].Object.Labels[key]
+		})
+	}
+	nodes, running := s.replicaNodes(ctx, inOneZone)
+	if !inOneZone(nodes) || allOnOne(nodes) && !s.Fixed {
 		return none()
 	}
 	switch zone := nodes[0].Object.Labels[key]; {
-	case zone == "" || slices.ContainsFunc(nodes, func(n *state.NodeInfo) bool { return n.Object.Labels[key] != zone }):
-		return none()
 	case !running:
 		return Warning, i18n.T("Its rules allow only nodes in zone %s, so its %d pods will all run there.", zone, s.Side.Replicas).
 			Or(i18n.T("Its rules allow only nodes in one zone, so its %d pods will all run there.", s.Side.Replicas))

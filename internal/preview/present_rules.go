@@ -2,8 +2,6 @@ package preview
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -103,27 +101,4 @@ func EditOf[T any](verb, section string, value *T) patch.Edit {
 // OneDown gives the fix that lets one pod be down at a time in a rollout, and no more.
 func (p *Present) OneDown(ctx context.Context) Fix {
 	return oneDown(p.Workload.Controller, p.Side.Budget(p.Wanted(ctx))).fixes()[0]
-}
-
-// SpreadOver offers a spread over some keys as a preference, and then with the first of them as a rule.
-func (p *Present) SpreadOver(keys ...string) []Fix {
-	spread := func(key string, when corev1.UnsatisfiableConstraintAction) patch.Edit {
-		c := corev1.TopologySpreadConstraint{TopologyKey: key, MaxSkew: 1, WhenUnsatisfiable: when}
-		if when == corev1.DoNotSchedule {
-			c.NodeTaintsPolicy = new(corev1.NodeInclusionPolicyHonor)
-		}
-		if label := p.Workload.RevisionLabel; label != "" && p.Workload.Controller.Interchangeable() {
-			c.MatchLabelKeys = []string{label}
-		}
-		e := EditOf(patch.Add, "topology_spread", &c)
-		e.Rule["self"] = true
-		return e
-	}
-	soft := Fix{Summary: i18n.T("Prefer to spread the pods over %s.", strings.Join(keys, ", "))}
-	for _, key := range keys {
-		soft.Edits = append(soft.Edits, spread(key, corev1.ScheduleAnyway))
-	}
-	hard := Fix{Summary: i18n.T("Require an even spread over %s.", keys[0]), Edits: slices.Clone(soft.Edits)}
-	hard.Edits[0] = spread(keys[0], corev1.DoNotSchedule)
-	return []Fix{soft, hard}
 }

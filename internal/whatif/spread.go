@@ -39,18 +39,24 @@ func (q *inquiry) spreadFixes(ctx context.Context, object *kinds.Object, set nod
 	return fixes
 }
 
-// provenSpreads gives those whose rollout, on today's nodes, finishes with a pod in another domain than the lost one.
+// provenSpreads gives those whose rollout, on today's nodes, finishes with a pod in another domain than the lost one, however ties fall.
 func provenSpreads(ctx context.Context, template *preview.Present, key, lost string) (fixes []preview.Fix) {
-	elsewhere := func(n *state.NodeInfo) bool {
-		value, labelled := n.Object.Labels[key]
-		return labelled && value != lost
+	noneElsewhere := func(landing []*state.NodeInfo) bool {
+		return !slices.ContainsFunc(landing, func(n *state.NodeInfo) bool {
+			value, labelled := n.Object.Labels[key]
+			return labelled && value != lost
+		})
 	}
-	for _, fix := range template.SpreadOver(key) {
+	for _, fix := range template.SpreadOver(ctx, key) {
 		fixed := template.With(&fix)
 		if fixed == nil || !fixed.Side.ReplacesPods() {
 			continue
 		}
-		if trial := fixed.Played(ctx); trial != nil && trial.Sound() && len(trial.Result().Preempted) == 0 && slices.ContainsFunc(trial.Result().Landing, elsewhere) {
+		trial := fixed.Played(ctx)
+		if trial == nil || !trial.Sound() || len(trial.Result().Preempted) > 0 {
+			continue
+		}
+		if !slices.ContainsFunc(slices.Collect(trial.Simulation().Landings(ctx)), noneElsewhere) {
 			fix.Placeable = len(trial.Simulation().Placed)
 			fixes = append(fixes, fix)
 		}

@@ -40,7 +40,14 @@ func TestTheFixOfAFindingClearsIt(t *testing.T) {
 	f.nodes("a")
 	app := f.running(2, "Deployment", "shop", "replicas: 2", "")
 	f.nodes("b")
-	reply := f.awaitFindings("", "shop SingleNode")
+	for _, zone := range []string{"east", "west"} { // a spread over zones, which its own nodes lack, would void that over nodes
+		f.node(zone, "labels: {fleet: none, topology.kubernetes.io/zone: "+zone+"}")
+	}
+	var reply *harness.Response
+	becomes(t, func() any { // a new node has a taint until it is seen to be ready
+		reply = f.awaitFindings("", "shop SingleNode")
+		return reply.At("rows.0.fixes.0.summary")
+	}, any("Prefer to spread the pods over kubernetes.io/hostname."))
 	harness.Same(t, []any{reply.At("severities"), reply.At("codes.0.count"), reply.At("rows.0.version"), reply.At("warnings")}, "[{error: 0, warning: 1, info: 0}, 1, v1, []]")
 
 	app.post("edit_scheduling", map[string]any{"edits": reply.At("rows.0.fixes.0.edits")}).OK(t)

@@ -63,6 +63,7 @@ func (s *Simulation) RollOut(ctx context.Context, u *Update, budget kinds.Budget
 	if u.DeletesStuckPods {
 		request.deleted = result.Stuck
 	}
+	s.request = request
 	if s.sample(ctx, request, &result); result.Stall == nil || !result.Stall.Unschedulable {
 		result.PlacesAll = s.poolsToPlaceAll(ctx)
 	}
@@ -135,8 +136,9 @@ func (s *Simulation) sample(ctx context.Context, request *rolloutRequest, result
 		s.awaitEvictions(ctx, request, result, occupied)
 	}
 	if s.mayBeUnserved() {
-		request.unserved = true
-		r := s.roll(ctx, request, strategyFor(0, s.Wanted, occupied))
+		unserved := *request
+		unserved.unserved = true
+		r := s.roll(ctx, &unserved, strategyFor(0, s.Wanted, occupied))
 		result.add(ctx, r, false)
 		r.cluster.close()
 	}
@@ -158,7 +160,7 @@ func (s *Simulation) mayBeUnserved() bool {
 func (r *RolloutResult) add(ctx context.Context, run *rollout, likely bool) {
 	lowest, final := run.lowest(), run.ready.total()
 	if likely {
-		r.Ready, r.Lowest, r.Final, r.Steps, r.Landing = run.steps[0].total(), lowest, final, run.steps, run.landing()
+		r.Ready, r.Lowest, r.Final, r.Steps, r.Landing = run.steps[0].total(), lowest, final, run.steps, landingOf(run.all)
 	}
 	if final < r.Final || final == r.Final && lowest < r.Lowest {
 		r.Steps = run.steps

@@ -124,17 +124,6 @@ func (s *Simulation) place(ctx context.Context, c *cluster) *rollout {
 	return r
 }
 
-// landing lists the node of each pod of the new template that has one.
-func (r *rollout) landing() []*state.NodeInfo {
-	var nodes []*state.NodeInfo
-	for _, p := range r.all {
-		if p.updated && p.active() && p.node != nil {
-			nodes = append(nodes, p.node)
-		}
-	}
-	return nodes
-}
-
 // firstPending is a pod of the new template that has found no node, or nil.
 func (r *rollout) firstPending() *pod {
 	if at := slices.IndexFunc(r.all, func(p *pod) bool { return p.updated && p.phase == pending }); at >= 0 {

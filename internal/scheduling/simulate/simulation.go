@@ -34,8 +34,9 @@ type Simulation struct {
 	// unplaced is the first pod that found no node. likely is the pods at the end of the likely run.
 	unplaced *pod
 	likely   []*pod
-	// scaled is what pools add to the last rollout.
-	scaled scaleUp
+	// request is of the last rollout, and scaled what pools add to it.
+	request *rolloutRequest
+	scaled  scaleUp
 }
 
 func newSimulation(ctx context.Context, snapshot *state.Snapshot, w *Workload, side *Side) *Simulation {
@@ -83,7 +84,7 @@ func (s *Simulation) placeAll(ctx context.Context, choice choice) {
 	r := s.placeAfresh(ctx, choice)
 	c := r.cluster
 	defer c.close()
-	s.Placed, s.unplaced, s.ScaleUp, s.likely = r.landing(), r.firstPending(), nil, nil
+	s.Placed, s.unplaced, s.ScaleUp, s.likely = landingOf(r.all), r.firstPending(), nil, nil
 	if s.unplaced == nil {
 		s.likely = c.order
 		return
@@ -141,14 +142,4 @@ func (s *Simulation) Commit(prefix string) {
 	}
 	commit(s.likely, s.Snapshot, prefix, owned)
 	s.scaled.commit(s.Snapshot)
-}
-
-// Landing gives the node of each pod of the template at the end of what Commit writes.
-func (s *Simulation) Landing() (nodes []*state.NodeInfo) {
-	for _, p := range s.likely {
-		if p.updated && p.active() && p.node != nil {
-			nodes = append(nodes, p.node)
-		}
-	}
-	return nodes
 }
