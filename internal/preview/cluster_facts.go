@@ -32,11 +32,18 @@ func GatherClusterFacts(ctx context.Context, src source.Source, snapshot *state.
 	return known
 }
 
+// ReadStorage adds the claims and volumes, unless it has them.
+func (known *ClusterFacts) ReadStorage(ctx context.Context) {
+	if known.Objects.Claim == nil {
+		known.Objects.Storage = source.StorageIn(ctx, known.source, "")
+	}
+}
+
 // ReadFor adds what some pods need: their volumes, their controllers, and what those have yet to make.
 func (known *ClusterFacts) ReadFor(ctx context.Context, pods []*state.Pod) {
 	objects := &known.Objects
 	if objects.Claim == nil && (slices.ContainsFunc(pods, (*state.Pod).HasClaims) || pendingWithClaims(known.snapshot, "") || known.mayPreemptClaims(pods)) {
-		objects.Storage = source.StorageIn(ctx, known.source, "")
+		known.ReadStorage(ctx)
 	}
 	var classes []*state.PodClass
 	seen := map[*state.PodClass]bool{}

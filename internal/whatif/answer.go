@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"golang.org/x/sync/semaphore"
+	corev1 "k8s.io/api/core/v1"
 
 	"berth/internal/preview"
 	"berth/internal/scheduling/simulate"
@@ -24,7 +25,15 @@ func (q *inquiry) simulate(ctx context.Context, set nodeSet) (simulate.Disruptio
 	if q.Action == Drain {
 		return q.removals.Drain(ctx, set.nodes)
 	}
-	return q.removals.Lose(ctx, set.nodes, set.elsewhere())
+	return q.removals.Lose(ctx, set.nodes, q.newNodes(set))
+}
+
+// newNodes limits the nodes that pools can add, or is nil: what has been lost, such as a zone, gets none.
+func (q *inquiry) newNodes(set nodeSet) *corev1.NodeSelector {
+	if q.Action == Drain {
+		return nil
+	}
+	return set.elsewhere()
 }
 
 // answer is incomplete if ctx has ended.

@@ -2,6 +2,7 @@ package whatif
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"berth/internal/async"
@@ -37,6 +38,8 @@ type inquiry struct {
 	budgetsUnknown bool
 	// daemonSetsUnknown is set if added nodes may run more DaemonSets than could be read.
 	daemonSetsUnknown bool
+	// idleUnknown is set if more workloads may have no pod than could be read.
+	idleUnknown bool
 	// explained is how many rows of each answer get a cause and fixes.
 	explained int
 }
@@ -104,12 +107,21 @@ func (q *inquiry) prepare(ctx context.Context, present *state.Snapshot, chosen n
 		}
 		return source.ReviewNames(ctx, q.source, likely), nil
 	})
-	templates := async.Start(func() ([]simulate.Template, error) {
-		templates, _, err := q.source.Templates(ctx, true)
-		return templates, err
+	templates := async.Start(func() (idle []simulate.Template, err error) {
+		var complete bool
+		idle, complete, err = q.source.Templates(ctx, true)
+		q.idleUnknown = !complete
+		return idle, err
 	})
 	known := preview.GatherClusterFacts(ctx, q.source, present)
 	known.ReadFor(ctx, pods)
+	idle, err := templates()
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(idle, func(t simulate.Template) bool { return len(t.Claims()) > 0 }) {
+		known.ReadStorage(ctx)
+	}
 	q.snapshot = present.With(known.Objects)
 	q.mayName, _ = rights()
 	added, err := q.addNodes(ctx, additions)
@@ -121,7 +133,6 @@ func (q *inquiry) prepare(ctx context.Context, present *state.Snapshot, chosen n
 		store := q.source.List(ctx, source.Budgets, "")
 		budgets, q.budgetsUnknown = source.ReadAllBudgets(store), store == nil
 	}
-	idle, err := templates()
 	q.removals, q.idle = simulate.NewRemovals(q.snapshot, budgets, added), simulate.NewIdleWorkloads(ctx, q.snapshot, idle)
-	return err
+	return nil
 }

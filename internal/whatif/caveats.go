@@ -30,5 +30,8 @@ func (q *inquiry) gaps(hidden int) (all []problem.Warning) {
 	if q.daemonSetsUnknown {
 		all = append(all, problem.Warn(problem.PlacementUnknown, "Berth cannot read all DaemonSets, so the added nodes may have less room than it counts."))
 	}
+	if q.idleUnknown {
+		all = append(all, problem.Warn(problem.PlacementUnknown, "Berth cannot read all workloads, so more that have no pod now may be left with no node."))
+	}
 	return all
 }

@@ -16,11 +16,7 @@ const maxIdleNamed = 10
 
 // tellOfIdle adds the workloads that lose no pod, and are left with no node for their next.
 func (q *inquiry) tellOfIdle(a *Answer, set nodeSet, outcome *simulate.Disruptions) {
-	elsewhere := set.elsewhere()
-	if q.Action == Drain {
-		elsewhere = nil
-	}
-	stranded := q.idle.Stranded(set.nodes, elsewhere)
+	stranded := q.idle.Stranded(set.nodes, q.newNodes(set))
 	if len(stranded) > 0 {
 		stranded = slice.Difference(stranded, slice.Map(outcome.Disrupted, func(_ int, d *simulate.Disruption) state.Ref { return d.Ref }))
 	}

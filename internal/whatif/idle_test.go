@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	st "berth/internal/scheduling/schedulingtest"
 	"berth/internal/whatif"
 )
 
@@ -13,6 +14,8 @@ func TestAWorkloadWithNoPodIsNamedWhenItsLastNodeGoes(t *testing.T) {
 		return object("batch/v1", "CronJob", "nightly", `spec: {schedule: "0 3 * * *", jobTemplate: {spec: {template: {spec: {`+podSpec+`}}}}}`)
 	}
 	inB := zones.With(cronJob(inZoneB))
+	backup := zones.With(cronJob(st.Mounting("data")+", "+small), zonal("data", "b"))
+	stopped := zones.With(database("volumeClaimTemplates: [{metadata: {name: data}}]"))
 	pool := karpenter("any", "{key: zone, operator: In, values: [a, b]}", "")
 	for _, c := range []struct {
 		name     string
@@ -26,6 +29,12 @@ func TestAWorkloadWithNoPodIsNamedWhenItsLastNodeGoes(t *testing.T) {
 		{"it names its node", zones.With(cronJob("nodeName: b1, " + small)), lose("", "b1"), "CronJob default/nightly"},
 		{"no pool adds to a lost zone", inB.With(pool), lose("zone=b"), "CronJob default/nightly"},
 		{"a pool adds to a drained one", inB.With(pool), drain("zone=b"), ""},
+		{"its volume is there", backup, lose("zone=b"), "CronJob default/nightly"},
+		{"no pool's node reaches a lost volume", backup.With(pool), lose("zone=b"), "CronJob default/nightly"},
+		{"a pool's node reaches it after a drain", backup.With(pool), drain("zone=b"), ""},
+		{"its volume is elsewhere", backup, lose("zone=a"), ""},
+		{"its first ordinal's volume is there", stopped.With(zonal("data-db-0", "b")), lose("zone=b"), "StatefulSet default/db"},
+		{"it has no volume yet", stopped, lose("zone=b"), ""},
 		{"one of its nodes is left", inB, lose("", "b1"), ""},
 		{"a node is added", inB, adding(drain("", "b1", "b2"), "b1", 1), ""},
 		{"it has no node as it is", zones.With(cronJob("nodeSelector: {zone: c}, " + small)), lose("zone=b"), ""},

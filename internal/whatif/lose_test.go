@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"berth/internal/problem"
@@ -128,20 +129,29 @@ func TestAddedNodes(t *testing.T) {
 	})
 }
 
-type withoutDaemonSets struct{ *sourcetest.Files }
+type withoutTemplates struct{ *sourcetest.Files }
 
-func (withoutDaemonSets) Templates(context.Context, bool) ([]simulate.Template, bool, error) {
+func (withoutTemplates) Templates(context.Context, bool) ([]simulate.Template, bool, error) {
 	return nil, false, nil
 }
 
-func TestAddedNodesWhoseDaemonSetsAreUnknownAreAGap(t *testing.T) {
-	q := adding(lose("zone=b"), "a1", 1)
-	result, err := whatif.Ask(t.Context(), withoutDaemonSets{zones.Files(t)}, q, whatif.Options{})
-	if err != nil || len(result.Warnings) != 1 || result.Warnings[0].Code != problem.PlacementUnknown {
-		t.Errorf("got %+v, %v", result, err)
-	}
-	if known := ask(t, zones, q); len(known.Warnings) > 0 {
-		t.Errorf("where they are known, it warns %v", known.Warnings)
+func TestWorkloadsThatCannotBeReadAreAGap(t *testing.T) {
+	for _, c := range []struct {
+		question whatif.Question
+		gaps     []string
+	}{
+		{lose("zone=b"), []string{"all workloads"}},
+		{adding(lose("zone=b"), "a1", 1), []string{"all DaemonSets", "all workloads"}},
+	} {
+		result, err := whatif.Ask(t.Context(), withoutTemplates{zones.Files(t)}, c.question, whatif.Options{})
+		if err != nil || !slices.EqualFunc(result.Warnings, c.gaps, func(w problem.Warning, gap string) bool {
+			return w.Code == problem.PlacementUnknown && strings.Contains(w.Msg.String(), gap)
+		}) {
+			t.Errorf("want gaps of %q, got %+v, %v", c.gaps, result, err)
+		}
+		if known := ask(t, zones, c.question); len(known.Warnings) > 0 {
+			t.Errorf("where they are known, it warns %v", known.Warnings)
+		}
 	}
 }
 

@@ -21,6 +21,7 @@
 "1 workload recovers": "1 个工作负载恢复"
 "1 workload recovers after an outage": "1 个工作负载短暂中断后恢复"
 "A new pod lands on a drained node again, because its template names that node or tolerates the cordon.": "新 Pod 会再次落在已排空的节点上，因为其模板指定了该节点或容忍封锁。"
+"Berth cannot read all workloads, so more that have no pod now may be left with no node.": "Berth 无法读取全部工作负载，因此可能还有其他当前没有 Pod 的工作负载将无节点可用。"
 "Berth cannot read all DaemonSets, so the added nodes may have less room than it counts.": "Berth 无法读取全部 DaemonSet，因此新增节点的实际空间可能少于计算值。"
 "By %s, %d of %d can be drained safely": "按 %s 划分，%d 个可以安全排空，共 %d 个"
 "By %s, %d of %d can be lost safely": "按 %s 划分，%d 个失效后没有影响，共 %d 个"

@@ -189,7 +189,7 @@ func (s *nodeSimulation) judgeOtherPods(ctx context.Context) {
 }
 
 func (s *nodeSimulation) strands(r nodeRules) bool {
-	return s.update.excludes(r) && !s.hasOtherNode(r) && !hasPool(s.snapshot, r.spec, nil)
+	return s.update.excludes(r) && !s.hasOtherNode(r) && !hasPool(s.snapshot, r.spec, state.NodeSelectors(r.spec))
 }
 
 func (s *nodeSimulation) hasOtherNode(r nodeRules) bool {
