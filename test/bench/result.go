@@ -59,7 +59,7 @@ func (r result) atFullSize() result {
 }
 
 func brief(d time.Duration) string {
-	if d >= time.Second {
+	if d.Round(time.Millisecond) >= time.Second {
 		return fmt.Sprintf("%.3g s", d.Seconds())
 	}
 	return fmt.Sprintf("%.3g ms", d.Seconds()*1000)
