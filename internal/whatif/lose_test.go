@@ -27,6 +27,8 @@ func TestLosingNodes(t *testing.T) {
 		{"a workload elsewhere has no row", zones.With(deployment("web", small, "a1")), lose("zone=b"), "", []string{"no workload loses a pod"}},
 		{"all pods in one zone come back after an outage", zones.With(deployment("web", small, "b1", "b2")), lose("zone=b"),
 			"web recovers 2/0/2", []string{"1 workload recovers after an outage", "Fix: Prefer to spread the pods over zone. Fix: Require an even spread over zone.\n"}},
+		{"a preference that leaves the place to a tie is no fix", zones.With(deployment("web", "topologySpreadConstraints: [{topologyKey: rack, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway}], "+requests("cpu: 1m"), "b1", "b2")),
+			lose("zone=b"), "web recovers 2/0/2", []string{"] Fix: Require an even spread over zone.\n"}},
 		{"one node is met by a spread over nodes", zones.With(deployment("web", inZoneB, "b1", "b1")), lose("", "b1"),
 			"web recovers 2/0/2", []string{"Fix: Prefer to spread the pods over kubernetes.io/hostname."}},
 		{"no spread is offered that would move no pod", zones.With(workload("StatefulSet", "db", "updateStrategy: {type: OnDelete}", small, "b1", "b1"), node("a2", "zone: a", "{key: full, effect: NoSchedule}")), lose("zone=b"),
