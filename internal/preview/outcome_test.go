@@ -60,6 +60,8 @@ var outcomes = []scenario{
 		"[]", ends("finishes", "1", "1")},
 	{"and so can a disk under Recreate", twoPools.With(attached, workload("Deployment", "web", "strategy: {type: Recreate}", withDisk, "a")), web, selecting("pool", "new"),
 		"[FullOutage]", ends("finishes", "0", "1")},
+	{"unless another workload's pod waits for it", twoPools.With(attached, workload("Deployment", "web", "strategy: {type: Recreate}", withDisk, "a"), node("c", "", ""), workload("Deployment", "other", "", withDisk, "c!").Unmounted()),
+		web, selecting("pool", "new"), "[RolloutMayStall, ReadyPodsLost, FullOutage]", ends("depends", "0", "0")},
 
 	{"a StatefulSet waits for a pod that is not ready", twoPools.With(workload("StatefulSet", "db", "", small, "a", "a!")), db, selecting("pool", "new"),
 		"[RolloutStalls, PodMustBeDeleted]", ends("stalls", "1", "1", "fixes.0.deleteStuckPods", "true", "fixes.0.edits", "null")},

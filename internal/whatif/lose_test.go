@@ -194,9 +194,14 @@ func TestPodsOnTheirWay(t *testing.T) {
 // The outcome oracle showed each of these to be wrong once.
 func TestPodsThatWereWaiting(t *testing.T) {
 	shared := st.Mounting("data") + ", " + requests("cpu: 3")
+	preempting := plainNodes("a", "b").With(plainNodes("small").Replacing("cpu: 4", "cpu: 3"), priorityClass("high", 1000), deployment("api", "priorityClassName: high, priority: 1000, "+requests("cpu: 4"), "b"))
 	spread := "topologySpreadConstraints: [{topologyKey: zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}], " + small
 	run(t, []scenario{
 		{"one gets the volume that a lost pod had", plainNodes("a", "b").With(world{st.Disk("data")}, deployment("web", shared, "b", "a!").Unmounted()), lose("", "b"), "web recovers 1/0/1", nil},
+		{"one gets the volume that a preempted pod had", preempting.With(world{st.Disk("data")}, deployment("web", shared, "a", "small!").Unmounted()), lose("", "b"),
+			"api recovers 1/0/1; web recovers 1/0/1", nil},
+		{"one that is starting serves after a preemption", preempting.With(deployment("web", big, "a", "small!").Unmounted()), lose("", "b"),
+			"api recovers 1/0/1; web recovers 1/0/1", nil},
 		{"one that a lost pod kept away races for the added node", node("a1", "zone: a", "").With(deployment("web", big, "a1"), deployment("shy", st.AntiAffinity("zone", "web")+", "+big, "")),
 			adding(lose("", "a1"), "a1", 1), "web depends 1/0/0", nil},
 		{"one that a quota refused may be made first", zones.With(object("v1", "ResourceQuota", "cap", "spec: {hard: {pods: 2}}"), deployment("other", small, "b2"),

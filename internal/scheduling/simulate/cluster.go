@@ -32,8 +32,9 @@ type cluster struct {
 	kubelets     kubelets
 	quotas       quotas
 	replacements replacements
-	// victims is the stored pods that were preempted, and disrupted counts them by budget.
+	// victims is the stored pods that were preempted. preempted has their workloads, and disrupted counts them by budget.
 	victims   []*state.Pod
+	preempted map[state.Ref]bool
 	disrupted map[*allowance]int
 	// waited is set once a pod has found no free room or no volume, or has come close to that.
 	waited bool
@@ -146,6 +147,9 @@ func (c *cluster) bind(s *scheduler, p *pod, n *state.NodeInfo) {
 func (c *cluster) delete(p *pod) {
 	if !p.active() {
 		return
+	}
+	if p.stored != nil && p.stored.Mounted {
+		c.followWaiting(p)
 	}
 	if c.setPhase(p, terminating); p.node == nil {
 		c.remove(p)

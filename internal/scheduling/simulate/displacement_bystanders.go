@@ -30,16 +30,23 @@ func (d *displacement) findOthers(ctx context.Context, shared *schedulers) {
 	}
 }
 
-// findStarting adds the pods that are about to be ready, and share a workload or a budget with a displaced one.
-func (d *displacement) findStarting() {
-	add := func(classes iter.Seq[*state.Members]) {
+// startingPods gives those of some classes that have a node, and are about to be ready.
+func startingPods(snapshot *state.Snapshot, classes iter.Seq[*state.Members]) iter.Seq[*state.Pod] {
+	return func(yield func(*state.Pod) bool) {
 		for members := range classes {
 			for _, p := range members.Pods {
-				if p.Starting(d.snapshot.Objects.Now) && !p.Terminating && d.snapshot.NodeOf(p) != nil {
-					d.starting = append(d.starting, p)
+				if p.Starting(snapshot.Objects.Now) && !p.Terminating && snapshot.NodeOf(p) != nil && !yield(p) {
+					return
 				}
 			}
 		}
+	}
+}
+
+// findStarting adds the pods that are about to be ready, and share a workload or a budget with a displaced one.
+func (d *displacement) findStarting() {
+	add := func(classes iter.Seq[*state.Members]) {
+		d.starting = slices.AppendSeq(d.starting, startingPods(d.snapshot, classes))
 	}
 	classes, workloads, budgets := map[*state.PodClass]bool{}, map[state.Ref]bool{}, map[*state.BudgetStatus]bool{}
 	for _, p := range d.pods {

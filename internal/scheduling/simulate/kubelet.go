@@ -77,6 +77,24 @@ func (c *cluster) attachedElsewhere(p *pod) *Attachment {
 	return nil
 }
 
+// followWaiting lets the pods start that wait for a volume of a stored pod, which is about to go.
+func (c *cluster) followWaiting(holder *pod) {
+	for _, claim := range c.singleNodeClaims(holder) {
+		for _, user := range c.snapshot.ClaimUsers(claim[0], claim[1]) {
+			if !user.Mounted {
+				c.followStarting(user)
+			}
+		}
+	}
+}
+
+// followStarting lets a pod get ready that has a node, and that the run has had no cause to follow.
+func (c *cluster) followStarting(stored *state.Pod) {
+	if c.followed[stored] == nil && !stored.Terminating && c.snapshot.NodeOf(stored) != nil {
+		c.follow(stored).failing = c.willFail(stored, stored.PodClass)
+	}
+}
+
 func (c *cluster) holdersOf(claim [2]string) []*pod {
 	k := &c.kubelets
 	if k.holders == nil {

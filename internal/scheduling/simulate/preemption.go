@@ -96,10 +96,26 @@ func (c *cluster) deleteVictims(p *pod, chosen *candidate) {
 		victim := c.follow(one)
 		if p.victims = append(p.victims, victim); victim.active() && victim.stored != nil && !p.placedAnyway {
 			c.victims = append(c.victims, victim.Pod)
+			c.followSiblings(victim.stored)
 		}
 		c.victimMayReturn = c.victimMayReturn || mayReturn(c.snapshot, victim, p)
 		c.spendBudgets(victim)
 		c.delete(victim)
+	}
+}
+
+// followSiblings lets the pods of a victim's workload that are starting make up for it.
+func (c *cluster) followSiblings(victim *state.Pod) {
+	ref := victim.Workload()
+	if !isReplaced(victim.PodClass) || c.preempted[ref] {
+		return
+	}
+	if c.preempted == nil {
+		c.preempted = map[state.Ref]bool{}
+	}
+	c.preempted[ref] = true
+	for p := range startingPods(c.snapshot, c.snapshot.OwnedBy(ref.Namespace, ref.Owner())) {
+		c.followStarting(p)
 	}
 }
 
