@@ -2,6 +2,7 @@ package preview_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"berth/internal/preview"
@@ -117,6 +118,11 @@ var outcomes = []scenario{
 	{"the successor of a pod preempted by anti-affinity may come back first", plainNodes("a").With(priorityClass("high", 1000), workload("Deployment", "batch", "", small, "a"),
 		workload("Deployment", "web", "", small+", "+st.AntiAffinity("kubernetes.io/hostname", "batch"), "")), web, raise,
 		"[PodsPreempted]", ends("depends", "0", "1")},
+	{"or take another node of the zone", node("a", "zone: east", "").With(node("b", "zone: east", ""), priorityClass("high", 1000),
+		workload("Deployment", "batch", "", small+", "+st.AntiAffinity("zone", "web"), "a"), workload("Deployment", "web", "", small, "")), web, raise,
+		"[PodsPreempted]", ends("depends", "0", "1")},
+	{"the scheduler may preempt twice for one new pod", plainNodes("a", "b").With(priorityClass("high", 1000), workload("Deployment", "web", "", big, "a", "b")), web, raise,
+		"[PodsPreempted, FullOutage]", ends("finishes", "0", "2")},
 	{"more pending pods than are played may take a replica's room", plainNodes("a").With(manyPending(17), workload("StatefulSet", "db", "", big, "a")), db, restart,
 		"[FullOutage]", ends("depends", "0", "1")},
 	{"a class that never preempts stalls", plainNodes("a").With(object("scheduling.k8s.io/v1", "PriorityClass", "high", "value: 1000, preemptionPolicy: Never"),
@@ -128,6 +134,17 @@ var outcomes = []scenario{
 func TestWhatARolloutComesTo(t *testing.T) {
 	for _, s := range outcomes {
 		t.Run(s.name, func(t *testing.T) { s.check(t) })
+	}
+}
+
+func TestARolloutThatStallsAnyhowIsToldThatPreemptionMayRepeat(t *testing.T) {
+	_, result := scenario{
+		world: plainNodes("a").With(priorityClass("high", 1000), workload("Deployment", "batch", "", small, "a"),
+			workload("Deployment", "web", "", big+", "+st.AntiAffinity("kubernetes.io/hostname", "batch"), "", "")),
+		target: web, edits: raise, warnings: "[NotAllReplicasFit, RolloutStalls, PodsPreempted]", want: ends("stalls", "0", "1"),
+	}.check(t)
+	if msg := result.Warnings[2].Msg.String(); !strings.Contains(msg, "preempted again") {
+		t.Errorf("it says only %q", msg)
 	}
 }
 

@@ -14,9 +14,10 @@ func (r *report) paces(replicas int, budget kinds.Budget) bool {
 }
 
 func (r *report) warnOfOutage(replicas int, budget kinds.Budget) {
-	preempted := len(r.result.Preempted) > 0 && r.result.Ready > 0 && r.result.Lowest == 0
-	if preempted || r.paces(replicas, budget) && budget.Partition == 0 && budget.Unavailable >= replicas {
+	if r.paces(replicas, budget) && budget.Partition == 0 && budget.Unavailable >= replicas {
 		r.warn(problem.FullOutage, i18n.T("A rollout takes every pod down at once, so nothing serves until a new one is ready."))
+	} else if len(r.result.Preempted) > 0 && r.result.Ready > 0 && r.result.Lowest == 0 {
+		r.warn(problem.FullOutage, i18n.T("Preemption can take every pod down at once, so that nothing serves until a new one is ready."))
 	}
 }
 

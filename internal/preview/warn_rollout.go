@@ -124,14 +124,17 @@ func (r *report) warnOfLoss(s *simulate.Simulation) {
 			own++
 		}
 	}
-	switch victims := len(result.Preempted); {
-	case victims == 0:
-	case result.MaySpare:
-		r.warn(problem.PodsPreempted, i18n.T("The scheduler may preempt %s of lower priority to make room.", podCount(victims)))
-	case own > 0:
-		r.warn(problem.PodsPreempted, i18n.T("The scheduler would preempt %s of lower priority to make room, with %d of this workload's own, whatever its rollout allows.", podCount(victims), own))
-	default:
-		r.warn(problem.PodsPreempted, i18n.T("The scheduler would preempt %s of lower priority to make room.", podCount(victims)))
+	if victims := len(result.Preempted); victims > 0 {
+		msg := i18n.T("The scheduler would preempt %s of lower priority to make room.", podCount(victims))
+		if result.MaySpare {
+			msg = i18n.T("The scheduler may preempt %s of lower priority to make room.", podCount(victims))
+		} else if own > 0 {
+			msg = i18n.T("The scheduler would preempt %s of lower priority to make room, with %d of this workload's own, whatever its rollout allows.", podCount(victims), own)
+		}
+		if result.MayRepeat {
+			msg = i18n.AndThen(msg, i18n.T("A victim's successor may get in the way and be preempted again, over and over, while the new pod waits."))
+		}
+		r.warn(problem.PodsPreempted, msg)
 	}
 	if result.Lost > 0 && len(s.Placed) < s.Wanted {
 		r.unplaced = r.facts.vocabulary.Redact(WithLimits(s.LimitedPools(), r.facts.whyPending(s, s.Unplaced)))

@@ -68,7 +68,7 @@ func (s *site) rollOut(ctx context.Context, r request, compare func(*trial)) (*t
 	stalled := s.stalled()
 	t, err := s.begin(ctx, r, resourceOf(s.now.target()))
 	if err != nil && t.keepsPreempting() {
-		t.tallies = []string{rollouts, said + string(simulate.Depends), "said depends, and went on preempting"}
+		t.tallies = []string{rollouts, said + string(t.said.Rollout.Outcome), "went on preempting, as was said it might"}
 		return t, errEndless
 	} else if err != nil {
 		return t, err

@@ -27,6 +27,8 @@
 "whether this template still has a ReplicaSet, since a ResourceQuota allows no more of them": "此模板是否仍有 ReplicaSet（某个 ResourceQuota 不允许再建）"
 "which nodes the scheduler chooses, and when": "调度器选择哪些节点以及何时选择"
 "whoever lifts the scheduling gates": "由谁解除调度门控"
+"Preemption can take every pod down at once, so that nothing serves until a new one is ready.": "抢占可能使所有 Pod 同时停止，在新 Pod 就绪之前没有 Pod 提供服务。"
+"A victim's successor may get in the way and be preempted again, over and over, while the new pod waits.": "被抢占 Pod 的替代者可能再次挡住新 Pod 并被反复抢占，其间新 Pod 一直等待。"
 "whether a preempted pod's successor takes its place first, and is preempted again": "被抢占 Pod 的替代者是否先占回原位并再次被抢占"
 "other pending pods, of which there are more than Berth plays": "其他待调度的 Pod（其数量超出 Berth 模拟的范围）"
 "the eviction of its pods from node %s, which is down, once they no longer tolerate that": "它的 Pod 在容忍时间结束后被驱逐出已宕机的节点 %s"

@@ -101,7 +101,6 @@ func (d *displacement) play(ctx context.Context, shared *schedulers, run int) (*
 	copy(wanted, d.wanted)
 	c := newCluster(shared, strategyFor(run, len(d.pods), wanted))
 	c.replacements.before, c.strategy.anyVictim, c.strategy.budgetsSpent = d.before, run > 0, run%4 > 1
-	c.strategy.preemptsAgain = run%4 == 3
 	c.addRefused(state.Ref{})
 	var draining *drain
 	if d.drained != nil {

@@ -42,8 +42,8 @@ type RolloutResult struct {
 
 	// Preempted is the pods that the scheduler deletes to make room, in the first run in which it does.
 	Preempted []*state.Pod
-	// MaySpare is true if some run preempts nothing.
-	MaySpare bool
+	// MaySpare is true if some run preempts nothing, and MayRepeat if a victim's successor may have to be preempted in its turn.
+	MaySpare, MayRepeat bool
 	// Stuck is the pods of an older template that the controller will not replace, and that hold it up.
 	Stuck []*state.Pod
 }
@@ -67,6 +67,7 @@ func (s *Simulation) RollOut(ctx context.Context, u *Update, budget kinds.Budget
 	if s.sample(ctx, request, &result); result.Stall == nil || !result.Stall.Unschedulable {
 		result.PlacesAll = s.poolsToPlaceAll(ctx)
 	}
+	result.MayRepeat = s.schedulers.victimMayReturn
 	result.DependsOn = append(result.DependsOn, s.Framework.Uncertain()...) // only now, since a run may have met more
 	if result.Stall == nil && !u.DeletesStuckPods {
 		result.Stuck = nil

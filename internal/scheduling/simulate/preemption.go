@@ -98,7 +98,7 @@ func (c *cluster) deleteVictims(p *pod, chosen *candidate) {
 			c.victims = append(c.victims, victim.Pod)
 			c.followSiblings(victim.stored)
 		}
-		c.victimMayReturn = c.victimMayReturn || mayReturn(c.snapshot, victim, p)
+		c.victimMayReturn = c.victimMayReturn || c.mayReturn(victim, p)
 		c.spendBudgets(victim)
 		c.delete(victim)
 	}
@@ -119,13 +119,23 @@ func (c *cluster) followSiblings(victim *state.Pod) {
 	}
 }
 
-// mayReturn reports whether a victim's successor could take its place before the preemptor does. The scheduler
-// overlooks a nominated pod's anti-affinity for a pod that has no required term of its own.
-func mayReturn(snapshot *state.Snapshot, victim, preemptor *pod) bool {
-	replacedAtOnce := victim.active() && replacedAt(victim.PodClass) == terminating
-	return replacedAtOnce && len(victim.Affinity)+len(victim.AntiAffinity) == 0 && slices.ContainsFunc(preemptor.AntiAffinity, func(term state.AffinityTerm) bool {
-		return snapshot.TermMatches(term, preemptor.Namespace, victim.PodClass)
-	})
+// mayReturn reports whether a victim's successor could get in the preemptor's way again. A nomination holds only the
+// one node, and there the scheduler overlooks the nominated pod's anti-affinity for a pod that has no required term of its own.
+func (c *cluster) mayReturn(victim, preemptor *pod) bool {
+	if !victim.active() || replacedAt(victim.PodClass) != terminating {
+		return false
+	}
+	overlooked := len(victim.Affinity)+len(victim.AntiAffinity) == 0
+	repels := func(one, other *pod) bool {
+		return slices.ContainsFunc(one.AntiAffinity, func(term state.AffinityTerm) bool {
+			if !c.snapshot.TermMatches(term, one.Namespace, other.PodClass) {
+				return false
+			}
+			topology := c.snapshot.Topology(term.TopologyKey)
+			return topology.Covers(victim.node) && (overlooked || len(topology.DomainOf(victim.node).Slots()) > 1)
+		})
+	}
+	return repels(preemptor, victim) || repels(victim, preemptor)
 }
 
 // selectVictims takes every lower pod off a node, and puts back as many as leave room. It is nil if that makes none.

@@ -82,7 +82,7 @@ func strategyFor(run, pods int, occupied state.Bitset) strategy {
 	s := newStrategy(run, one.choice, pods)
 	s.prefers, s.racing = one.prefers, run%4 != 3
 	s.slowStop, s.slowStart, s.retriesRefused = run%3 == 0, run%6 == 2, run%5 != 0
-	s.heals, s.provisions = run%3 == 1, run%2 == 1
+	s.heals, s.provisions, s.preemptsAgain = run%3 == 1, run%2 == 1, run%4 == 3
 	return s
 }
 
