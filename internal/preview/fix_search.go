@@ -137,6 +137,7 @@ type provenFix struct {
 	Fix
 	repairs candidate
 	cost    cost
+	change  *templateChange
 }
 
 // A fixSearch tries the cheapest candidates first, and adds to each that fails what its failure suggests.
@@ -215,7 +216,7 @@ func (s *fixSearch) tryNext(ctx context.Context, c candidate) bool {
 	case err != nil:
 	case t.sound() && (!t.needsPool() || !s.root.sound()):
 		fix.Placeable = len(t.simulation.Placed)
-		s.found = append(s.found, provenFix{fix, c, c.cost() + sideEffects(t)})
+		s.found = append(s.found, provenFix{fix, c, c.cost() + sideEffects(t), tc})
 	default:
 		s.extend(ctx, c, t)
 	}

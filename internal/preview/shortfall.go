@@ -27,12 +27,12 @@ func QuotaWords(ctx context.Context, src source.Source, exceeded simulate.Exceed
 	return quotaWords(&exceeded)
 }
 
-// FixesOn finds the edits that let all of an object's pods run on a snapshot that has lost nodes. Its pods
-// on the present one show what admission does to them.
-func FixesOn(ctx context.Context, src source.Source, present, after *state.Snapshot, object *kinds.Object) (fixes []Fix) {
+// FixesOn finds the edits that let all of an object's pods run after a disruption, wherever that has left the other pods.
+// Its pods on the present snapshot show what admission does to them.
+func FixesOn(ctx context.Context, src source.Source, present *state.Snapshot, of *simulate.Disruption, object *kinds.Object) (fixes []Fix) {
 	p := &previewer{source: src, snapshot: present}
 	p.readAdmission(ctx, object.Namespace())
-	f, unchanged := factsOn(ctx, src, after), newObjectChange(object, object)
+	f, unchanged := factsOn(ctx, src, of.Shortfall.After()), newObjectChange(object, object)
 	f.vary = p.vary
 	for _, name := range object.TemplateNames() {
 		tc := p.addPods(ctx, p.read(unchanged, name, false))
@@ -41,12 +41,19 @@ func FixesOn(ctx context.Context, src source.Source, present, after *state.Snaps
 		}
 		if t, err := f.try(ctx, tc, false); err == nil && !t.sound() {
 			found, _ := f.findFixes(ctx, t, false)
-			for _, fix := range slices.DeleteFunc(found, func(fix provenFix) bool { return len(fix.Edits) == 0 }) {
-				fixes = append(fixes, fix.Fix)
+			for _, fix := range found {
+				if len(fix.Edits) > 0 && !slices.ContainsFunc(of.PendingAfter, func(after func() *state.Snapshot) bool { return !placesAll(ctx, after(), fix.change) }) {
+					fixes = append(fixes, fix.Fix)
+				}
 			}
 		}
 	}
 	return fixes
+}
+
+func placesAll(ctx context.Context, snapshot *state.Snapshot, tc *templateChange) bool {
+	s, err := simulate.Run(ctx, snapshot, &tc.Workload, &tc.After)
+	return err == nil && (len(s.Placed) == s.Wanted || len(s.ScaleUp) > 0)
 }
 
 func factsOn(ctx context.Context, src source.Source, snapshot *state.Snapshot) *facts {

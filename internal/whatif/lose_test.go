@@ -243,3 +243,17 @@ func TestNoFixIsOfferedThatHoldsOnlyIfItsPodsWinTheRaceForAQuota(t *testing.T) {
 		}
 	}
 }
+
+// In the likely run only its anti-affinity keeps web out. In others, api and batch leave it no room.
+func TestAFixHoldsWhereverTheOtherPodsLand(t *testing.T) {
+	two := requests("cpu: 2")
+	w := plainNodes("a", "b", "c").With(priorityClass("high", 1000), deployment("api", "priorityClassName: high, priority: 1000, "+two, "b", "b"),
+		deployment("web", two+", "+st.AntiAffinity("kubernetes.io/hostname", "api"), "b"))
+	for offered, world := range map[bool]world{true: w, false: w.With(deployment("batch", big, "b"))} {
+		rows := ask(t, world, lose("", "b")).Rows
+		at := slices.IndexFunc(rows, func(row whatif.Row) bool { return row.Name == "web" })
+		if fixes := rows[at].Fixes; len(fixes) > 0 != offered {
+			t.Errorf("with %d workloads, web is offered %v", len(rows), fixes)
+		}
+	}
+}

@@ -43,7 +43,7 @@ func (q *inquiry) rows(ctx context.Context, set nodeSet, page []*judged) []Row {
 		case object.Pods(kinds.Partition) > 0: // no edit of the template reaches the pods below it
 		case j.Shortfall != nil && j.Shortfall.FailingRollout, j.RacesForQuota:
 		case j.lacksNode():
-			rows[i].Fixes = preview.FixesOn(ctx, q.source, q.snapshot, j.Shortfall.After(), object)
+			rows[i].Fixes = preview.FixesOn(ctx, q.source, q.snapshot, j.Disruption, object)
 		default:
 			rows[i].Fixes = q.spreadFixes(ctx, object, set)
 		}

@@ -24,6 +24,8 @@ type Disruption struct {
 	MayPass bool
 	// Shortfall is why a pod does not come back, in the worst run.
 	Shortfall *Shortfall
+	// PendingAfter gives the cluster as runs have left it in which one of its pods finds no node, as many as are cheap to keep.
+	PendingAfter []func() *state.Snapshot
 	// Deleted counts its pods that go in the likely run, and Preempted those that the scheduler deletes in the worst.
 	Deleted, Preempted int
 	// Landing has a node for each of its new pods that finds one in the likely run.

@@ -133,6 +133,9 @@ func (of *Disruption) isTouched(snapshot *state.Snapshot) bool {
 	return of.Kind != "Node"
 }
 
+// sizeOfEndings bounds the pods and nodes of the endings that one workload keeps.
+const sizeOfEndings = 3000
+
 // add reports whether the present run leaves the workload with fewer ready pods.
 func (of *Disruption) add(c *cluster, end *ending, likely bool) bool {
 	run := &of.run
@@ -142,6 +145,10 @@ func (of *Disruption) add(c *cluster, end *ending, likely bool) bool {
 	if short && (of.Shortfall == nil || final < of.Final) {
 		of.Shortfall = run.shortfall(c)
 		of.Shortfall.After = end.after
+	}
+	if short && run.missing != nil && run.missing.Pod != nil && run.missing.phase == pending &&
+		(len(of.PendingAfter)+1)*(len(c.order)+len(c.snapshot.Nodes())) <= sizeOfEndings {
+		of.PendingAfter = append(of.PendingAfter, end.after)
 	}
 	if likely {
 		of.Deleted = run.deleted
